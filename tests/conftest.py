@@ -1,0 +1,43 @@
+import os
+from pathlib import Path
+
+import pytest
+
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+# Tests run side by side, and their matrices are too small to gain from more threads.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+@pytest.fixture(autouse=True)
+def private_user_folders(tmp_path_factory, monkeypatch):
+    """No test reads or changes the settings and unnamed projects of whoever runs it."""
+    monkeypatch.setenv("WORKBENCH_HOME", str(tmp_path_factory.mktemp("home")))
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    folder = Path(os.environ.get("WORKBENCH_DATA", ROOT.parent / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip("the labelled data sets are absent; WORKBENCH_DATA names their folder")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def model():
+    import workbench
+
+    return workbench.load_model("ibug68")
+
+
+@pytest.fixture(scope="session")
+def portrait_path():
+    return ROOT / "sample_data" / "astronaut.jpg"
+
+
+@pytest.fixture(scope="session")
+def portrait(portrait_path):
+    import workbench
+
+    return workbench.read_image(portrait_path)

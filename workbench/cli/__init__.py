@@ -1,0 +1,1 @@
+"""The `workbench` command, one module a subcommand."""

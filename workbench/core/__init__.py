@@ -1,0 +1,1 @@
+"""The numerics and the data types: NumPy and the standard library only."""

@@ -1,0 +1,83 @@
+"""Labelled faces, as every format, the project and training exchange them."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum, StrEnum
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from workbench.core.arrays import Floats, Mask
+from workbench.core.scheme import Scheme
+
+
+class Source(IntEnum):
+    """Who placed a point, or marked it as missing."""
+
+    MODEL = 0
+    IMPORT = 1
+    PERSON = 2
+
+
+class Status(StrEnum):
+    UNFITTED = "unfitted"
+    FITTED = "fitted"
+    EDITED = "edited"
+    APPROVED = "approved"
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Face:
+    """One object in one image. Change it with `dataclasses.replace`, never in place."""
+
+    points: Floats  # (n, 2); NaN where a point is missing
+    hidden: Mask  # (n,); placed, but not to be seen in the image
+    sources: NDArray[np.uint8]  # (n,) of Source
+    pinned: Mask  # (n,)
+    status: Status
+    anchors: Floats | None = None  # (2, 2); None: the centres of the scheme's anchor groups
+    confidence: float | None = None
+    uncertainty: Floats | None = None  # (n,) pixels
+    subject: str = ""
+    # What a format carries beside the points, such as a TPS record's "scale" and "id".
+    extras: Mapping[str, str] = field(default_factory=dict)
+
+    @staticmethod
+    def of(points: ArrayLike, source: Source, status: Status) -> "Face":
+        """A face whose points all have one source, none of them hidden or pinned."""
+        xy = np.array(points, dtype=np.float64).reshape(-1, 2)
+        count = len(xy)
+        sources = np.full(count, source, np.uint8)
+        return Face(xy, np.zeros(count, bool), sources, np.zeros(count, bool), status)
+
+    @property
+    def missing(self) -> Mask:
+        return np.asarray(np.isnan(self.points).any(axis=1))
+
+    @property
+    def is_truth(self) -> bool:
+        """Approved, or placed wholly by people and imports: fit to measure a model against."""
+        placed = self.sources[~self.missing]
+        if placed.size == 0:
+            return False
+        return self.status is Status.APPROVED or bool((placed != Source.MODEL).all())
+
+    def anchors_in(self, scheme: Scheme) -> Floats:
+        """(2, 2), NaN where the face does not tell."""
+        return scheme.anchors_of(self.points) if self.anchors is None else self.anchors
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class LabelledImage:
+    path: Path  # absolute; the file need not exist
+    faces: tuple[Face, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class LabelSet:
+    scheme: Scheme
+    images: tuple[LabelledImage, ...]
+
+    def faces(self) -> Iterator[tuple[Path, Face]]:
+        return ((image.path, face) for image in self.images for face in image.faces)

@@ -1,0 +1,86 @@
+"""A scheme: which points an object has and how they relate."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from workbench.core.arrays import Floats
+from workbench.core.errors import WorkbenchError
+
+MAX_POINTS = 2000
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """Points are referred to by their place in `names`, counted from 0."""
+
+    name: str
+    names: tuple[str, ...]
+    # Two groups of points whose centres are the left and right anchor; empty while undecided.
+    anchors: tuple[tuple[int, ...], tuple[int, ...]] = ((), ())
+    outer: tuple[int, ...] = ()
+    mirror: tuple[int, ...] | None = None
+    contours: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
+    face: bool = True
+
+    def __post_init__(self) -> None:
+        if self.size > MAX_POINTS:
+            raise WorkbenchError(f"a scheme holds at most {MAX_POINTS} points, not {self.size}")
+        if len(set(self.names)) < self.size:
+            twice = next(name for name in self.names if self.names.count(name) > 1)
+            raise WorkbenchError(f"two points are named {twice!r}")
+        self._check_indices()
+        self._check_mirror()
+        if self.has_anchors and set(self.anchors[0]) == set(self.anchors[1]):
+            raise WorkbenchError("the two anchors are made of the same points")
+
+    @staticmethod
+    def numbered(count: int) -> tuple[str, ...]:
+        """The names of points that have none of their own."""
+        return tuple(str(index) for index in range(count))
+
+    @property
+    def size(self) -> int:
+        return len(self.names)
+
+    @property
+    def inner(self) -> tuple[int, ...]:
+        outer = set(self.outer)
+        return tuple(index for index in range(self.size) if index not in outer)
+
+    @property
+    def has_anchors(self) -> bool:
+        return all(self.anchors)
+
+    def anchors_of(self, points: Floats) -> Floats:
+        """Points (..., n, 2) to anchors (..., 2, 2); NaN where a group is empty or incomplete."""
+        if not self.has_anchors:
+            return np.full((*points.shape[:-2], 2, 2), np.nan)
+        centres = [points[..., list(group), :].mean(axis=-2) for group in self.anchors]
+        return np.stack(centres, axis=-2)
+
+    def _check_indices(self) -> None:
+        lists = {
+            "anchors": self.anchors[0] + self.anchors[1],
+            "outer": self.outer,
+            "mirror": self.mirror or (),
+            **{f"contour {name!r}": indices for name, indices in self.contours.items()},
+        }
+        for where, indices in lists.items():
+            for index in indices:
+                if not 0 <= index < self.size:
+                    raise WorkbenchError(
+                        f"{where} names point {index}, but the points are 0 to {self.size - 1}"
+                    )
+
+    def _check_mirror(self) -> None:
+        if self.mirror is None:
+            return
+        if len(self.mirror) != self.size:
+            raise WorkbenchError(f"mirror lists {len(self.mirror)} twins for {self.size} points")
+        for index, twin in enumerate(self.mirror):
+            if self.mirror[twin] != index:
+                raise WorkbenchError(
+                    f"mirror pairs point {index} with {twin}, but {twin} with {self.mirror[twin]}"
+                )

@@ -1,0 +1,28 @@
+"""What can be changed about a fit without training again."""
+
+from dataclasses import dataclass
+
+from workbench.core.errors import WorkbenchError
+
+DEFAULT_METHOD = "combined"
+METHODS = (DEFAULT_METHOD, "hough", "two-step", "clm", "asm", "aam", "progressive-aam")
+FUSIONS = ("ridge", "product", "none")
+
+
+@dataclass(frozen=True)
+class FitSettings:
+    """Lengths are pixels of the model's frame, in which a face's anchors are 64 apart."""
+
+    kernel_width: float = 4.0  # h of the voting kernel
+    fusion: str = "ridge"  # equation 13, equation 9, or the response map alone
+    shape_limit: float = 3.0  # standard deviations of each shape mode
+    iterations: int | None = None  # of each voting, AAM and ASM stage; None: as trained
+    skip: frozenset[str] = frozenset()  # kinds of stage to leave out, as in `Step.stage`
+
+    def __post_init__(self) -> None:
+        if self.fusion not in FUSIONS:
+            raise WorkbenchError(f"fusion is one of {', '.join(FUSIONS)}, not {self.fusion!r}")
+        if not (self.kernel_width > 0 and self.shape_limit >= 0):
+            raise WorkbenchError("the kernel width is above 0, and the shape limit at least 0")
+        if self.iterations is not None and self.iterations < 1:
+            raise WorkbenchError("a stage needs at least 1 iteration")

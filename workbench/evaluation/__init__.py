@@ -1,0 +1,1 @@
+"""Measures models against labels, and finds likely mistakes in labels."""

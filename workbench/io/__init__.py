@@ -1,0 +1,1 @@
+"""Files: images, labels, schemes, models and projects, and face detection."""

@@ -1,0 +1,1 @@
+"""Turns labelled faces into the models that the core runs."""

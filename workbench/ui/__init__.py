@@ -1,0 +1,1 @@
+"""The window. It reports intent and draws state, and owns no data."""
