@@ -1,0 +1,170 @@
+"""Runs a model over labelled faces and keeps what it made of each."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from workbench.core.arrays import Floats, Mask
+from workbench.core.errors import WorkbenchError
+from workbench.core.fit import Fit
+from workbench.core.geometry import lengths, to_pairs
+from workbench.core.labels import LabelSet
+from workbench.core.model import Model
+from workbench.core.pyramid import Pyramid
+from workbench.core.settings import DEFAULT_METHOD, FitSettings
+from workbench.evaluation.metrics import FOUND_WITHIN, relative_error, span
+from workbench.evaluation.truth import FaceRef, Truth, truth_of
+from workbench.io.detection import find_faces
+from workbench.io.images import read_image
+
+Progress = Callable[[str, float], None]  # what is being done, and the share of the job from 0 to 1
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One way to run the model."""
+
+    method: str = DEFAULT_METHOD
+    automatic: bool = False  # find the anchors, rather than take the true ones
+    displacement: float = 0.0  # image pixels that each true anchor is moved, in a random direction
+    settings: FitSettings | None = None
+    seed: int = 0  # of those directions
+
+
+@dataclass(eq=False)
+class Run:
+    """A trial's results, a row for each face of `truth`; NaN where there was no fit."""
+
+    truth: Truth
+    trial: Trial
+    points: Floats  # (k, n, 2)
+    anchors: Floats  # (k, 2, 2), that the fit started from
+    confidence: Floats  # (k,)
+    uncertainty: Floats  # (k, n) pixels
+    stages: dict[str, Floats] = field(default_factory=dict)  # (k, n, 2) after each, by its title
+    misses: dict[int, str] = field(default_factory=dict)  # why a row has no fit
+    other_faces: int = 0  # automatic fits that are of no labelled face
+
+    @property
+    def found(self) -> Mask:
+        return np.asarray(~np.isnan(self.confidence))
+
+    @property
+    def errors(self) -> Floats:
+        """(k,) as a percentage of the distance between the true anchors."""
+        return relative_error(self.points, self.truth.points, self.truth.anchors)
+
+    @property
+    def distances(self) -> Floats:
+        """(k, n) pixels from each fitted point to the true one."""
+        return lengths(self.points - self.truth.points)
+
+    @property
+    def point_errors(self) -> Floats:
+        """(k, n) as a percentage of the distance between the true anchors."""
+        return np.asarray(100 * self.distances / span(self.truth.anchors)[:, None])
+
+    def record(self, row: int, fit: Fit) -> None:
+        self.points[row], self.anchors[row] = fit.points, fit.anchors
+        self.confidence[row], self.uncertainty[row] = fit.confidence, fit.uncertainty
+        for step in fit.trace or ():
+            if step.title not in self.stages:
+                self.stages[step.title] = np.full(self.points.shape, np.nan, np.float32)
+            self.stages[step.title][row] = step.points
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    model_name: str
+    truth: Truth
+    runs: tuple[Run, ...]  # one for each trial
+    unreadable: tuple[str, ...]  # a message for each image that could not be read
+
+
+def evaluate(
+    model: Model,
+    labels: LabelSet,
+    trials: Sequence[Trial] = (Trial(),),
+    progress: Progress | None = None,
+    *,
+    stages: bool = True,
+) -> Evaluation:
+    """Each image is read once for all trials. Without `stages`, nothing is traced."""
+    for trial in trials:
+        _require_possible(trial, model)
+    truth = truth_of(labels, model)
+    runs = tuple(_empty_run(truth, trial) for trial in trials)
+    unreadable = []
+    for path, rows in rows_by_image(truth.faces):
+        try:
+            photo = Pyramid(read_image(path))
+        except WorkbenchError as error:
+            unreadable.append(str(error))
+            for run in runs:
+                run.misses.update(dict.fromkeys(rows, "the image cannot be read"))
+        else:
+            for run in runs:
+                fit_rows = _fit_automatically if run.trial.automatic else _fit_from_truth
+                fit_rows(model, photo, run, rows, stages)
+        if progress:
+            progress("Fitting", (rows[-1] + 1) / len(truth.faces))
+    return Evaluation(model.name, truth, runs, tuple(unreadable))
+
+
+def rows_by_image(faces: Sequence[FaceRef]) -> Iterator[tuple[Path, list[int]]]:
+    for path, rows in groupby(range(len(faces)), key=lambda row: faces[row].path):
+        yield path, list(rows)
+
+
+def _require_possible(trial: Trial, model: Model) -> None:
+    if trial.method not in model.methods:
+        raise WorkbenchError(
+            f"the model {model.name} has no method {trial.method!r}; "
+            f"it has {', '.join(model.methods)}"
+        )
+    if trial.automatic and not model.scheme.face:
+        raise WorkbenchError(f"{model.name} is not a model of faces, so it cannot find its anchors")
+
+
+def _empty_run(truth: Truth, trial: Trial) -> Run:
+    count, size = truth.points.shape[:2]
+    shapes = (count, size, 2), (count, 2, 2), (count,), (count, size)
+    points, anchors, confidence, uncertainty = (np.full(shape, np.nan) for shape in shapes)
+    return Run(truth, trial, points, anchors, confidence, uncertainty)
+
+
+def _fit_from_truth(model: Model, photo: Pyramid, run: Run, rows: list[int], trace: bool) -> None:
+    trial = run.trial
+    for row in rows:
+        turns = np.random.default_rng([trial.seed, row]).random(2)
+        anchors = run.truth.anchors[row] + trial.displacement * to_pairs(np.exp(2j * np.pi * turns))
+        try:
+            fit = model.fit(photo, anchors, None, trial.method, trace, settings=trial.settings)
+        except WorkbenchError as error:
+            run.misses[row] = str(error)
+        else:
+            run.record(row, fit)
+
+
+def _fit_automatically(
+    model: Model, photo: Pyramid, run: Run, rows: list[int], trace: bool
+) -> None:
+    method, settings = run.trial.method, run.trial.settings
+    fits = find_faces(photo.image, model, method, settings)
+    matched = set()
+    for row in rows:
+        true, anchors = run.truth.points[row], run.truth.anchors[row]
+        errors = [float(relative_error(fit.points, true, anchors)) for fit in fits]
+        if min(errors, default=np.inf) > FOUND_WITHIN:
+            run.misses[row] = f"no fit is within {FOUND_WITHIN:g}" if fits else "no face was found"
+            continue
+        fit = fits[int(np.argmin(errors))]
+        matched.add(fit)
+        if trace:
+            traced = model.fit(photo, fit.anchors, None, method, True, settings=settings)
+            fit = replace(fit, trace=traced.trace)
+        run.record(row, fit)
+    run.other_faces += len(fits) - len(matched)

@@ -1,0 +1,126 @@
+"""The figures of a run, with the faces that the model was trained on kept apart."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.core.arrays import Floats, Mask
+from workbench.evaluation import metrics
+from workbench.evaluation.conventions import me17_groups, outer_eye_corners
+from workbench.evaluation.metrics import FAILURE_ABOVE, Estimate, known_mean, relative_error
+from workbench.evaluation.runner import Evaluation, Run
+
+BY_ANCHORS = "% of anchor distance"
+BY_CORNERS = "% of outer eye corners"
+IN_PIXELS = "pixels"
+OF_FACES = "% of faces"
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    unit: str
+    decimals: int = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """One run on some of the faces. Errors are of the faces found; rates are of them all."""
+
+    run: Run
+    chosen: Mask  # (k,)
+    measures: dict[Measure, Estimate]
+    stage_errors: dict[str, float]  # by the stage's title, in the order run
+
+    @property
+    def errors(self) -> Floats:
+        return self.run.errors[self.chosen]
+
+    @property
+    def point_errors(self) -> Floats:
+        """(n,) the mean for each point."""
+        return known_mean(self.run.point_errors[self.chosen], axis=0)
+
+    def worst(self, count: int) -> list[int]:
+        """Rows of the run: the faces not found, then those with the largest errors."""
+        badness = np.nan_to_num(self.errors, nan=np.inf)
+        order = np.argsort(-badness, kind="stable")[:count]
+        return [int(row) for row in np.flatnonzero(self.chosen)[order]]
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    """Every run's summary, on either the unseen faces or the training faces."""
+
+    trained: bool
+    threshold: float
+    summaries: tuple[Summary, ...]
+
+    @property
+    def title(self) -> str:
+        if self.trained:
+            return "Faces that the model was trained on"
+        return "Faces that the model has not seen"
+
+
+def sections_of(evaluation: Evaluation, threshold: float = FAILURE_ABOVE) -> list[Section]:
+    """The unseen faces first. A section with no face is left out."""
+    sections = []
+    for trained in (False, True):
+        chosen = evaluation.truth.trained == trained
+        if chosen.any():
+            summaries = tuple(summarise(run, chosen, threshold) for run in evaluation.runs)
+            sections.append(Section(trained, threshold, summaries))
+    return sections
+
+
+def face_errors(run: Run) -> dict[Measure, Floats]:
+    """(k,) for each measure that the scheme allows."""
+    truth, fitted = run.truth, run.points
+    scheme, true = truth.scheme, truth.points
+    errors = {Measure("Error", BY_ANCHORS): run.errors}
+    if corners := outer_eye_corners(scheme, truth.mean_shape):
+        errors[Measure("Error", BY_CORNERS)] = relative_error(fitted, true, true[:, list(corners)])
+    errors[Measure("Error", IN_PIXELS)] = metrics.pixel_error(fitted, true)
+    errors[Measure("RMS error", IN_PIXELS)] = metrics.rms_error(fitted, true)
+    if me17_groups(scheme):
+        errors[Measure("me17", BY_ANCHORS)] = me17_errors(run)
+    if scheme.inner and scheme.outer:
+        for name, part in (("Inner points", scheme.inner), ("Outer points", scheme.outer)):
+            errors[Measure(name, BY_ANCHORS)] = known_mean(run.point_errors[:, list(part)], axis=1)
+    return errors
+
+
+def me17_errors(run: Run) -> Floats:
+    """(k,) as a percentage of the distance between the eyes; NaN if the scheme is unknown."""
+    groups = me17_groups(run.truth.scheme)
+    if groups is None:
+        return np.full(len(run.points), np.nan)
+    fitted, true = (metrics.group_centres(xy, groups) for xy in (run.points, run.truth.points))
+    return relative_error(fitted, true, run.truth.anchors)
+
+
+def summarise(run: Run, chosen: Mask, threshold: float = FAILURE_ABOVE) -> Summary:
+    truth, errors = run.truth, run.errors[chosen]
+    measures = {
+        Measure("Faces", "", 0): Estimate(len(errors)),
+        Measure("Not found", "", 0): Estimate(int(np.sum(~run.found[chosen]))),
+    }
+    for measure, values in face_errors(run).items():
+        mean, median = metrics.mean_and_median(values[chosen], truth.groups[chosen])
+        if measure.name == "Error":
+            measures[Measure("Mean error", measure.unit)] = mean
+            measures[Measure("Median error", measure.unit)] = median
+        else:
+            measures[measure] = mean
+    measures[Measure(f"Failures above {threshold:g}", OF_FACES, 1)] = Estimate(
+        100 * metrics.failure_rate(errors, threshold)
+    )
+    measures[Measure(f"Area under the curve to {threshold:g}", "0 to 1", 3)] = Estimate(
+        metrics.area_under_curve(errors, threshold)
+    )
+    stage_errors = {
+        title: float(known_mean(relative_error(points, truth.points, truth.anchors)[chosen]))
+        for title, points in run.stages.items()
+    }
+    return Summary(run, chosen, measures, stage_errors)
