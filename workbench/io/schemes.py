@@ -1,0 +1,131 @@
+"""Scheme files (`.toml`), and the same layout as plain data for other files to embed."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from difflib import get_close_matches
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from workbench.core.errors import WorkbenchError
+from workbench.core.scheme import MAX_POINTS, Scheme
+from workbench.io.bundled import bundled_folder
+from workbench.io.limits import MAX_SCHEME_BYTES
+from workbench.io.text import quoted, read_text, write_text
+
+FORMAT_VERSION = 1
+_KEYS = ("version", "name", "points", "face", "anchors", "outer", "mirror", "contours")
+
+
+@cache
+def bundled_schemes() -> tuple[str, ...]:
+    return tuple(sorted(path.stem for path in _bundled_path("").parent.glob("*.toml")))
+
+
+def load_scheme(name_or_path: str | os.PathLike[str]) -> Scheme:
+    if name_or_path in bundled_schemes():
+        return _load_bundled(str(name_or_path))
+    path = Path(name_or_path)
+    if not path.exists():
+        names = ", ".join(bundled_schemes())
+        raise WorkbenchError(f"{path}: is neither a file nor a bundled scheme ({names})")
+    text = read_text(path, MAX_SCHEME_BYTES)
+    try:
+        return scheme_from_dict({"name": path.stem, **tomllib.loads(text)})
+    except RecursionError as error:
+        raise WorkbenchError(f"{path}: is nested too deeply") from error
+    except ValueError as error:
+        raise WorkbenchError(f"{path}: {error}") from error
+
+
+def save_scheme(scheme: Scheme, path: Path) -> None:
+    write_text(path, [tomli_w.dumps(scheme_to_dict(scheme))])
+
+
+def scheme_to_dict(scheme: Scheme) -> dict[str, Any]:
+    numbered = scheme.names == Scheme.numbered(scheme.size)
+    return {
+        "version": FORMAT_VERSION,
+        "name": scheme.name,
+        "points": scheme.size if numbered else list(scheme.names),
+        "face": scheme.face,
+        "anchors": [list(group) for group in scheme.anchors],
+        "outer": list(scheme.outer),
+        **({} if scheme.mirror is None else {"mirror": list(scheme.mirror)}),
+        "contours": {name: list(indices) for name, indices in scheme.contours.items()},
+    }
+
+
+def scheme_from_dict(data: object) -> Scheme:
+    """Lists of points may give a point's number or its name."""
+    if not isinstance(data, Mapping):
+        raise WorkbenchError("a scheme must be a table of keys and values")
+    _check_keys(data)
+    names = _names(data.get("points"))
+    places = {name: index for index, name in enumerate(names)}
+    anchors, contours = data.get("anchors", [[], []]), data.get("contours", {})
+    if not isinstance(anchors, list) or len(anchors) != 2:
+        raise WorkbenchError("anchors must be two lists of points, such as [[0], [1]]")
+    if not isinstance(contours, Mapping):
+        raise WorkbenchError("contours must be a table of named lists of points")
+    if not isinstance(data.get("name", ""), str):
+        raise WorkbenchError("name must be text in quotes")
+    if not isinstance(data.get("face", True), bool):
+        raise WorkbenchError("face must be true or false")
+    left, right = (_indices(group, "each group of anchors", places) for group in anchors)
+    return Scheme(
+        name=data.get("name", "scheme"),
+        names=names,
+        anchors=(left, right),
+        outer=_indices(data.get("outer", []), "outer", places),
+        mirror=_indices(data["mirror"], "mirror", places) if "mirror" in data else None,
+        contours={
+            name: _indices(line, f"contour {name!r}", places) for name, line in contours.items()
+        },
+        face=data.get("face", True),
+    )
+
+
+def _bundled_path(name: str) -> Path:
+    return bundled_folder("resources") / "schemes" / f"{name}.toml"
+
+
+@cache
+def _load_bundled(name: str) -> Scheme:
+    return load_scheme(_bundled_path(name))
+
+
+def _check_keys(data: Mapping[str, object]) -> None:
+    if data.get("version", FORMAT_VERSION) != FORMAT_VERSION:
+        version = quoted(data["version"])
+        raise WorkbenchError(f"the scheme has format version {version}; update the program")
+    # Other keys are the author's notes, but a misspelt one would drop its setting in silence.
+    for key in sorted(data.keys() - set(_KEYS)):
+        for meant in get_close_matches(key.lower(), _KEYS, n=1, cutoff=0.75):
+            raise WorkbenchError(f"unknown key {quoted(key)}; did you mean {meant!r}?")
+    contours = data.get("contours")
+    for key in ("points", "anchors", "mirror"):
+        if isinstance(contours, Mapping) and key in contours and key not in data:
+            raise WorkbenchError(f"{key} must stand above the [contours] line")
+
+
+def _names(points: object) -> tuple[str, ...]:
+    if type(points) is int and points >= 0:
+        if points > MAX_POINTS:
+            raise WorkbenchError(f"a scheme holds at most {MAX_POINTS} points, not {points}")
+        return Scheme.numbered(points)
+    if isinstance(points, list) and all(isinstance(name, str) for name in points):
+        return tuple(points)
+    raise WorkbenchError("points must be a count or a list of names")
+
+
+def _indices(points: object, where: str, places: Mapping[str, int]) -> tuple[int, ...]:
+    if not isinstance(points, list):
+        raise WorkbenchError(f"{where} must be a list of points in brackets")
+    for point in points:
+        if type(point) is not int and not (isinstance(point, str) and point in places):
+            raise WorkbenchError(f"{where} lists {quoted(point)}, which is no point")
+    return tuple(places.get(point, point) for point in points)
