@@ -1,0 +1,124 @@
+"""Commands on whole faces."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from workbench.controller import faces
+from workbench.controller.cursor import Cursor
+from workbench.controller.document import Document
+from workbench.controller.listing import Listing
+from workbench.controller.live import LiveFit
+from workbench.controller.photos import Photos
+from workbench.core.arrays import Floats
+from workbench.core.errors import WorkbenchError
+from workbench.core.labels import Face, Status
+from workbench.io.project.records import ImageLabels
+
+
+class FaceCommands:
+    def __init__(
+        self, document: Document, cursor: Cursor, listing: Listing, photos: Photos, live: LiveFit
+    ) -> None:
+        self._document, self._cursor, self._listing = document, cursor, listing
+        self._photos, self._live = photos, live
+
+    def add(self, anchors: ArrayLike | None = None) -> None:
+        """From two clicks, left then right; or with none, for its points to be placed by hand."""
+        self._document.settle()
+        image, labels = self._cursor.image, self._cursor.labels
+        if image is None:
+            return
+        pair = None if anchors is None else np.array(anchors, float).reshape(2, 2)
+        if pair is not None:
+            self._check(pair)
+        face, key = faces.blank_face(self._document.scheme, pair), object()
+        added = replace(labels, faces=(*labels.faces, face), searched=True)
+        if self._edit("Add a face", added, len(labels.faces), key):
+            self._cursor.go_to(image, len(labels.faces))
+            self._live.refit("Add a face", key)
+
+    def delete(self) -> None:
+        """No search or fit brings the face back."""
+        self._document.settle()
+        labels, index = self._cursor.labels, self._cursor.face_index
+        if face := self._cursor.face:
+            place = faces.place_of(face, self._document.scheme)
+            rest = labels.faces[:index] + labels.faces[index + 1 :]
+            deleted = (*labels.deleted, place) if place else labels.deleted
+            self._edit("Delete a face", ImageLabels(rest, True, deleted), index)
+
+    def replace_current(self, text: str, change: Callable[[Face], Face]) -> bool:
+        """Any other edit of the current face, as one undo step without a refit."""
+        self._document.settle()
+        labels, index = self._cursor.labels, self._cursor.face_index
+        if (face := self._cursor.face) is None:
+            return False
+        changed = (*labels.faces[:index], change(face), *labels.faces[index + 1 :])
+        return self._edit(text, replace(labels, faces=changed), index)
+
+    def approve(self) -> bool:
+        """A face without points cannot be approved."""
+        self._document.settle()
+        face = self._cursor.face
+        if face is None or face.missing.all():
+            return False
+        return self.replace_current("Approve", lambda f: replace(f, status=Status.APPROVED))
+
+    def approve_and_next(self) -> bool:
+        """False if no other face is left to go to."""
+        self.approve()
+        here = (self._cursor.image, self._cursor.face_index)
+        self._listing.go_to_unapproved()
+        return here != (self._cursor.image, self._cursor.face_index)
+
+    def reopen(self) -> None:
+        """Withdraw an approval, so that refits may move the model's points again."""
+
+        def reopened(face: Face) -> Face:
+            is_touched = faces.held_points(face).any() or face.hidden.any()
+            status = Status.EDITED if is_touched else Status.FITTED
+            return replace(face, status=status) if face.status is Status.APPROVED else face
+
+        self.replace_current("Withdraw approval", reopened)
+
+    def set_subject(self, subject: str) -> None:
+        self.replace_current("Set the subject", lambda face: replace(face, subject=subject.strip()))
+
+    def subjects_from_names(self, pattern: str) -> dict[int, str]:
+        """By image, what the regular expression, or its first group, matches in the file's name."""
+        try:
+            expression = re.compile(pattern)
+        except re.error as error:
+            raise WorkbenchError(f"The pattern is not a regular expression: {error}") from error
+        entries = self._document.entries.items()
+        matches = ((image, expression.search(entry.path.name)) for image, entry in entries)
+        group = min(expression.groups, 1)
+        return {image: match[group] for image, match in matches if match and match[group]}
+
+    def set_subjects(self, subjects: Mapping[int, str]) -> None:
+        """Give every face of each of these images its subject."""
+        self._document.settle()
+        changed = {}
+        for image, _, labels in self._document.storage.records():
+            if image in subjects:
+                named = tuple(replace(face, subject=subjects[image]) for face in labels.faces)
+                changed[image] = replace(labels, faces=named)
+        self._document.edit("Set the subjects", changed)
+
+    def _check(self, anchors: Floats) -> None:
+        if not np.linalg.norm(anchors[0] - anchors[1]) >= 2:
+            raise WorkbenchError("The two anchors coincide.")
+        if photo := self._photos.current:
+            size = np.array(photo.pixels.shape[1::-1])
+            if ((anchors < -0.5) | (anchors > size - 0.5)).any():
+                raise WorkbenchError("An anchor lies off the photo.")
+
+    def _edit(self, text: str, labels: ImageLabels, face: int, key: object = None) -> bool:
+        image = self._cursor.image
+        assert image is not None
+        based_on = {image: self._cursor.labels}
+        return self._document.edit(text, {image: labels}, based_on=based_on, face=face, key=key)

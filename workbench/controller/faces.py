@@ -1,0 +1,144 @@
+"""The rules for changing one face: what a model may move, and what an edit records."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from workbench.core.arrays import Floats, Mask
+from workbench.core.fit import Fit
+from workbench.core.labels import Face, Source, Status
+from workbench.core.scheme import Scheme
+from workbench.io.project.records import Place
+
+
+def blank_face(scheme: Scheme, anchors: Floats | None = None) -> Face:
+    face = Face.of(np.full((scheme.size, 2), np.nan), Source.MODEL, Status.UNFITTED)
+    return replace(face, anchors=anchors)
+
+
+def is_blank(face: Face) -> bool:
+    """Nothing is known of it but, perhaps, its anchors."""
+    return face.status is Status.UNFITTED and bool(face.missing.all())
+
+
+def held_points(face: Face) -> Mask:
+    """Those that a person or an import placed, or marked as missing."""
+    return (face.pinned | (face.sources != Source.MODEL)) & (not is_blank(face))
+
+
+def free_points(face: Face) -> Mask:
+    """Those that a model may place. To approve a face is to vouch for all its points."""
+    return ~held_points(face) & (face.status is not Status.APPROVED)
+
+
+def is_automatic(face: Face) -> bool:
+    """A model made all of it, and could make it again."""
+    return face.status in (Status.UNFITTED, Status.FITTED) and not held_points(face).any()
+
+
+def pins_of(face: Face) -> dict[int, tuple[float, float]]:
+    """None for a face that is held all over: its fit then shows what the model would say."""
+    held = held_points(face)
+    if held.all():
+        return {}
+    indices = np.flatnonzero(held & ~face.missing)
+    return {int(i): (float(face.points[i, 0]), float(face.points[i, 1])) for i in indices}
+
+
+def with_fit(face: Face, fit: Fit, free: Mask | None = None) -> Face:
+    """The face with its free points where the fit has them."""
+    free = free_points(face) if free is None else free
+    if not free.any():
+        return face
+    earlier = np.zeros(len(free)) if face.uncertainty is None else face.uncertainty
+    return replace(
+        face,
+        points=np.where(free[:, None], fit.points, face.points),
+        sources=np.where(free, np.uint8(Source.MODEL), face.sources),
+        status=Status.FITTED if face.status is Status.UNFITTED else face.status,
+        confidence=fit.confidence,
+        uncertainty=np.where(free, fit.uncertainty, earlier),
+    )
+
+
+def edited(face: Face) -> Face:
+    """A correction leaves an approved face approved, and so safe from every refit."""
+    if is_blank(face):
+        face = replace(face, sources=np.zeros_like(face.sources))
+    return face if face.status is Status.APPROVED else replace(face, status=Status.EDITED)
+
+
+def placed(face: Face, indices: Sequence[int], points: Floats) -> Face:
+    """A person puts these points there, which pins them."""
+    face, chosen = edited(face), mask_of(face, indices)
+    moved = face.points.copy()
+    moved[list(indices)] = points
+    return replace(
+        face,
+        points=moved,
+        sources=np.where(chosen, np.uint8(Source.PERSON), face.sources),
+        pinned=np.where(chosen, ~np.isnan(moved[:, 0]), face.pinned),
+        hidden=face.hidden & ~np.isnan(moved[:, 0]),
+        uncertainty=None if face.uncertainty is None else np.where(chosen, 0, face.uncertainty),
+    )
+
+
+def released(face: Face, indices: Sequence[int]) -> Face:
+    """A person hands these points back to the model."""
+    face, chosen = edited(face), mask_of(face, indices)
+    sources = np.where(chosen, np.uint8(Source.MODEL), face.sources)
+    return replace(face, sources=sources, pinned=face.pinned & ~chosen)
+
+
+def with_hidden(face: Face, indices: Sequence[int], hidden: bool) -> Face:
+    chosen = mask_of(face, indices) & ~face.missing
+    return replace(edited(face), hidden=np.where(chosen, hidden, face.hidden))
+
+
+def renumbered(face: Face, origins: Sequence[int | None]) -> Face:
+    """Point i becomes what point `origins[i]` was; None makes a point that is yet to be placed."""
+    rows = [len(face.points) if origin is None else origin for origin in origins]
+    return replace(
+        face,
+        points=np.vstack([face.points, [np.nan, np.nan]])[rows],
+        hidden=np.append(face.hidden, False)[rows],
+        sources=np.append(face.sources, np.uint8(Source.MODEL))[rows],
+        pinned=np.append(face.pinned, False)[rows],
+        uncertainty=None if face.uncertainty is None else np.append(face.uncertainty, 0)[rows],
+    )
+
+
+def mask_of(face: Face, indices: Sequence[int]) -> Mask:
+    mask = np.zeros(len(face.points), bool)
+    mask[list(indices)] = True
+    return mask
+
+
+def known_anchors(face: Face, scheme: Scheme) -> Floats | None:
+    anchors = face.anchors_in(scheme)
+    return anchors if np.isfinite(anchors).all() else None
+
+
+def place_of(face: Face, scheme: Scheme) -> Place | None:
+    span = known_anchors(face, scheme)
+    if span is None:
+        points = face.points[~face.missing]
+        if not len(points):
+            return None
+        span = np.array([points.min(axis=0), points.max(axis=0)])
+    (left_x, left_y), (right_x, right_y) = span.tolist()
+    return left_x, left_y, right_x, right_y
+
+
+def nearest_place(place: Place | None, others: Sequence[Place | None]) -> int | None:
+    """Which of the others is the same face, if any: its centre lies within half a span."""
+    if place is None:
+        return None
+    gaps = {index: _gap(place, other) for index, other in enumerate(others) if other is not None}
+    return min((index for index in gaps if gaps[index] < 0.5), key=gaps.__getitem__, default=None)
+
+
+def _gap(one: Place, other: Place) -> float:
+    a, b, c, d = (complex(*xy) for xy in (one[:2], one[2:], other[:2], other[2:]))
+    return abs(a + b - c - d) / 2 / max(abs(a - b), abs(c - d), 1.0)

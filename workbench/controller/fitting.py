@@ -1,0 +1,93 @@
+"""Fitting stored faces and whole photos, as the window and `workbench fit` both do it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from workbench.controller import faces
+from workbench.controller.arranging import carried
+from workbench.core.arrays import Floats
+from workbench.core.errors import WorkbenchError
+from workbench.core.fit import Fit
+from workbench.core.labels import Face
+from workbench.core.model import Model
+from workbench.core.pyramid import Pyramid
+from workbench.core.scheme import Scheme
+from workbench.core.settings import DEFAULT_METHOD, FitSettings
+from workbench.io.project.records import ImageLabels
+
+
+@dataclass(frozen=True, eq=False)
+class Fitter:
+    """A model with the way in which it is used."""
+
+    model: Model
+    method: str = DEFAULT_METHOD
+    settings: FitSettings = field(default_factory=FitSettings)
+
+    def anchors_for(self, face: Face) -> Floats | None:
+        """The face's own; or else those of the mean shape, laid over the points that it has."""
+        scheme, known = self.model.scheme, ~face.missing
+        anchors = faces.known_anchors(face, scheme)
+        if anchors is not None or known.sum() < 2:
+            return anchors
+        mean = self.model.shape.mean
+        return carried(scheme.anchors_of(mean), mean[known], face.points[known])
+
+    def fit(self, photo: Pyramid, face: Face, trace: bool = False) -> Fit:
+        anchors = self.anchors_for(face)
+        if anchors is None:
+            raise WorkbenchError("a fit needs the two anchors, or two points")
+        hidden = tuple(np.flatnonzero(face.hidden).tolist())
+        pins = faces.pins_of(face)
+        return self.model.fit(
+            photo, anchors, pins, self.method, trace, hidden=hidden, settings=self.settings
+        )
+
+    def search(self, photo: Pyramid, labels: ImageLabels) -> ImageLabels:
+        """With the faces that the photo shows and the labels lack."""
+        if not self.model.scheme.face:
+            return labels
+        from workbench.io.detection import find_faces
+
+        fits = find_faces(photo, self.model, self.method, self.settings)
+        found = with_new_faces(labels, (fit.to_face() for fit in fits), self.model.scheme)
+        return replace(found, searched=True)
+
+    def complete(
+        self, photo: Pyramid, labels: ImageLabels, refit: bool = False
+    ) -> tuple[ImageLabels, list[str]]:
+        """Add what the labels lack; with `refit`, also place anew all that a model placed.
+
+        Also returns why any face could not be fitted.
+        """
+        if self._needs_search(labels):
+            return self.search(photo, labels), []
+        done, faults = [], []
+        for face in labels.faces:
+            try:
+                is_due = self._needs_fit(face, refit)
+                done.append(faces.with_fit(face, self.fit(photo, face)) if is_due else face)
+            except WorkbenchError as error:
+                done.append(face)
+                faults.append(str(error))
+        return replace(labels, faces=tuple(done)), faults
+
+    def has_work(self, labels: ImageLabels, refit: bool = False) -> bool:
+        """Whether `complete` has anything to do."""
+        return self._needs_search(labels) or any(self._needs_fit(f, refit) for f in labels.faces)
+
+    def _needs_search(self, labels: ImageLabels) -> bool:
+        return self.model.scheme.face and not labels.searched and not labels.faces
+
+    def _needs_fit(self, face: Face, refit: bool) -> bool:
+        is_due = faces.free_points(face).any() if refit else faces.is_blank(face)
+        return bool(is_due) and self.anchors_for(face) is not None
+
+
+def with_new_faces(labels: ImageLabels, offered: Iterable[Face], scheme: Scheme) -> ImageLabels:
+    """Add the offered faces, but for those that the labels hold or a person deleted."""
+    taken = [*(faces.place_of(face, scheme) for face in labels.faces), *labels.deleted]
+    new = [f for f in offered if faces.nearest_place(faces.place_of(f, scheme), taken) is None]
+    return replace(labels, faces=(*labels.faces, *new))

@@ -1,0 +1,141 @@
+"""The project's model, method and settings."""
+
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from workbench.controller.compatibility import suits, with_model
+from workbench.controller.document import Document
+from workbench.controller.fitting import Fitter
+from workbench.controller.schemes import labels_for_other_scheme, without_models
+from workbench.core.errors import WorkbenchError
+from workbench.core.model import Model
+from workbench.core.settings import FitSettings
+from workbench.io.models import bundled_models, load_model, save_model
+
+
+def reference(name_or_path: str | Path) -> str:
+    """How a project names a model."""
+    return str(name_or_path if name_or_path in bundled_models() else Path(name_or_path).resolve())
+
+
+def models_folder(project: Path) -> Path:
+    return project.with_suffix(".models")
+
+
+class Models(QObject):
+    changed = Signal()  # `model`, `method`, `settings`, `problem` or the scheme
+    chosen = Signal(object)  # by the user, with the key of its undo step, which a refit joins
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.fitter: Fitter | None = None  # None while the project has no model
+        self.problem: str | None = None  # why the project's model cannot be used
+        self._loaded: tuple[str, Model] | None = None
+        self._setup = document.setup
+        document.reset.connect(self._update)
+        document.changed.connect(self._catch_up)
+        document.setup_changed.connect(self.changed)
+
+    @property
+    def model(self) -> Model | None:
+        return self.fitter.model if self.fitter else None
+
+    @property
+    def current(self) -> str | None:
+        """The model's entry among the `choices`."""
+        return self._document.setup.model
+
+    @property
+    def method(self) -> str:
+        return self.fitter.method if self.fitter else self._document.setup.method
+
+    @property
+    def settings(self) -> FitSettings:
+        return self._document.setup.settings
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        """The bundled names, then the paths of all other models that this project has used."""
+        setup = self._document.setup
+        return tuple(dict.fromkeys((*bundled_models(), *setup.outdated, *setup.models)))
+
+    @property
+    def previous(self) -> str | None:
+        """The model that came before the current one."""
+        used = self._document.setup.models
+        place = used.index(self.current) if self.current in used else len(used)
+        return used[place - 1] if place else None
+
+    def use(self, name_or_path: str | Path) -> None:
+        """A model of another scheme raises SchemeMismatchError, unless no work would be lost."""
+        document, name = self._document, reference(name_or_path)
+        document.settle()
+        model, key = self._load(name), object()
+        if suits(document.setup, name, model.scheme):
+            document.edit("Change the model", setup=with_model(document.setup, name), key=key)
+        else:
+            labels = labels_for_other_scheme(document, model.scheme)
+            setup = with_model(replace(without_models(document.setup), scheme=model.scheme), name)
+            document.edit("Change the model", labels, setup=setup, key=key, renumbers=True)
+        if self.problem:  # The model that was missing is back.
+            self._update()
+            self.changed.emit()
+        self.chosen.emit(key)
+
+    def keep(self, model: Model) -> Path:
+        """Save a newly trained model beside the project, under a name of its own, for `use`."""
+        folder = models_folder(self._document.storage.store.path)
+        try:
+            folder.mkdir(exist_ok=True)
+        except OSError as error:
+            raise WorkbenchError(f"{folder}: cannot be made: {error.strerror}") from error
+        paths = (folder / f"model-{number}.npz" for number in count(1))
+        path = next(path for path in paths if not (path.exists() or str(path) in self.choices))
+        save_model(model, path)
+        return path
+
+    def set_method(self, method: str) -> None:
+        if self.model and method not in self.model.methods:
+            raise WorkbenchError(f"the model {self.model.name!r} has no method {method!r}")
+        self._document.settle()
+        if method != self.method:
+            setup, key = replace(self._document.setup, method=method), object()
+            self._document.edit("Change the method", setup=setup, key=key)
+            self.chosen.emit(key)
+
+    def set_settings(self, settings: FitSettings) -> None:
+        """Changes in a row, as from a slider, make one undo step."""
+        self._document.settle()
+        if settings != self.settings:
+            setup = replace(self._document.setup, settings=settings)
+            self._document.edit("Change the settings", setup=setup, key="settings")
+            self.chosen.emit("settings")
+
+    def _load(self, name: str) -> Model:
+        if self._loaded is None or self._loaded[0] != name:
+            self._loaded = (name, load_model(name))
+        return self._loaded[1]
+
+    def _catch_up(self) -> None:
+        if self._document.setup != self._setup:
+            self._update()
+
+    def _update(self) -> None:
+        self._setup = setup = self._document.setup
+        self.fitter = self.problem = None
+        if setup.model is None:
+            return
+        try:
+            model = self._load(setup.model)
+        except WorkbenchError as error:
+            self.problem = str(error)
+            return
+        if not suits(setup, setup.model, model.scheme):
+            self.problem = f"{setup.model}: its points are not this project's"
+            return
+        method = setup.method if setup.method in model.methods else model.methods[0]
+        self.fitter = Fitter(model, method, setup.settings)

@@ -1,0 +1,139 @@
+"""Photos and thumbnails, loaded off the UI thread into caches of bounded size."""
+
+from collections import OrderedDict
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from workbench.controller.cursor import Cursor
+from workbench.controller.document import Document
+from workbench.controller.links import Links
+from workbench.controller.listing import Listing
+from workbench.controller.worker import Worker
+from workbench.core.arrays import Image
+from workbench.core.errors import WorkbenchError
+from workbench.core.pyramid import Pyramid
+from workbench.io.images import read_image, read_thumbnail
+from workbench.io.project.records import ImageFile
+from workbench.io.project.relink import Problem, examine
+
+CACHED_PHOTOS = 6
+CACHED_BYTES = 160_000_000
+CACHED_THUMBNAILS = 1500
+THUMBNAIL_SIDE = 96
+
+
+@dataclass(frozen=True, eq=False)
+class Photo:
+    pixels: Image
+    pyramid: Pyramid
+
+
+class Photos(QObject):
+    changed = Signal()  # `current` is another photo, or None
+
+    def __init__(self, document: Document, cursor: Cursor, listing: Listing, links: Links) -> None:
+        super().__init__()
+        self._document, self._cursor, self._listing, self._links = document, cursor, listing, links
+        # None while it loads, and if it cannot: then `Links.problem` says why.
+        self.current: Photo | None = None
+        self.worker = Worker(waiting=2)
+        self._cache: OrderedDict[ImageFile, Photo] = OrderedDict()
+        cursor.image_changed.connect(self._show)
+        document.files_changed.connect(self._follow_relink)
+
+    def _show(self) -> None:
+        image = self._cursor.image
+        self.current = None if image is None else self._cache.get(self._file(image))
+        self.worker.drop_waiting()
+        if image is not None:
+            self._request(image)
+        self.changed.emit()
+
+    def _follow_relink(self, images: Collection[int]) -> None:
+        image = self._cursor.image
+        if image is not None and image in images and self._file(image) not in self._cache:
+            self._request(image)
+
+    def _file(self, image: int) -> ImageFile:
+        return self._document.entries[image].file
+
+    def _request(self, image: int) -> None:
+        file = self._file(image)
+        if not self.worker.has((image, file)):
+            work = partial(_load, file, self._cache.get(file))
+            self.worker.submit(work, partial(self._loaded, image, file), key=(image, file))
+
+    def _loaded(self, image: int, file: ImageFile, result: "_Loaded | WorkbenchError") -> None:
+        entry = self._document.entries.get(image)
+        if entry is None or entry.file != file or isinstance(result, WorkbenchError):
+            return
+        found, loaded = result
+        photo = loaded if isinstance(loaded, Photo) else None
+        self._cache.pop(file, None)
+        if photo and isinstance(found, ImageFile):
+            self._remember(found, photo)
+        self._links.report(image, found, None if photo else str(loaded))
+        if image == self._cursor.image:
+            if photo is not self.current or photo is None:
+                self.current = photo
+                self.changed.emit()
+            following = self._listing.neighbour(1)
+            if following is not None and following != image:
+                self._request(following)
+
+    def _remember(self, file: ImageFile, photo: Photo) -> None:
+        cache = self._cache
+        cache[file] = photo
+        while len(cache) > CACHED_PHOTOS or (
+            len(cache) > 1 and sum(kept.pixels.nbytes for kept in cache.values()) > CACHED_BYTES
+        ):
+            cache.popitem(last=False)
+
+
+_Loaded = tuple[ImageFile | Problem, Photo | WorkbenchError]
+
+
+def _load(file: ImageFile, cached: Photo | None) -> _Loaded:
+    found = examine(file)
+    if cached and isinstance(found, ImageFile):
+        return found, cached
+    try:
+        pixels = read_image(file.path)
+    except WorkbenchError as error:
+        return found, WorkbenchError(str(error))
+    return found, Photo(pixels, Pyramid(pixels))
+
+
+class Thumbnails(QObject):
+    ready = Signal(int)  # an image's id
+
+    def __init__(self, document: Document, links: Links) -> None:
+        super().__init__()
+        self._document, self._links = document, links
+        self.worker = Worker(waiting=100)
+        self._cache: OrderedDict[str, Image | None] = OrderedDict()
+        document.reset.connect(self._cache.clear)
+
+    def get(self, image: int) -> Image | None:
+        """None until it is `ready`, and for a photo that cannot be read."""
+        location = self._document.entries[image].file.location
+        if location in self._cache:
+            self._cache.move_to_end(location)
+        elif not self.worker.has(location):
+            work = partial(read_thumbnail, Path(location), THUMBNAIL_SIDE)
+            self.worker.submit(work, partial(self._loaded, image, location), key=location)
+        return self._cache.get(location)
+
+    def _loaded(self, image: int, location: str, result: Image | WorkbenchError) -> None:
+        self._cache[location] = None if isinstance(result, WorkbenchError) else result
+        if len(self._cache) > CACHED_THUMBNAILS:
+            self._cache.popitem(last=False)
+        entry = self._document.entries.get(image)
+        if entry and entry.file.location == location:
+            if isinstance(result, WorkbenchError):
+                self._links.report_damage({image: str(result)})
+            self.ready.emit(image)

@@ -1,0 +1,170 @@
+"""Which project is open: new, open, save elsewhere, close."""
+
+import shutil
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from workbench.controller.compatibility import with_bundled_model, with_model
+from workbench.controller.cursor import Cursor
+from workbench.controller.document import Document
+from workbench.controller.fit_all import FitAll
+from workbench.controller.models import models_folder, reference
+from workbench.controller.storage import Storage
+from workbench.core.errors import WorkbenchError
+from workbench.core.scheme import Scheme
+from workbench.io.errors import OutputExistsError
+from workbench.io.models import DEFAULT_MODEL, load_model
+from workbench.io.project import catalogue
+from workbench.io.project.records import SUFFIX, ImageLabels, Setup
+from workbench.io.project.store import ProjectStore, Record, SaveError
+from workbench.io.schemes import load_scheme
+
+# How long the window may stand still for another program's transaction, in seconds.
+PATIENCE = 2.0
+
+
+class UnsavedEditsError(WorkbenchError):
+    """Leaving the project would lose edits: `save_as` first, or `discard_unsaved`."""
+
+
+def default_setup() -> Setup:
+    return with_model(Setup(load_scheme(DEFAULT_MODEL)), DEFAULT_MODEL)
+
+
+class Projects:
+    recent = staticmethod(catalogue.recent_projects)
+
+    def __init__(self, document: Document, cursor: Cursor, fit_all: FitAll) -> None:
+        self._document, self._cursor, self._fit_all = document, cursor, fit_all
+        self._discarded: Storage | None = None
+
+    @property
+    def path(self) -> Path | None:
+        """None until the project is given a name."""
+        store = self._document.storage.store
+        return None if store.is_in_memory or catalogue.is_unnamed(store.path) else store.path
+
+    @property
+    def is_untouched(self) -> bool:
+        """Unnamed, and nothing was done in it but to look at photos: it is not kept."""
+        storage = self._document.storage
+        return not (self.path or storage.has_unsaved_edits or storage.store.get("worked"))
+
+    def unnamed(self) -> list[Path]:
+        """Earlier work that was never named, the latest first, to offer at the start."""
+        current = self._document.storage.store.path
+        return [path for path in catalogue.unnamed_projects() if path != current]
+
+    def new(self, scheme: Scheme | None = None) -> None:
+        """Empty and unnamed, with the bundled model for its scheme if there is one."""
+        self._start(with_bundled_model(Setup(scheme)) if scheme else default_setup(), ())
+
+    def branch(self, scheme: Scheme | None = None, model: str | Path | None = None) -> None:
+        """A new unnamed project of the same photos, for another scheme or another's model."""
+        if model is None:
+            setup = with_bundled_model(Setup(scheme or self._document.scheme))
+        else:
+            setup = with_model(Setup(load_model(model).scheme), reference(model))
+        entries = self._document.entries.items()
+        self._start(setup, [(image, entry.file, ImageLabels()) for image, entry in entries])
+
+    def open(self, path: Path) -> None:
+        """A project that is refused leaves the current one open."""
+        self.prepare_to_leave()
+        store = ProjectStore.open(path, PATIENCE)
+        try:
+            storage = Storage(store)
+        except WorkbenchError:
+            store.close()
+            raise
+        storage.check_writable()
+        self._switch(storage)
+
+    def save_as(self, path: Path, overwrite: bool = False) -> None:
+        """Go on in a new file, with every edit so far, unsaved ones too, and the undo history."""
+        document, old = self._document, self._document.storage
+        document.settle()
+        named = path if path.suffix.lower() == SUFFIX else path.with_name(path.name + SUFFIX)
+        if (path := named.resolve()) == old.store.path and path.exists():
+            document.note()
+            if document.save_problem:
+                raise SaveError(document.save_problem)
+            return
+        if path.exists() and not overwrite:
+            raise OutputExistsError(f"{path} exists")
+        position = {"position": [self._cursor.image, self._cursor.face_index]}
+        setup = _with_models_copied(old.setup, models_folder(old.store.path), models_folder(path))
+        ProjectStore.create(path, setup, old.records(), position)
+        document.move_to(Storage(ProjectStore.open(path, PATIENCE)))
+        if catalogue.is_unnamed(old.store.path):
+            _remove(old.store.path)
+        catalogue.remember(path)
+
+    def retry_saving(self) -> bool:
+        self._document.note()
+        return self._document.save_problem is None
+
+    def discard_unsaved(self) -> None:
+        """The user has agreed to lose the edits that could not be saved."""
+        self._discarded = self._document.storage
+
+    def prepare_to_leave(self) -> None:
+        """Store everything, or raise UnsavedEditsError."""
+        self._document.settle()
+        self._fit_all.cancel()
+        storage = self._document.storage
+        if storage.has_unsaved_edits and storage is not self._discarded and not self.retry_saving():
+            raise UnsavedEditsError(f"Some edits are not saved. {storage.problem}")
+
+    def close(self) -> None:
+        self.prepare_to_leave()
+        store, is_untouched = self._document.storage.store, self.is_untouched
+        store.close()
+        if is_untouched and not store.is_in_memory:
+            _remove(store.path)
+
+    def _start(self, setup: Setup, records: Iterable[Record]) -> None:
+        self.prepare_to_leave()
+        try:
+            path = catalogue.new_unnamed_path()
+            ProjectStore.create(path, setup, records)
+            storage = Storage(ProjectStore.open(path, PATIENCE))
+        except (OSError, SaveError) as error:
+            storage = Storage(ProjectStore.in_memory(setup, records))
+            storage.problem = f"There is no place to keep unnamed work: {error}"
+        self._switch(storage)
+
+    def _switch(self, storage: Storage) -> None:
+        old, is_untouched = self._document.storage.store, self.is_untouched
+        self._document.attach(storage)
+        if is_untouched and not old.is_in_memory and old.path != storage.store.path:
+            _remove(old.path)
+        if self.path:
+            catalogue.remember(self.path)
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):
+        path.unlink()
+
+
+def _with_models_copied(setup: Setup, old_folder: Path, new_folder: Path) -> Setup:
+    """The models trained for a project go where it goes."""
+    copies = {}
+    for model in (*setup.models, *setup.outdated):
+        target = new_folder / Path(model).name
+        if Path(model).parent == old_folder and Path(model).is_file() and not target.exists():
+            try:
+                new_folder.mkdir(exist_ok=True)
+                copies[model] = str(shutil.copyfile(model, target))
+            except OSError as error:
+                _remove(target)
+                raise SaveError(f"{target}: cannot be written: {error.strerror}") from error
+    return replace(
+        setup,
+        model=setup.model and copies.get(setup.model, setup.model),
+        models=tuple(copies.get(model, model) for model in setup.models),
+        outdated=tuple(copies.get(model, model) for model in setup.outdated),
+    )

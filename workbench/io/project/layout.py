@@ -1,0 +1,174 @@
+"""The tables of a project file, and values to rows and back. docs/projects.md describes them."""
+
+import json
+import math
+import zlib
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from workbench.core.arrays import Floats
+from workbench.core.labels import Face, Source, Status
+from workbench.core.scheme import Scheme
+from workbench.core.settings import FitSettings
+from workbench.io.project.paths import RelativePaths
+from workbench.io.project.records import ImageFile, ImageLabels, Setup
+from workbench.io.schemes import scheme_from_dict, scheme_to_dict
+
+APPLICATION_ID = int.from_bytes(b"LMWB")
+FORMAT_VERSION = 1
+
+TABLES = f"""
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = {FORMAT_VERSION};
+CREATE TABLE properties (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE images (
+    id INTEGER PRIMARY KEY,
+    path BLOB NOT NULL, hash TEXT NOT NULL, size INTEGER NOT NULL, modified INTEGER NOT NULL,
+    searched INTEGER NOT NULL, deleted TEXT NOT NULL
+);
+CREATE TABLE faces (
+    image INTEGER NOT NULL, position INTEGER NOT NULL,
+    status TEXT NOT NULL, confidence REAL, subject TEXT NOT NULL, extras TEXT NOT NULL,
+    checksum INTEGER NOT NULL,
+    states BLOB NOT NULL, points BLOB NOT NULL, anchors BLOB NOT NULL, uncertainty BLOB NOT NULL,
+    PRIMARY KEY (image, position)
+);
+"""
+FACE_COLUMNS = "status, confidence, subject, extras, checksum, states, points, anchors, uncertainty"
+
+Row = tuple[Any, ...]
+
+_SOURCE_BITS, _HIDDEN, _PINNED = 3, 4, 8
+
+
+def face_row(face: Face) -> Row:
+    states = (face.sources | face.hidden * _HIDDEN | face.pinned * _PINNED).astype(np.uint8)
+    blobs = (states.tobytes(), *map(_packed, (face.points, face.anchors, face.uncertainty)))
+    confidence = math.nan if face.confidence is None else float(face.confidence)
+    return (
+        face.status.value,
+        None if math.isnan(confidence) else confidence,
+        face.subject,
+        json.dumps(dict(face.extras)) if face.extras else "",
+        zlib.crc32(b"".join(blobs)),
+        *blobs,
+    )
+
+
+def check_face_row(row: Row, point_count: int) -> None:
+    """SQLite checks its own structure, but not the bytes that it holds."""
+    _, confidence, subject, extras, checksum, states, points, anchors, uncertainty = row
+    if not (
+        zlib.crc32(states + points + anchors + uncertainty) == checksum
+        and len(states) == point_count
+        and len(points) == 16 * point_count
+        and len(anchors) in (0, 32)
+        and len(uncertainty) in (0, 8 * point_count)
+        and max(states.translate(_SOURCES), default=0) <= Source.PERSON
+        and isinstance(confidence, float | None)
+        and isinstance(subject, str)
+        and (not extras or isinstance(json.loads(extras), dict))
+    ):
+        raise ValueError("a face's points do not match their checksum or the scheme")
+
+
+_SOURCES = bytes(state & _SOURCE_BITS for state in range(256))
+
+
+def face_from(row: Row) -> Face:
+    status, confidence, subject, extras, _, states, points, anchors, uncertainty = row
+    bits = np.frombuffer(states, np.uint8)
+    return Face(
+        points=_unpacked(points).reshape(-1, 2),
+        hidden=(bits & _HIDDEN) > 0,
+        sources=bits & np.uint8(_SOURCE_BITS),
+        pinned=(bits & _PINNED) > 0,
+        status=Status(status),
+        anchors=_unpacked(anchors).reshape(2, 2) if anchors else None,
+        confidence=confidence,
+        uncertainty=_unpacked(uncertainty) if uncertainty else None,
+        subject=subject,
+        extras=json.loads(extras) if extras else {},
+    )
+
+
+def _packed(values: Floats | None) -> bytes:
+    return b"" if values is None else np.asarray(values, "<f8").tobytes()
+
+
+def _unpacked(blob: bytes) -> Floats:
+    return np.frombuffer(blob, "<f8").astype(np.float64)
+
+
+def search_row(labels: ImageLabels) -> Row:
+    return int(labels.searched), json.dumps(labels.deleted) if labels.deleted else ""
+
+
+def labels_from(searched: int, deleted: str, faces: tuple[Face, ...]) -> ImageLabels:
+    places = json.loads(deleted) if deleted else ()
+    spans = tuple((float(a), float(b), float(c), float(d)) for a, b, c, d in places)
+    return ImageLabels(faces, bool(searched), spans)
+
+
+def same_face(one: Face, other: Face) -> bool:
+    return one is other or face_row(one) == face_row(other)
+
+
+def same_labels(one: ImageLabels | None, other: ImageLabels | None) -> bool:
+    if one is None or other is None or one is other:
+        return one is other
+    return (
+        (one.searched, one.deleted) == (other.searched, other.deleted)
+        and len(one.faces) == len(other.faces)
+        and all(map(same_face, one.faces, other.faces))
+    )
+
+
+def file_row(file: ImageFile, paths: RelativePaths) -> Row:
+    # A file name need not be valid text.
+    path = paths.relative(file.location).encode(errors="surrogateescape")
+    return path, file.hash, file.size, file.modified
+
+
+def file_from(row: Row, paths: RelativePaths) -> ImageFile:
+    path, digest, size, modified = row
+    location = paths.absolute(path.decode(errors="surrogateescape"))
+    return ImageFile(location, str(digest), int(size), int(modified))
+
+
+def setup_properties(setup: Setup, paths: RelativePaths) -> dict[str, Any]:
+    def reference(model: str) -> dict[str, str]:
+        return {"path": paths.relative(model)} if Path(model).is_absolute() else {"name": model}
+
+    return {
+        "scheme": scheme_to_dict(setup.scheme),
+        "fitting": {
+            "model": setup.model and reference(setup.model),
+            "method": setup.method,
+            "settings": asdict(setup.settings) | {"skip": sorted(setup.settings.skip)},
+            "models": [reference(model) for model in setup.models],
+            "outdated": [reference(model) for model in setup.outdated],
+        },
+    }
+
+
+def setup_from(scheme: Scheme, fitting: dict[str, Any], paths: RelativePaths) -> Setup:
+    def model(reference: dict[str, str]) -> str:
+        return paths.absolute(reference["path"]) if "path" in reference else str(reference["name"])
+
+    settings = fitting["settings"]
+    return Setup(
+        scheme,
+        model(fitting["model"]) if fitting["model"] else None,
+        str(fitting["method"]),
+        FitSettings(**settings | {"skip": frozenset(settings["skip"])}),
+        tuple(map(model, fitting["models"])),
+        tuple(map(model, fitting["outdated"])),
+    )
+
+
+def scheme_from(text: str) -> Scheme:
+    return scheme_from_dict(json.loads(text))

@@ -1,0 +1,294 @@
+"""Reading and writing a project file. Each write is one transaction, on disk when it returns."""
+
+import json
+import secrets
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from workbench.core.errors import WorkbenchError
+from workbench.core.labels import Status
+from workbench.io.project import layout
+from workbench.io.project.paths import RelativePaths
+from workbench.io.project.records import Change, ImageEntry, ImageFile, ImageLabels, Setup
+
+Record = tuple[int, ImageFile, ImageLabels]
+
+# What reading values of the wrong kind raises.
+_DAMAGE = (sqlite3.Error, ValueError, TypeError, LookupError, AttributeError, RecursionError)
+
+
+class SaveError(WorkbenchError):
+    """The file could not be written, and is as it was."""
+
+
+class ConflictError(WorkbenchError):
+    """Another window or command changed what an edit was based on. Nothing was written."""
+
+
+class ProjectStore:
+    """Use `open` or `create`. A store belongs to the thread that made it."""
+
+    def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
+        self.path = path
+        self.is_in_memory = False
+        self._db = connection
+        self._paths = RelativePaths(path.parent)
+        self._scheme_text = ""  # as this store last read or wrote it
+        self._data_version = 0
+
+    @staticmethod
+    def open(path: Path, patience: float = 30.0, check: bool = True) -> "ProjectStore":
+        """Refuse a file that is damaged anywhere, unless `check` is off for a mere glance.
+
+        `patience` is the seconds to wait for another program's transaction.
+        """
+        path = path.resolve()
+        if not path.is_file():
+            raise WorkbenchError(f"{path}: there is no such project")
+        try:
+            connection = _connect(f"{path.as_uri()}?mode=rw", patience)
+        except sqlite3.Error as error:
+            raise WorkbenchError(f"{path}: cannot be opened: {error}") from error
+        store = ProjectStore(connection, path)
+        try:
+            if check:
+                store._check()
+        except BaseException:
+            store.close()
+            raise
+        return store
+
+    @staticmethod
+    def create(
+        path: Path,
+        setup: Setup,
+        records: Iterable[Record] = (),
+        properties: Mapping[str, Any] | None = None,
+    ) -> None:
+        """Write a whole project. A file at `path` is replaced only once the new one is complete."""
+        path = path.resolve()
+        draft = path.with_name(f".{secrets.token_hex(6)}.part")
+        try:
+            with closing(_connect(draft.as_uri(), 0)) as connection:
+                connection.execute("PRAGMA journal_mode = MEMORY")
+                ProjectStore(connection, draft)._fill(setup, records, properties or {})
+            # SQLite would play a crashed project's journal back into the file that replaces it.
+            if Path(f"{path}-journal").exists() and path.exists():
+                with closing(_connect(path.as_uri(), 30)) as old:
+                    old.execute("PRAGMA user_version")
+            Path(f"{path}-journal").unlink(missing_ok=True)
+            draft.replace(path)
+        except (sqlite3.Error, OSError) as error:
+            raise SaveError(f"{path}: cannot be written: {error}") from error
+        finally:
+            if draft.exists():
+                draft.unlink()
+
+    @staticmethod
+    def in_memory(setup: Setup, records: Iterable[Record] = ()) -> "ProjectStore":
+        store = ProjectStore(_connect(":memory:", 0), Path("unsaved").absolute())
+        store._fill(setup, records, {})
+        store.is_in_memory = True
+        return store
+
+    def close(self) -> None:
+        self._db.close()
+
+    def setup(self) -> Setup:
+        with self._reading():
+            self._scheme_text = self._text("scheme")
+            scheme = layout.scheme_from(self._scheme_text)
+            return layout.setup_from(scheme, json.loads(self._text("fitting")), self._paths)
+
+    def get(self, name: str) -> Any:
+        """A property's value, or None."""
+        with self._reading():
+            return json.loads(self._text(name))
+
+    def entries(self) -> dict[int, ImageEntry]:
+        """Every image by its id, in the order in which they were added."""
+        statuses: dict[int, tuple[Status, ...]] = defaultdict(tuple)
+        confidences: dict[int, float] = {}
+        with self._reading():
+            (self._data_version,) = self._db.execute("PRAGMA data_version").fetchone()
+            faces = "SELECT image, status, confidence FROM faces ORDER BY image, position"
+            for image, status, confidence in self._db.execute(faces):
+                statuses[image] += (Status(status),)
+                if confidence is not None:
+                    confidences[image] = min(confidence, confidences.get(image, confidence))
+            images = "SELECT id, searched, path, hash, size, modified FROM images ORDER BY id"
+            return {
+                row[0]: ImageEntry(
+                    layout.file_from(row[2:], self._paths),
+                    statuses[row[0]],
+                    confidences.get(row[0]),
+                    bool(row[1]),
+                )
+                for row in self._db.execute(images)
+            }
+
+    def labels(self, image: int) -> ImageLabels | None:
+        """None for an image that is not in the project."""
+        with self._reading():
+            rows = self._db.execute(
+                f"SELECT searched, deleted, {layout.FACE_COLUMNS} FROM images"
+                " LEFT JOIN faces ON image = id WHERE id = ? ORDER BY position",
+                (image,),
+            ).fetchall()
+            if not rows:
+                return None
+            faces = tuple(layout.face_from(row[2:]) for row in rows if row[2] is not None)
+            return layout.labels_from(rows[0][0], rows[0][1], faces)
+
+    def changed_elsewhere(self) -> bool:
+        """Whether another window or command has written since `entries` was last read."""
+        with self._reading():
+            return self._db.execute("PRAGMA data_version").fetchone() != (self._data_version,)
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Reads inside see one state of the file, and are faster."""
+        self._db.execute("SAVEPOINT snapshot")
+        try:
+            yield
+        finally:
+            self._db.execute("RELEASE snapshot")
+
+    def write(
+        self,
+        changes: Mapping[int, Change],
+        setup: Setup | None = None,
+        files: Mapping[int, ImageFile] | None = None,
+        properties: Mapping[str, Any] | None = None,
+    ) -> None:
+        """Store all of it or none. Each change must start from what the file holds now."""
+        with self._writing():
+            if (changes or setup) and self._text("scheme") != self._scheme_text:
+                raise ConflictError(f"{self.path}: another window has changed the scheme")
+            for image, change in changes.items():
+                self._apply(image, change)
+            for image, file in (files or {}).items():
+                self._db.execute(
+                    "UPDATE images SET path = ?, hash = ?, size = ?, modified = ? WHERE id = ?",
+                    (*layout.file_row(file, self._paths), image),
+                )
+            self._put(properties or {})
+            if setup:
+                self._put_setup(setup)
+            scheme_text = self._text("scheme") if setup else self._scheme_text
+            self._db.execute("COMMIT")
+        self._scheme_text = scheme_text
+
+    def check_writable(self) -> None:
+        """Raise the SaveError that an edit would meet, and change nothing."""
+        with self._writing():
+            self._put({"probe": True})
+
+    def _apply(self, image: int, change: Change) -> None:
+        if not layout.same_labels(self.labels(image), change.before):
+            raise ConflictError(f"{change.file.path.name} was changed in another window")
+        self._db.execute("DELETE FROM faces WHERE image = ?", (image,))
+        if change.after is None:
+            self._db.execute("DELETE FROM images WHERE id = ?", (image,))
+        elif change.before is None:
+            self._insert(image, change.file, change.after)
+        else:
+            self._db.execute(
+                "UPDATE images SET searched = ?, deleted = ? WHERE id = ?",
+                (*layout.search_row(change.after), image),
+            )
+            self._insert_faces(image, change.after)
+
+    def _insert(self, image: int, file: ImageFile, labels: ImageLabels) -> None:
+        row = (image, *layout.file_row(file, self._paths), *layout.search_row(labels))
+        self._db.execute("INSERT INTO images VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+        self._insert_faces(image, labels)
+
+    def _insert_faces(self, image: int, labels: ImageLabels) -> None:
+        for position, face in enumerate(labels.faces):
+            row = (image, position, *layout.face_row(face))
+            self._db.execute("INSERT INTO faces VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+
+    def _fill(self, setup: Setup, records: Iterable[Record], properties: Mapping[str, Any]) -> None:
+        self._db.executescript(f"BEGIN; {layout.TABLES}")
+        for record in records:
+            self._insert(*record)
+        self._put({**properties, "folder": str(self._paths.folder)})
+        self._put_setup(setup)
+        self._db.execute("COMMIT")
+
+    def _put_setup(self, setup: Setup) -> None:
+        previous = self._text("scheme")
+        self._put(layout.setup_properties(setup, self._paths))
+        strays = "SELECT 1 FROM faces WHERE length(states) != ?"
+        is_new = self._text("scheme") != previous
+        if is_new and self._db.execute(strays, (setup.scheme.size,)).fetchone():
+            raise ConflictError(f"some faces do not have the scheme's {setup.scheme.size} points")
+
+    def _put(self, properties: Mapping[str, Any]) -> None:
+        for name, value in properties.items():
+            self._db.execute("REPLACE INTO properties VALUES (?, ?)", (name, json.dumps(value)))
+
+    def _text(self, name: str) -> str:
+        rows = self._db.execute("SELECT value FROM properties WHERE name = ?", (name,)).fetchall()
+        return str(rows[0][0]) if rows else "null"
+
+    def _check(self) -> None:
+        with self._reading(), self.snapshot():
+            if self._db.execute("PRAGMA application_id").fetchone() != (layout.APPLICATION_ID,):
+                raise ValueError("it is not a Landmark Workbench project")
+            (version,) = self._db.execute("PRAGMA user_version").fetchone()
+            if version > layout.FORMAT_VERSION:
+                raise ValueError(f"a newer version of the program wrote it (format {version})")
+            kinds = set(self._db.execute("SELECT type FROM sqlite_master"))
+            if kinds != {("table",), ("index",)}:
+                raise ValueError("its tables are not those of a project")
+            if self._db.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]:
+                raise sqlite3.DatabaseError("its pages do not fit together")
+            point_count = self.setup().scheme.size
+            for row in self._db.execute(f"SELECT {layout.FACE_COLUMNS} FROM faces"):
+                layout.check_face_row(row, point_count)
+            for row in self._db.execute("SELECT searched, deleted FROM images WHERE deleted != ''"):
+                layout.labels_from(row[0], row[1], ())
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except _DAMAGE as error:
+            cause = error.__cause__ if isinstance(error, _UnreadableError) else error
+            is_damaged = type(cause) is not ValueError and not _is_locked(cause)
+            verdict = "is damaged" if is_damaged else "cannot be read"
+            raise _UnreadableError(f"{self.path}: {verdict}: {cause}") from cause
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        """A transaction that is rolled back unless the block commits it."""
+        try:
+            try:
+                # EXTRA also syncs the folder, which makes a commit outlast a power cut.
+                self._db.execute("PRAGMA synchronous = EXTRA")
+                self._db.execute("BEGIN IMMEDIATE")
+                yield
+            finally:
+                self._db.rollback()
+        except (sqlite3.Error, _UnreadableError) as error:
+            raise SaveError(f"{self.path}: cannot be saved: {error}") from error
+
+
+class _UnreadableError(WorkbenchError):
+    pass
+
+
+def _is_locked(error: BaseException | None) -> bool:
+    return getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
+
+
+def _connect(uri: str, patience: float) -> sqlite3.Connection:
+    # The default rollback journal, not WAL: every stored edit is then in the one file that people
+    # copy, and network drives work.
+    return sqlite3.connect(uri, timeout=patience, isolation_level=None, uri=True)
