@@ -152,7 +152,7 @@ def _deep_colour(photo: Pillow.Image, path: Path) -> Image:
 
 
 def _to_8_bits(samples: Array) -> Image:
-    """Whole numbers are scaled by the depth that they use (8, 10, 12, ... bits), others by range."""
+    """Whole numbers are scaled by the depth in use (8, 10, 12, ... bits), others by range."""
     values = np.nan_to_num(samples.astype(np.float32), copy=False, posinf=0, neginf=0)
     low, high = min(float(values.min()), 0.0), float(values.max())
     if samples.dtype.kind != "f" and low == 0:

@@ -1,0 +1,65 @@
+"""The `workbench` command: one module a subcommand, and the window where none is named."""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import Annotated
+
+import typer
+
+from workbench import __version__, cli
+from workbench.cli.common import SOME_INPUT_FAILED, WRONG_CALL, warn
+from workbench.core.errors import WorkbenchError
+from workbench.io.errors import RequestError
+
+# Every other module `cli/<name>.py` holds the command function `<name>`.
+COMMANDS = tuple(
+    module.name for module in iter_modules(cli.__path__) if module.name not in ("common", "main")
+)
+_OWN_OPTIONS = ("--help", "-h", "--version")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"Landmark Workbench {__version__}")
+        raise typer.Exit
+
+
+def _workbench(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Fit, inspect, correct and teach landmarks.
+
+    Without a command, `workbench [PATH...]` opens the window on images, folders, label files or a
+    project.
+    """
+
+
+def build_app(commands: Sequence[str] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["--help", "-h"]},
+    )
+    app.callback()(_workbench)
+    for name in commands:
+        app.command(name)(getattr(import_module(f"workbench.cli.{name}"), name))
+    return app
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Always ends in SystemExit: 0 done, 1 some input failed, 2 wrong call."""
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    if not words or words[0] not in (*COMMANDS, *_OWN_OPTIONS):
+        words.insert(0, "window")
+    # Loading only the command that runs keeps the start quick.
+    app = build_app(COMMANDS if words[0] in _OWN_OPTIONS else words[:1])
+    try:
+        app(words, prog_name="workbench")
+    except WorkbenchError as error:
+        warn(f"Error: {error}")
+        sys.exit(WRONG_CALL if isinstance(error, RequestError) else SOME_INPUT_FAILED)

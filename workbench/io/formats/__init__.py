@@ -1,0 +1,22 @@
+"""Label files. `registry` holds the one table of formats; each format has a module."""
+
+from workbench.io.formats.base import Format
+from workbench.io.formats.conventions import Convention
+from workbench.io.formats.reading import read_labels
+from workbench.io.formats.recognition import find_label_files, format_of, is_label_file
+from workbench.io.formats.registry import FORMATS
+from workbench.io.formats.writing import approved_faces, export_notes, output_format, write_labels
+
+__all__ = [
+    "FORMATS",
+    "Convention",
+    "Format",
+    "approved_faces",
+    "export_notes",
+    "find_label_files",
+    "format_of",
+    "is_label_file",
+    "output_format",
+    "read_labels",
+    "write_labels",
+]

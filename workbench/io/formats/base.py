@@ -1,0 +1,76 @@
+"""What a row of the table of formats says, and what its reader and writer are given."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import Enum, Flag, auto
+from pathlib import Path
+
+from workbench.core.labels import LabelSet
+from workbench.io.errors import OnError
+from workbench.io.formats.conventions import Convention
+from workbench.io.formats.photos import PhotoFinder
+
+DEFAULT_CROP_SIDE = 256
+
+
+class Holds(Flag):
+    """What a format stores beside the positions of the points."""
+
+    HIDDEN = auto()
+    MISSING = auto()
+    PROGRESS = auto()  # status, pins and who placed each point
+    ANCHORS = auto()
+    CONFIDENCE = auto()  # with the points' uncertainty
+    SUBJECT = auto()
+    EXTRAS = auto()
+    EMPTY_IMAGES = auto()
+    NAMES = auto()
+    CONTOURS = auto()
+    SCHEME = auto()  # anchor groups, outer points and mirror pairs
+
+
+class Points(Enum):
+    """How a file tells which point is which."""
+
+    IN_ORDER = auto()
+    BY_NAME = auto()  # and a missing point is left out
+    ANCHORS_ONLY = auto()
+
+
+@dataclass(frozen=True)
+class Export:
+    path: Path
+    copy_photos: bool
+    crop_side: int
+    on_error: OnError
+
+
+@dataclass
+class Plan:
+    """All that an export will touch, so that it can be refused before anything is written."""
+
+    files: dict[Path, Callable[[Path], None]] = field(default_factory=dict)
+    copies: dict[Path, Path] = field(default_factory=dict)  # new place: photo
+    stale: list[Path] = field(default_factory=list)  # labels of faces that are gone
+
+
+@dataclass(frozen=True)
+class Format:
+    """Readers and writers see the file's own coordinates; `convention` translates them.
+
+    A reader names its scheme only where the file states one; otherwise the name is "", and a known
+    scheme is looked for.
+    """
+
+    name: str
+    title: str
+    suffixes: tuple[str, ...]
+    read: Callable[[Path, PhotoFinder], LabelSet] | None = None
+    plan: Callable[[LabelSet, Export], Plan] | None = None
+    signature: str = "(?!)"  # a regular expression found near the start of such a file
+    convention: Convention = field(default_factory=Convention)
+    holds: Holds = field(default=Holds(0))
+    points: Points = Points.IN_ORDER
+    per_image: bool = False  # a data set is a folder of such files
+    ignores_exif: bool = False  # its usual programs show a photo's pixels as they are stored
+    caveats: Callable[[LabelSet], list[str]] | None = None  # losses that `holds` cannot tell

@@ -1,0 +1,131 @@
+"""COCO keypoints: one file for a data set."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from workbench.core.labels import Face, LabelledImage, LabelSet
+from workbench.core.scheme import Scheme
+from workbench.io.formats import values
+from workbench.io.formats.json_tree import JsonObject, open_json
+from workbench.io.formats.matching import united
+from workbench.io.formats.photos import PhotoFinder, relative_name
+from workbench.io.text import quoted, write_text
+
+_UNLABELLED, _HIDDEN, _VISIBLE = 0, 1, 2
+
+
+def read(path: Path, photos: PhotoFinder) -> LabelSet:
+    with open_json(path) as root:
+        paths = _photos(root, path, photos)
+        schemes = {
+            category.word("id"): _scheme(category)
+            for category in root.objects("categories", required=False)
+            if category.fields.get("keypoints")
+        }
+        faces: dict[str, dict[Path, list[Face]]] = {}
+        for annotation in root.objects("annotations"):
+            if not annotation.fields.get("keypoints"):
+                continue
+            with annotation.blamed():
+                face, kind = _face(annotation), annotation.word("category_id")
+                if kind not in schemes:
+                    schemes[kind] = values.unnamed_scheme(len(face.points))
+                if len(face.points) != schemes[kind].size:
+                    raise ValueError(
+                        f"{len(face.points)} keypoints, where its category has {schemes[kind].size}"
+                    )
+                if (image := annotation.word("image_id")) not in paths:
+                    raise ValueError(f"no image has the id {quoted(image)}")
+                if not face.missing.all():
+                    faces.setdefault(kind, {}).setdefault(paths[image], []).append(face)
+        if not schemes:
+            raise ValueError("there are no keypoints in this file")
+        kinds = list(faces or schemes)
+        every_image = values.label_set(schemes[kinds[0]], dict.fromkeys(paths.values(), ()))
+        parts = [values.label_set(schemes[kind], own) for kind, own in faces.items()]
+        return united([every_image, *parts])
+
+
+def write(labels: LabelSet, path: Path) -> None:
+    write_text(path, _pieces(labels, path))
+
+
+def _photos(root: JsonObject, path: Path, photos: PhotoFinder) -> dict[str, Path]:
+    # The usual layouts: annotations/person_keypoints_val2017.json beside val2017/ or images/.
+    split = path.stem.rpartition("_")[2]
+    names = ("images", f"images/{split}", split)
+    folders = [home / name for home in (path.parent, path.parent.parent) for name in names]
+    folders = [folder for folder in folders if folder.is_dir()]
+    folders += [path.parent.parent] if path.parent.name == "annotations" else []
+    paths = {}
+    for image in root.objects("images"):
+        with image.blamed():
+            if image.word("id") in paths:
+                raise ValueError(f"two images have the id {quoted(image.word('id'))}")
+            paths[image.word("id")] = photos.named(image.get("file_name", str), path, folders)
+    return paths
+
+
+def _scheme(category: JsonObject) -> Scheme:
+    with category.blamed():
+        names = tuple(str(name) for name in category.get("keypoints", list))
+        stated = values.scheme_from_text(category.get("scheme", str, ""))
+        if stated and stated.names == names:
+            return stated
+        edges = category.edges("skeleton")
+        # Some programs count from 0, which only a 0 gives away.
+        first = 0 if any(0 in edge for edge in edges) else 1
+        contours = values.contours_of((start - first, end - first) for start, end in edges)
+        return values.unnamed_scheme(names, contours)
+
+
+def _face(annotation: JsonObject) -> Face:
+    triples = annotation.rows("keypoints", 3)
+    triples[~(triples[:, 2] > _UNLABELLED), :2] = np.nan
+    return values.imported_face(triples[:, :2], triples[:, 2] == _HIDDEN)
+
+
+def _pieces(labels: LabelSet, path: Path) -> Iterator[str]:
+    scheme = labels.scheme
+    category = {
+        "id": 1,
+        "name": values.object_name(scheme),
+        "supercategory": values.object_name(scheme),
+        "keypoints": scheme.names,
+        "skeleton": [[start + 1, end + 1] for start, end in values.edges_of(scheme)],
+        "scheme": values.scheme_to_text(scheme),
+    }
+    yield '{"info": {"description": "Landmarks"}, "licenses": [],\n'
+    yield f'"categories": [{json.dumps(category)}],\n"images": ['
+    for id, image in enumerate(labels.images, 1):
+        yield f"{',' * (id > 1)}\n{json.dumps(_image_entry(id, image, path))}"
+    yield '],\n"annotations": ['
+    faces = ((id, face) for id, image in enumerate(labels.images, 1) for face in image.faces)
+    for id, (image_id, face) in enumerate(faces, 1):
+        yield f"{',' * (id > 1)}\n{json.dumps({'id': id, 'image_id': image_id, **_entry(face)})}"
+    yield "]}\n"
+
+
+def _image_entry(id: int, image: LabelledImage, path: Path) -> dict[str, object]:
+    size = dict(zip(("width", "height"), values.known_size(image.path) or (), strict=False))
+    return {"id": id, "file_name": relative_name(image.path, path), **size}
+
+
+def _entry(face: Face) -> dict[str, object]:
+    keypoints: list[float] = []
+    for xy, hidden, missing in zip(
+        values.rounded(face.points).tolist(), face.hidden, face.missing, strict=True
+    ):
+        keypoints += [0, 0, _UNLABELLED] if missing else [*xy, _HIDDEN if hidden else _VISIBLE]
+    box = values.rounded(values.box_of(face)).tolist()
+    return {
+        "category_id": 1,
+        "iscrowd": 0,
+        "bbox": box,
+        "area": max(round(box[2] * box[3], 2), 1),
+        "num_keypoints": int((~face.missing).sum()),
+        "keypoints": keypoints,
+    }

@@ -1,0 +1,144 @@
+"""Aligned crops: a square picture of each face with its anchors level, and a table of points."""
+
+import math
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache, partial
+from pathlib import Path
+
+import numpy as np
+from PIL import Image as Pillow
+from PIL.PngImagePlugin import PngInfo
+
+from workbench.core.arrays import Array, Floats, Image
+from workbench.core.errors import WorkbenchError
+from workbench.core.labels import Face, LabelledImage, LabelSet
+from workbench.core.scheme import Scheme
+from workbench.io.errors import RequestError
+from workbench.io.files import atomic_write
+from workbench.io.formats import table
+from workbench.io.formats.base import Export, Plan
+from workbench.io.formats.conventions import moved
+from workbench.io.formats.losses import counted
+from workbench.io.images import read_image
+
+SIDES = range(16, 4097)
+TABLE_NAME = "crops.csv"
+# Where a face's anchors go, as x + iy in shares of the side.
+_EYES = (0.375 + 0.42j, 0.625 + 0.42j)
+_MARGIN = 0.1
+# Marks the pictures that a later export may replace.
+_MAKER = "Landmark Workbench crop"
+
+
+def plan(labels: LabelSet, export: Export) -> Plan:
+    if export.crop_side not in SIDES:
+        raise RequestError(f"a crop's side must be {SIDES[0]} to {SIDES[-1]} pixels")
+    scheme = _with_anchors(labels)
+    faces = [(photo, face) for photo, face in labels.faces() if _can_align(face, scheme)]
+    if not faces:
+        raise WorkbenchError(f"{export.path}: no face has the two anchors to align it by")
+    targets = _targets([face for _, face in faces], scheme) * export.crop_side - (0.5 + 0.5j)
+    read = lru_cache(maxsize=1)(read_image)
+    written: list[LabelledImage] = []
+
+    def write_crop(photo: Path, face: Face, path: Path) -> None:
+        try:
+            image = read(photo)
+        except WorkbenchError as error:
+            export.on_error(error)
+            return
+        matrix = _similarity(face.anchors_in(scheme) @ [1, 1j], targets)
+        _save(_warped(image, matrix, export.crop_side), path)
+        scale = math.hypot(*matrix[0, :2])
+        written.append(LabelledImage(path, (_rescaled(moved(face, matrix), scale),)))
+
+    result, counts = Plan(), dict[str, int]()
+    for photo, face in faces:
+        place = counts[photo.stem.casefold()] = counts.get(photo.stem.casefold(), 0) + 1
+        result.files[export.path / f"{photo.stem}_{place}.png"] = partial(write_crop, photo, face)
+    result.files[export.path / TABLE_NAME] = lambda path: table.write(
+        LabelSet(labels.scheme, tuple(written)), path
+    )
+    return result
+
+
+def caveats(labels: LabelSet) -> list[str]:
+    scheme = _with_anchors(labels)
+    count = sum(not _can_align(face, scheme) for _, face in labels.faces())
+    return [f"Faces without both anchors are left out ({counted(count, 'face')})."] if count else []
+
+
+def is_crop(path: Path) -> bool:
+    try:
+        with Pillow.open(path, formats=["PNG"]) as picture:
+            return picture.info.get("Software") == _MAKER
+    except (OSError, ValueError, Pillow.DecompressionBombError):
+        return False
+
+
+def _with_anchors(labels: LabelSet) -> Scheme:
+    """A scheme without anchors is aligned by the two points that lie farthest apart."""
+    faces = (face for _, face in labels.faces() if (~face.missing).sum() > 1)
+    face = None if labels.scheme.has_anchors else next(faces, None)
+    if face is None:
+        return labels.scheme
+    points = face.points @ [1, 1j]
+    distances = np.abs(points[:, None] - points)
+    np.fill_diagonal(distances, -1)
+    ends = divmod(int(np.nanargmax(distances)), len(points))
+    left, right = sorted(ends, key=lambda index: points[index].real)
+    return replace(labels.scheme, anchors=((left,), (right,)), face=False)
+
+
+def _can_align(face: Face, scheme: Scheme) -> bool:
+    left, right = face.anchors_in(scheme)
+    return bool(np.linalg.norm(right - left) >= 1)
+
+
+def _targets(faces: list[Face], scheme: Scheme) -> Array:
+    """Faces share one frame across exports; other objects get the frame that holds them all."""
+    if scheme.face:
+        return np.array(_EYES)
+    aligned = [np.array([0, 1 + 0j])]
+    for face in faces:
+        left, right = face.anchors_in(scheme) @ [1, 1j]
+        aligned.append((face.points[~face.missing] @ [1, 1j] - left) / (right - left))
+    points = np.concatenate(aligned)
+    low = complex(points.real.min(), points.imag.min())
+    high = complex(points.real.max(), points.imag.max())
+    scale = (1 - 2 * _MARGIN) / max((high - low).real, (high - low).imag)
+    return np.asarray((aligned[0] - (low + high) / 2) * scale + (0.5 + 0.5j))
+
+
+def _similarity(sources: Array, targets: Array) -> Floats:
+    turn = (targets[1] - targets[0]) / (sources[1] - sources[0])
+    shift = targets[0] - turn * sources[0]
+    return np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
+
+
+def _warped(image: Image, matrix: Floats, side: int) -> Image:
+    """Sampled finer than the photo's pixels and then averaged, against aliasing."""
+    import cv2
+
+    fine = min(math.ceil(1 / math.hypot(*matrix[0, :2])), max(1, 4096 // side))
+    finer = matrix * fine
+    finer[:, 2] += (fine - 1) / 2
+    large = cv2.warpAffine(image, finer, (side * fine, side * fine), flags=cv2.INTER_CUBIC)
+    return np.asarray(cv2.resize(large, (side, side), interpolation=cv2.INTER_AREA), np.uint8)
+
+
+def _rescaled(face: Face, scale: float) -> Face:
+    """Lengths in pixels grow with the picture, and a TPS scale (units a pixel) shrinks."""
+    extras = dict(face.extras)
+    with suppress(KeyError, ValueError):
+        extras["scale"] = f"{float(extras.pop('scale')) / scale:.9g}"
+    uncertainty = None if face.uncertainty is None else face.uncertainty * scale
+    return replace(face, uncertainty=uncertainty, extras=extras)
+
+
+def _save(pixels: Image, path: Path) -> None:
+    info = PngInfo()
+    info.add_text("Software", _MAKER)
+    with atomic_write(path) as file:
+        Pillow.fromarray(pixels).save(file, "PNG", pnginfo=info)

@@ -1,0 +1,111 @@
+"""Where an export's files go: one file for all, or a file beside each photo."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from functools import partial
+from itertools import count, takewhile
+from pathlib import Path
+
+from workbench.core.labels import LabelledImage, LabelSet
+from workbench.core.scheme import Scheme
+from workbench.io.errors import RequestError
+from workbench.io.folders import has_image_suffix
+from workbench.io.formats.base import Export, Plan
+from workbench.io.text import write_text
+
+Planner = Callable[[LabelSet, Export], Plan]
+# The text of the label file at the given path.
+Render = Callable[[LabelledImage, Scheme, Path], str]
+
+
+def one_file(write: Callable[[LabelSet, Path], None]) -> Planner:
+    return lambda labels, export: Plan({export.path: partial(write, labels)})
+
+
+def beside_photos(render: Render, suffix: str, *, per_face: bool) -> Planner:
+    """With `per_face`, the second face of `name.jpg` goes to `name_2`, and so on."""
+
+    def plan(labels: LabelSet, export: Export) -> Plan:
+        result = Plan()
+        places = {image.path: image.path for image in labels.images}
+        if names_a_file(export.path, suffix, labels):
+            firsts = dict.fromkeys(places, export.path)
+            taken = _stems_near([export.path], [])
+        else:
+            places = photo_places(places, export.path)
+            firsts = label_paths(places.values(), suffix)
+            taken = _stems_near(places.values(), places.values())
+            result.copies = photo_copies(places, export)
+        for image in labels.images:
+            place = places[image.path]
+            paths = _face_paths(firsts[place], place, taken)
+            parts = [(face,) for face in image.faces] if per_face else [image.faces]
+            for faces, path in zip(parts, paths, strict=False):
+                shown = LabelledImage(place if place in result.copies else image.path, faces)
+                result.files[path] = partial(write_rendered, render, shown, labels.scheme)
+            if per_face:
+                result.stale += takewhile(Path.exists, paths)
+        return result
+
+    return plan
+
+
+def write_rendered(render: Render, image: LabelledImage, scheme: Scheme, path: Path) -> None:
+    write_text(path, [render(image, scheme, path)])
+
+
+def names_a_file(path: Path, suffix: str, labels: LabelSet) -> bool:
+    if path.suffix.lower() != suffix or path.is_dir():
+        return False
+    if len(labels.images) != 1:
+        raise RequestError(
+            f"{path}: a {suffix} file holds one image, and there are {len(labels.images)}; "
+            "name a folder"
+        )
+    return True
+
+
+def photo_places(photos: Collection[Path], folder: Path) -> dict[Path, Path]:
+    """Photos within `folder` stay; others get a place in it that keeps their subfolders apart."""
+    if all(photo.is_relative_to(folder) for photo in photos):
+        return {photo: photo for photo in photos}
+    try:
+        common = os.path.commonpath([photo.parent for photo in photos])
+    except ValueError as error:
+        raise RequestError(f"{folder}: the photos lie on several drives") from error
+    return {photo: folder / photo.relative_to(common) for photo in photos}
+
+
+def photo_copies(places: Mapping[Path, Path], export: Export) -> dict[Path, Path]:
+    wanted = places.items() if export.copy_photos else ()
+    return {place: photo for photo, place in wanted if place != photo and photo.is_file()}
+
+
+def label_paths(photos: Collection[Path], suffix: str) -> dict[Path, Path]:
+    """`name.pts`, or `name.png.pts` where `name.jpg` lies beside `name.png`."""
+    stems = _stems_near(photos, photos)
+    return {
+        photo: photo.with_name((photo.name if stems[_stem(photo)] > 1 else photo.stem) + suffix)
+        for photo in photos
+    }
+
+
+def _face_paths(first: Path, photo: Path, taken: Counter[str]) -> Iterator[Path]:
+    yield first
+    for face in count(2):
+        path = first.with_stem(f"{first.stem}_{face}")
+        # `name_2.pts` belongs to `name_2.jpg`, if there is one.
+        yield first.with_stem(f"{photo.name}_{face}") if taken[_stem(path)] else path
+
+
+def _stems_near(paths: Iterable[Path], planned: Iterable[Path]) -> Counter[str]:
+    """Of the planned photos and of those that lie in the folders of `paths`."""
+    photos = set(planned)
+    for folder in {path.parent for path in paths}:
+        photos.update(filter(has_image_suffix, folder.glob("*")))
+    return Counter(map(_stem, photos))
+
+
+def _stem(path: Path) -> str:
+    return str(path.with_suffix("")).casefold()

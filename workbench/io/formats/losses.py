@@ -1,0 +1,84 @@
+"""What a format cannot hold of the labels at hand, in words for whoever exports them."""
+
+from collections.abc import Callable
+
+from workbench.core.errors import WorkbenchError
+from workbench.core.labels import Face, LabelSet, Source, Status
+from workbench.core.scheme import Scheme
+from workbench.io.formats.base import Format, Holds
+from workbench.io.formats.conventions import Convention
+from workbench.io.formats.values import is_bundled
+from workbench.io.images import exif_orientation
+
+
+def _shows_progress(face: Face) -> bool:
+    imported = (face.sources == Source.IMPORT).all() and face.status is Status.EDITED
+    return bool(face.pinned.any() or not imported)
+
+
+_FACE_LOSSES: dict[Holds, tuple[Callable[[Face], object], str]] = {
+    Holds.HIDDEN: (lambda face: face.hidden.any(), "Hidden points become visible"),
+    Holds.MISSING: (
+        lambda face: face.missing.any() and not face.missing.all(),
+        "The format has no missing points; they are written as NaN, which not every program reads",
+    ),
+    Holds.PROGRESS: (_shows_progress, "Status, pins and who placed each point are not kept"),
+    Holds.ANCHORS: (lambda face: face.anchors is not None, "Anchors are not kept"),
+    Holds.CONFIDENCE: (
+        lambda face: face.confidence is not None or face.uncertainty is not None,
+        "Confidence and uncertainty are not kept",
+    ),
+    Holds.SUBJECT: (lambda face: face.subject, "Subjects are not kept"),
+    Holds.EXTRAS: (lambda face: face.extras, "Specimen names, scales and comments are not kept"),
+}
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'' if count == 1 else 's'}"
+
+
+def losses(labels: LabelSet, format: Format, convention: Convention) -> list[str]:
+    notes = []
+    for feature, (applies, sentence) in _FACE_LOSSES.items():
+        if feature not in format.holds:
+            count = sum(bool(applies(face)) for _, face in labels.faces())
+            notes += [f"{sentence} ({counted(count, 'face')})."] if count else []
+    if Holds.ANCHORS not in format.holds:
+        count = sum(bool(face.missing.all()) for _, face in labels.faces())
+        notes += [f"Faces without points are left out ({counted(count, 'face')})."] if count else []
+    if Holds.EMPTY_IMAGES not in format.holds:
+        count = sum(not image.faces for image in labels.images)
+        notes += (
+            [f"Images without a face are left out ({counted(count, 'image')})."] if count else []
+        )
+    notes += _scheme_losses(labels.scheme, format.holds)
+    if format.ignores_exif and not convention.unrotated:
+        notes += _rotation_note(labels)
+    return notes
+
+
+def _scheme_losses(scheme: Scheme, holds: Holds) -> list[str]:
+    if Holds.SCHEME in holds or is_bundled(scheme):
+        return []
+    parts = {
+        "point names": Holds.NAMES not in holds and scheme.names != Scheme.numbered(scheme.size),
+        "contours": Holds.CONTOURS not in holds and bool(scheme.contours),
+        "anchor groups": scheme.has_anchors,
+        "mirror pairs": scheme.mirror is not None,
+    }
+    lost = ", ".join(part for part, is_lost in parts.items() if is_lost)
+    return [f"Parts of the scheme are not kept: {lost}."] if lost else []
+
+
+def _rotation_note(labels: LabelSet) -> list[str]:
+    count = 0
+    for image in labels.images:
+        try:
+            count += bool(image.faces) and exif_orientation(image.path) != 1
+        except WorkbenchError:
+            continue
+    note = (
+        f"The points fit the upright photo, but programs that read this format may ignore an EXIF "
+        f"rotation ({counted(count, 'photo')}); for those, write unrotated coordinates."
+    )
+    return [note] if count else []

@@ -1,0 +1,194 @@
+"""Which scheme a file's points belong to, and which point is which."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from workbench.core.arrays import Array
+from workbench.core.errors import WorkbenchError
+from workbench.core.labels import Face, LabelledImage, LabelSet, Source, Status
+from workbench.core.scheme import MAX_POINTS, Scheme
+from workbench.io.folders import natural_key
+from workbench.io.formats.base import Points
+from workbench.io.formats.values import edges_of, point_count, unnamed_scheme
+from workbench.io.schemes import bundled_schemes, load_scheme
+from workbench.io.text import quoted
+
+# Many schemes have a dozen or twenty points, so for these the shape must match too: (xs, ys).
+_TYPICAL_SHAPES = {
+    "wing12": (
+        (-12, -43, -47, -32, 20, 36, -2, -3, 14, 13, 25, 29),
+        (21, 8, 0, -14, -12, -11, 11, 4, -1, -3, -5, 2),
+    ),
+    "bioid20": (
+        (-15, 15, -11, 12, -25, -7, 7, 25, -27, -20, -10, 10, 20, 27, 0, -5, 5, 0, 0, 0),
+        (-10, -10, 21, 20, -16, -17, -17, -16, -9, -10, -10, -10, -10, -9, 5, 7, 7, 16, 27, 41),
+    ),
+}
+
+
+def in_scheme(labels: LabelSet, scheme: Scheme, points: Points = Points.IN_ORDER) -> LabelSet:
+    """The same labels in the order of `scheme`, matched by name where the names agree."""
+    if points is Points.ANCHORS_ONLY and scheme.size != labels.scheme.size:
+        return _anchors_alone(labels, scheme)
+    places = _places(labels.scheme.names, scheme, points)
+    if places is not None:
+        return rearranged(labels, scheme, places)
+    unknown = [name for name in labels.scheme.names if name not in scheme.names]
+    if 0 < len(unknown) < labels.scheme.size and not unknown[0].isdecimal():
+        raise WorkbenchError(f"the scheme {scheme.name} has no point named {quoted(unknown[0])}")
+    raise WorkbenchError(
+        f"has {labels.scheme.size} points, but the scheme {scheme.name} has {scheme.size}"
+    )
+
+
+def in_likely_scheme(labels: LabelSet, path: Path, points: Points) -> LabelSet:
+    """The file's stated scheme, else a `scheme.toml` beside it, a bundled one, or its own."""
+    own = labels.scheme
+    if own.has_anchors:
+        return labels
+    beside = (path if path.is_dir() else path.parent) / "scheme.toml"
+    if beside.is_file():
+        scheme = load_scheme(beside)
+        places = _places(own.names, scheme, points)
+        if places is not None:
+            return rearranged(labels, scheme, places)
+    if own.name:
+        return labels
+    numbers = _numbers(own.names)
+    if not numbers:
+        return LabelSet(replace(own, name=path.stem), labels.images)
+    for scheme in map(load_scheme, bundled_schemes()):
+        places = _places(own.names, scheme, points)
+        if places is not None and scheme.size - 1 in places and _shares_edges(own, scheme, places):
+            candidate = rearranged(labels, scheme, places)
+            if _has_typical_shape(candidate):
+                return candidate
+    if points is Points.BY_NAME and max(numbers) < MAX_POINTS:
+        names = map(str, range(min(*numbers, 1), max(numbers) + 1))
+        return in_scheme(labels, Scheme(path.stem, tuple(names)), points)
+    return LabelSet(replace(own, name=path.stem), labels.images)
+
+
+def united(parts: Sequence[LabelSet], points: Points = Points.IN_ORDER) -> LabelSet:
+    """One set from several whose points are matched by name; an image's faces come together."""
+    schemes: dict[tuple[str, ...], Scheme] = {}
+    for part in sorted(parts, key=lambda part: not part.scheme.name):
+        schemes.setdefault(part.scheme.names, part.scheme)
+    scheme = next(iter(schemes.values()))
+    if not scheme.name or any(_places(names, scheme, Points.BY_NAME) is None for names in schemes):
+        names = _united_names(schemes)
+        if points is Points.BY_NAME and _is_series(names):
+            names = tuple(sorted(names, key=natural_key))
+        scheme = schemes.get(names) or unnamed_scheme(names)
+    places = {names: _places(names, scheme, Points.BY_NAME) or [] for names in schemes}
+    faces: dict[Path, tuple[Face, ...]] = {}
+    for part in parts:
+        for image in rearranged(part, scheme, places[part.scheme.names]).images:
+            faces[image.path] = faces.get(image.path, ()) + image.faces
+    return LabelSet(scheme, tuple(LabelledImage(*item) for item in faces.items()))
+
+
+def rearranged(labels: LabelSet, scheme: Scheme, places: Sequence[int]) -> LabelSet:
+    """Point i goes to `places[i]`; the other points of `scheme` are missing."""
+    if list(places) == list(range(scheme.size)):
+        return LabelSet(scheme, labels.images)
+
+    def spread(values: Array, fill: float) -> Array:
+        result = np.full((scheme.size, *values.shape[1:]), fill, values.dtype)
+        result[list(places)] = values
+        return result
+
+    def face_of(face: Face) -> Face:
+        return replace(
+            face,
+            points=spread(face.points, np.nan),
+            hidden=spread(face.hidden, False),
+            sources=spread(face.sources, Source.IMPORT),
+            pinned=spread(face.pinned, False),
+            uncertainty=None if face.uncertainty is None else spread(face.uncertainty, np.nan),
+        )
+
+    images = (LabelledImage(each.path, tuple(map(face_of, each.faces))) for each in labels.images)
+    return LabelSet(scheme, tuple(images))
+
+
+def _anchors_alone(labels: LabelSet, scheme: Scheme) -> LabelSet:
+    blank = Face.of(np.full((scheme.size, 2), np.nan), Source.MODEL, Status.UNFITTED)
+    images = (
+        LabelledImage(
+            image.path, tuple(replace(blank, anchors=eyes.points) for eyes in image.faces)
+        )
+        for image in labels.images
+    )
+    return LabelSet(scheme, tuple(images))
+
+
+def _places(names: Sequence[str], scheme: Scheme, points: Points) -> list[int] | None:
+    if tuple(names) == scheme.names or not names:
+        return list(range(len(names)))
+    numbers = _numbers(names)
+    if numbers and points is not Points.BY_NAME and len(names) != scheme.size:
+        return None
+    for spelling in (str, _plain):
+        index = {spelling(name): place for place, name in enumerate(scheme.names)}
+        places = [index[spelling(name)] for name in names if spelling(name) in index]
+        if len(set(places)) == len(names):
+            return places
+    if numbers:
+        first = 1 if max(numbers) == scheme.size and min(numbers) > 0 else 0
+        if max(numbers) - first < scheme.size:
+            return [number - first for number in numbers]
+    return list(range(scheme.size)) if len(names) == scheme.size and not places else None
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\s_-]+", " ", name.strip().casefold())
+
+
+def _numbers(names: Sequence[str]) -> list[int]:
+    """Empty unless every name is a number of its own."""
+    numbers = [int(name) for name in names if name.isdecimal() and len(name) < 9]
+    return numbers if len(set(numbers)) == len(names) else []
+
+
+def _is_series(names: Iterable[str]) -> bool:
+    """Such as p1, p2, p10."""
+    return len({re.sub(r"\d+$", "#", name) for name in names}) == 1
+
+
+def _united_names(lists: Iterable[Sequence[str]]) -> tuple[str, ...]:
+    """Each list keeps its order, as far as the longer ones allow."""
+    names: list[str] = []
+    for own in sorted(lists, key=len, reverse=True):
+        known = set(names)
+        point_count(len(known.union(own)))
+        for place, name in enumerate(own):
+            if name not in known:
+                names.insert(names.index(own[place - 1]) + 1 if place else 0, name)
+    return tuple(names)
+
+
+def _shares_edges(own: Scheme, known: Scheme, places: Sequence[int]) -> bool:
+    edges = [{places[start], places[end]} for start, end in edges_of(own)]
+    known_edges = {frozenset(edge) for edge in edges_of(known)}
+    return 2 * sum(edge in known_edges for edge in edges) >= len(edges)
+
+
+def _has_typical_shape(labels: LabelSet) -> bool:
+    """Up to position, size, rotation and reflection, in the median of the first faces."""
+    if labels.scheme.name not in _TYPICAL_SHAPES:
+        return True
+    typical = np.array([1, 1j]) @ np.array(_TYPICAL_SHAPES[labels.scheme.name])
+    likeness = []
+    for _, (_, face) in zip(range(20), labels.faces(), strict=False):
+        placed = ~face.missing
+        if 2 * placed.sum() > len(placed):
+            shape, known = face.points[placed] @ [1, 1j], typical[placed]
+            shape, known = shape - shape.mean(), known - known.mean()
+            overlap = max(abs(shape @ known), abs(shape @ known.conj()))
+            likeness.append(overlap / (np.linalg.norm(shape) * np.linalg.norm(known) or 1))
+    return bool(likeness) and bool(np.median(likeness) > 0.97)

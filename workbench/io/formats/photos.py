@@ -1,0 +1,124 @@
+"""From the name in a label file to the photo that it means, and back."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path, PureWindowsPath
+from typing import TypeVar, cast
+
+from workbench.io.folders import IMAGE_SUFFIXES, absolute, has_image_suffix
+from workbench.io.images import is_image
+
+T = TypeVar("T")
+_SECOND_FACE = re.compile(r"_\d+$")
+
+
+def relative_name(photo: Path, label_file: Path) -> str:
+    try:
+        return os.path.relpath(photo, label_file.parent).replace(os.sep, "/")
+    except ValueError:  # on another drive
+        return photo.as_posix()
+
+
+class PhotoFinder:
+    """Serves one reading, and lists each folder once. A photo that is absent keeps its name."""
+
+    def __init__(self, photo_folder: Path | None = None) -> None:
+        self._photo_folder = photo_folder
+        self._real: dict[Path, Path] = {}
+        self._listings: dict[Path, dict[str, list[Path]]] = {}
+        self._claims: dict[Path, Path] = {}
+        self._answers: dict[tuple[object, Path], object] = {}
+
+    def named(self, name: str, label_file: Path, also_in: Iterable[Path] = ()) -> Path:
+        """Either slash will do, and any letter case if it fits only one file."""
+        if "\0" in name:
+            raise ValueError("the image's name holds a NUL character")
+        home = self._photo_folder or label_file.parent
+        if "\\" in name and os.path.isfile(home / name):  # noqa: PTH113
+            return absolute(home / name)
+        stated = self._absolute(home / name.replace("\\", "/"))
+        found = self._existing(stated)
+        if found is not None:
+            return found
+        foreign = PureWindowsPath(name)
+        # A path from another machine is tried from ever shorter ends.
+        starts = range(len(foreign.parts)) if foreign.drive or self._photo_folder else [0]
+        for folder in (home, *also_in):
+            for start in starts:
+                found = self._existing(self._absolute(folder.joinpath(*foreign.parts[start:])))
+                if found is not None and self._claims.setdefault(found, stated) == stated:
+                    return found
+        return stated
+
+    def called(self, stem: str, label_file: Path, also_in: Iterable[Path] = ()) -> Path:
+        """For a name that may lack its suffix."""
+        home = self._photo_folder or label_file.parent
+        found = (self.with_stem(folder, stem) for folder in (home, *also_in))
+        full_name = stem if has_image_suffix(Path(stem)) else f"{stem}.jpg"
+        return next(filter(None, found), None) or self.named(full_name, label_file)
+
+    def beside(self, label_file: Path, also_in: Sequence[Path] = ()) -> Path:
+        """`name.pts`, `name.jpg.pts` and `name_2.pts` all belong to `name.jpg`."""
+        own = self.called(label_file.stem, label_file, also_in)
+        if self._existing(own):
+            return own
+        first = self.called(_SECOND_FACE.sub("", label_file.stem), label_file, also_in)
+        return first if self._existing(first) else own
+
+    def named_or_beside(self, name: str, label_file: Path) -> Path:
+        """For a label file of one photo, whose stated name goes stale when both are renamed."""
+        if not name:
+            return self.beside(label_file)
+        stated = self.named(name, label_file)
+        if stated.stem == label_file.stem and self._existing(stated):
+            return stated
+        twin = self.with_stem(self._photo_folder or label_file.parent, label_file.stem)
+        return twin or stated
+
+    def with_stem(self, folder: Path, stem: str) -> Path | None:
+        """The photo whose name, with or without its suffix, is `stem`."""
+        files = self._listing(folder).get(stem.casefold(), [])
+        photos = [file for file in files if has_image_suffix(file)]
+        photos = photos or [file for file in files if file.is_file() and is_image(file)]
+        return min(photos, key=lambda photo: _preference(photo, stem), default=None)
+
+    def once(self, look_up: Callable[[Path], T], folder: Path) -> T:
+        """For what all the label files of a folder share."""
+        if (look_up, folder) not in self._answers:
+            self._answers[look_up, folder] = look_up(folder)
+        return cast(T, self._answers[look_up, folder])
+
+    def _existing(self, path: Path) -> Path | None:
+        if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on an overlong name)
+            return path
+        key = path.name.casefold()
+        files = self._listing(path.parent).get(key, [])
+        twins = [file for file in files if file.name.casefold() == key]
+        return twins[0] if len(twins) == 1 else None
+
+    def _absolute(self, path: Path) -> Path:
+        return self._real_folder(path.parent) / path.name
+
+    def _real_folder(self, folder: Path) -> Path:
+        if folder not in self._real:
+            self._real[folder] = Path(os.path.realpath(folder))
+        return self._real[folder]
+
+    def _listing(self, folder: Path) -> dict[str, list[Path]]:
+        if folder not in self._listings:
+            listing = self._listings[folder] = {}
+            try:
+                files = list(self._real_folder(folder).iterdir())
+            except OSError:
+                files = []
+            for file in files:
+                for key in {file.name.casefold(), file.stem.casefold()}:
+                    listing.setdefault(key, []).append(file)
+        return self._listings[folder]
+
+
+def _preference(photo: Path, stem: str) -> tuple[bool, bool, int]:
+    suffix = photo.suffix.lower()
+    rank = IMAGE_SUFFIXES.index(suffix) if suffix in IMAGE_SUFFIXES else 0
+    return photo.name != stem, photo.stem != stem, rank

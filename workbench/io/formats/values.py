@@ -1,0 +1,136 @@
+"""Small pieces that readers and writers share. Parsers raise ValueError; callers add the line."""
+
+import json
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from workbench.core.arrays import Floats
+from workbench.core.errors import WorkbenchError
+from workbench.core.labels import Face, LabelledImage, LabelSet, Source, Status
+from workbench.core.scheme import MAX_POINTS, Scheme
+from workbench.io.images import image_size
+from workbench.io.limits import MAX_COORDINATE
+from workbench.io.schemes import bundled_schemes, load_scheme, scheme_from_dict, scheme_to_dict
+from workbench.io.text import quoted
+
+DECIMALS = 6
+_NO_VALUE = ("", "na", "n/a", "#n/a", "null", "none")
+
+
+def number(word: str) -> float:
+    """With a decimal point or comma; NaN for the usual ways to write "no value"."""
+    if word.strip().lower() in _NO_VALUE:
+        return math.nan
+    try:
+        value = float(word.replace(",", ".").replace("−", "-").replace("_", "?"))
+    except ValueError:
+        raise ValueError(f"{quoted(word)} is not a number") from None
+    if abs(value) > MAX_COORDINATE:
+        raise ValueError(f"{quoted(word)} is past the limit of {MAX_COORDINATE:,}")
+    return value
+
+
+def whole_number(word: str) -> int:
+    value = number(word)
+    if not value.is_integer() or value < 0:
+        raise ValueError(f"{quoted(word)} is not a whole number")
+    return int(value)
+
+
+def point_count(count: int) -> int:
+    if count > MAX_POINTS:
+        raise ValueError(f"{count:,} points are more than the limit of {MAX_POINTS:,}")
+    return count
+
+
+def imported_face(points: ArrayLike, hidden: ArrayLike = False) -> Face:
+    face = Face.of(points, Source.IMPORT, Status.EDITED)
+    point_count(len(face.points))
+    if (np.abs(face.points) > MAX_COORDINATE).any():
+        raise ValueError(f"a coordinate is past the limit of {MAX_COORDINATE:,}")
+    absent = np.isnan(face.points)
+    for index in np.flatnonzero(absent[:, 0] != absent[:, 1]):
+        raise ValueError(f"point {index} has only one of x and y")
+    return replace(face, hidden=np.asarray(hidden, bool) & ~absent[:, 0])
+
+
+def unnamed_scheme(
+    names: int | Sequence[str], contours: Mapping[str, tuple[int, ...]] | None = None
+) -> Scheme:
+    names = Scheme.numbered(point_count(names)) if isinstance(names, int) else names
+    return Scheme("", tuple(names), contours=contours or {})
+
+
+def label_set(scheme: Scheme, faces: Mapping[Path, Iterable[Face]]) -> LabelSet:
+    return LabelSet(scheme, tuple(LabelledImage(path, tuple(own)) for path, own in faces.items()))
+
+
+def scheme_to_text(scheme: Scheme) -> str:
+    """One line for a label file to carry: a bundled scheme's name, or JSON."""
+    if is_bundled(scheme):
+        return scheme.name
+    return json.dumps(scheme_to_dict(scheme), separators=(",", ":"))
+
+
+def scheme_from_text(text: str) -> Scheme | None:
+    """None for text that we did not write."""
+    if text in bundled_schemes():
+        return load_scheme(text)
+    if not text.startswith('{"version"'):
+        return None
+    try:
+        return scheme_from_dict(json.loads(text))
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"the scheme in the file is damaged: {error}") from error
+
+
+def is_bundled(scheme: Scheme) -> bool:
+    return scheme.name in bundled_schemes() and scheme == load_scheme(scheme.name)
+
+
+def edges_of(scheme: Scheme) -> list[tuple[int, int]]:
+    return [edge for line in scheme.contours.values() for edge in pairwise(line)]
+
+
+def contours_of(edges: Iterable[Sequence[int]]) -> dict[str, tuple[int, ...]]:
+    """Chain each edge to the one before it, where they meet."""
+    lines: list[list[int]] = []
+    for start, end in edges:
+        if lines and lines[-1][-1] == start and lines[-1][0] != start:
+            lines[-1].append(end)
+        elif start != end:
+            lines.append([start, end])
+    return numbered_contours(lines)
+
+
+def numbered_contours(lines: Iterable[Sequence[int]]) -> dict[str, tuple[int, ...]]:
+    return {f"line_{place}": tuple(line) for place, line in enumerate(lines, 1)}
+
+
+def rounded(values: Floats) -> Floats:
+    return np.round(values.astype(np.float64), DECIMALS) + 0.0  # adding 0 turns -0.0 into 0.0
+
+
+def box_of(face: Face) -> Floats:
+    """Left, top, width and height of the placed points."""
+    low, high = np.nanmin(face.points, axis=0), np.nanmax(face.points, axis=0)
+    return np.concatenate([low, high - low])
+
+
+def known_size(photo: Path) -> tuple[int, int] | None:
+    """For formats that state a photo's size, but do not depend on it."""
+    try:
+        return image_size(photo)
+    except WorkbenchError:
+        return None
+
+
+def object_name(scheme: Scheme) -> str:
+    """For formats that ask for a class."""
+    return "face" if scheme.face else "object"
