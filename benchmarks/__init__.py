@@ -1,0 +1,1 @@
+"""Scripts that measure the product: `python -m benchmarks.<name> --help`."""

@@ -1,0 +1,1 @@
+"""The landmark fitters that are compared, each behind `support.cache.Contestant`."""

@@ -1,0 +1,1 @@
+"""What the accuracy benchmarks share: data sets, trained models, options, tables and plots."""
