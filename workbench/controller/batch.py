@@ -1,8 +1,9 @@
 """Fitting photo after photo in a worker process."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
+from uuid import UUID, uuid4
 
 from threadpoolctl import threadpool_limits
 
@@ -24,6 +25,8 @@ class Recipe:
     method: str
     settings: FitSettings
     refit: bool = False
+    # Workers are reused, and the model's file may have been replaced since the last run.
+    run: UUID = field(default_factory=uuid4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +42,7 @@ class Outcome:
     file: ImageFile
     labels: ImageLabels | None  # None if the photo could not be used
     faults: tuple[str, ...]  # each names the photo
+    fitted: int = 0  # how many faces
 
 
 def fit_photo(recipe: Recipe, task: Task) -> Outcome:
@@ -53,7 +57,8 @@ def fit_photo(recipe: Recipe, task: Task) -> Outcome:
     except WorkbenchError as error:
         return Outcome(task.image, task.file, None, (str(error),))
     labels, faults = fitter.complete(photo, task.labels, recipe.refit)
-    return Outcome(task.image, file, labels, tuple(f"{path}: {fault}" for fault in faults))
+    fitted = sum(face not in task.labels.faces for face in labels.faces)
+    return Outcome(task.image, file, labels, tuple(f"{path}: {text}" for text in faults), fitted)
 
 
 def fit_photos(

@@ -1,11 +1,17 @@
 """Whether a model's points are a project's points."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from workbench.core.scheme import Scheme
 from workbench.io.models import bundled_models
 from workbench.io.project.records import Setup
 from workbench.io.schemes import bundled_schemes, load_scheme
+
+
+def reference(name_or_path: str | Path) -> str:
+    """How a project names a model."""
+    return str(name_or_path if name_or_path in bundled_models() else Path(name_or_path).resolve())
 
 
 def same_points(one: Scheme, other: Scheme) -> bool:

@@ -13,9 +13,9 @@ from workbench.controller.document import Document
 from workbench.controller.listing import Listing
 from workbench.controller.live import LiveFit
 from workbench.controller.photos import Photos
-from workbench.core.arrays import Floats
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, Status
+from workbench.core.model import anchor_fault
 from workbench.io.project.records import ImageLabels
 
 
@@ -33,8 +33,9 @@ class FaceCommands:
         if image is None:
             return
         pair = None if anchors is None else np.array(anchors, float).reshape(2, 2)
-        if pair is not None:
-            self._check(pair)
+        photo = self._photos.current
+        if pair is not None and photo and (fault := anchor_fault(pair, photo.pyramid)):
+            raise WorkbenchError(fault)
         face, key = faces.blank_face(self._document.scheme, pair), object()
         added = replace(labels, faces=(*labels.faces, face), searched=True)
         if self._edit("Add a face", added, len(labels.faces), key):
@@ -108,14 +109,6 @@ class FaceCommands:
                 named = tuple(replace(face, subject=subjects[image]) for face in labels.faces)
                 changed[image] = replace(labels, faces=named)
         self._document.edit("Set the subjects", changed)
-
-    def _check(self, anchors: Floats) -> None:
-        if not np.linalg.norm(anchors[0] - anchors[1]) >= 2:
-            raise WorkbenchError("The two anchors coincide.")
-        if photo := self._photos.current:
-            size = np.array(photo.pixels.shape[1::-1])
-            if ((anchors < -0.5) | (anchors > size - 0.5)).any():
-                raise WorkbenchError("An anchor lies off the photo.")
 
     def _edit(self, text: str, labels: ImageLabels, face: int, key: object = None) -> bool:
         image = self._cursor.image

@@ -12,8 +12,10 @@ from workbench.controller.arranging import transformed
 from workbench.controller.cursor import Cursor
 from workbench.controller.document import Document
 from workbench.controller.live import Draft, LiveFit
+from workbench.controller.photos import Photos
 from workbench.core.arrays import Floats
 from workbench.core.labels import Status
+from workbench.core.model import anchor_fault
 
 
 class Gestures(QObject):
@@ -21,9 +23,9 @@ class Gestures(QObject):
 
     notice = Signal(str)
 
-    def __init__(self, document: Document, cursor: Cursor, live: LiveFit) -> None:
+    def __init__(self, document: Document, cursor: Cursor, photos: Photos, live: LiveFit) -> None:
         super().__init__()
-        self._cursor, self._live = cursor, live
+        self._cursor, self._photos, self._live = cursor, photos, live
         self._start = np.empty((0, 2))  # where the dragged things were
         self._draft_for: Callable[[Floats], Draft] | None = None
         live.draft_ended.connect(self._forget)
@@ -50,7 +52,11 @@ class Gestures(QObject):
             moved[which] = places[0]
             # A face with no points yet stays unfitted, so that the first model fits it.
             changed = replace(face if faces.is_blank(face) else faces.edited(face), anchors=moved)
-            return Draft("Move an anchor", changed, free, trial=is_trial)
+            photo = self._photos.current
+            fault = anchor_fault(moved, photo.pyramid) if photo else None
+            if fault:
+                self.notice.emit(f"The anchor cannot stay here: {fault}.")
+            return Draft("Move an anchor", changed, free, trial=is_trial or fault is not None)
 
         self._start, self._draft_for = anchors[[which]], draft_for
 

@@ -6,9 +6,10 @@ from pathlib import Path
 from workbench.controller.document import Document
 from workbench.controller.importing import import_labels
 from workbench.controller.links import Links
-from workbench.controller.projects import Projects
+from workbench.controller.projects import Projects, default_setup
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import LabelSet
+from workbench.core.scheme import Scheme
 from workbench.io.bundled import bundled_folder
 from workbench.io.folders import absolute, find_images, has_image_suffix
 from workbench.io.project.records import SUFFIX, ImageFile, ImageLabels
@@ -33,9 +34,9 @@ class Intake:
             self._projects.open(project)
             rest = [path for path in paths if path != project]
             # The label files beside a project's photos are older than its own labels.
-            photos, labels, faults = _gather(rest, labels_in_folders=False)
+            photos, labels, faults = _gather(rest, self._document.scheme, labels_in_folders=False)
         else:
-            photos, labels, faults = _gather(paths)
+            photos, labels, faults = _gather(paths, default_setup().scheme)
             if not photos and not labels:
                 raise WorkbenchError("\n".join(faults) or "There is nothing to open.")
             self._projects.new(labels[0].scheme if labels else None)
@@ -47,7 +48,7 @@ class Intake:
         """To the open project, with undo. No work that it holds is replaced."""
         if self._document.storage.store.is_in_memory and not self._document.entries:
             return self.open(paths)
-        photos, labels, faults = _gather([absolute(path) for path in paths])
+        photos, labels, faults = _gather([absolute(path) for path in paths], self._document.scheme)
         return faults + self._take(photos, labels)
 
     def remove(self, images: Collection[int]) -> None:
@@ -83,7 +84,7 @@ def _project_among(paths: Sequence[Path]) -> Path | None:
 
 
 def _gather(
-    paths: Sequence[Path], labels_in_folders: bool = True
+    paths: Sequence[Path], scheme: Scheme, labels_in_folders: bool = True
 ) -> tuple[list[Path], list[LabelSet], list[str]]:
     photos: list[Path] = []
     labels: list[LabelSet] = []
@@ -95,7 +96,9 @@ def _gather(
             if path.is_file() and has_image_suffix(path):
                 photos.append(path)
                 continue
-            from workbench.io import formats  # slow to load, and of no use for plain photos
+            # The formats are slow to load, and of no use for plain photos.
+            from workbench.controller.label_files import read_for
+            from workbench.io import formats
 
             is_labels = formats.is_label_file(path)
             found = [] if is_labels else find_images([path])
@@ -103,7 +106,7 @@ def _gather(
             if is_labels or (
                 labels_in_folders and path.is_dir() and formats.find_label_files(path)
             ):
-                labels.append(formats.read_labels(path, on_error=faults.append))
+                labels.append(read_for(path, scheme, faults.append))
             elif not found:
                 raise WorkbenchError(f"{path}: holds no photos")
         except WorkbenchError as error:

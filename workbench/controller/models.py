@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from workbench.controller.compatibility import suits, with_model
+from workbench.controller.compatibility import reference, suits, with_model
 from workbench.controller.document import Document
 from workbench.controller.fitting import Fitter
 from workbench.controller.schemes import labels_for_other_scheme, without_models
@@ -14,11 +14,6 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.model import Model
 from workbench.core.settings import FitSettings
 from workbench.io.models import bundled_models, load_model, save_model
-
-
-def reference(name_or_path: str | Path) -> str:
-    """How a project names a model."""
-    return str(name_or_path if name_or_path in bundled_models() else Path(name_or_path).resolve())
 
 
 def models_folder(project: Path) -> Path:
@@ -99,8 +94,8 @@ class Models(QObject):
         return path
 
     def set_method(self, method: str) -> None:
-        if self.model and method not in self.model.methods:
-            raise WorkbenchError(f"the model {self.model.name!r} has no method {method!r}")
+        if self.model:
+            self.model.check_method(method)
         self._document.settle()
         if method != self.method:
             setup, key = replace(self._document.setup, method=method), object()

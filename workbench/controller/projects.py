@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from workbench.controller.compatibility import with_bundled_model, with_model
+from workbench.controller.compatibility import reference, with_bundled_model, with_model
 from workbench.controller.cursor import Cursor
 from workbench.controller.document import Document
 from workbench.controller.fit_all import FitAll
-from workbench.controller.models import models_folder, reference
+from workbench.controller.models import models_folder
 from workbench.controller.storage import Storage
 from workbench.core.errors import WorkbenchError
 from workbench.core.scheme import Scheme

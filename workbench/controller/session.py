@@ -34,7 +34,7 @@ class Session:
         self.thumbnails = Thumbnails(document, self.links)
         self.live = live = LiveFit(document, cursor, photos, models)
         self.finder = Finder(document, cursor, photos, models, live)
-        self.gestures = Gestures(document, cursor, live)
+        self.gestures = Gestures(document, cursor, photos, live)
         self.points = PointCommands(document, cursor, live)
         self.faces = FaceCommands(document, cursor, self.listing, photos, live)
         self.fit_all = FitAll(document, cursor, models, live, self.links)

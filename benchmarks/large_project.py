@@ -1,0 +1,132 @@
+"""Open, edit and page through a project of 50,000 fitted photos, and convert 100,000 faces.
+
+    python -m benchmarks.large_project [--images N] [--pages N] [--faces N]
+
+The photos are links to one sample portrait, enlarged to 6 megapixels. Each part runs in a process
+of its own, so that its peak memory is its own.
+"""
+
+import argparse
+import multiprocessing
+import resource
+import shutil
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from PySide6.QtCore import QCoreApplication
+
+import workbench
+from workbench.controller.projects import default_setup
+from workbench.controller.session import Session
+from workbench.core.labels import Face, LabelledImage, LabelSet
+from workbench.io.bundled import bundled_folder
+from workbench.io.formats import read_labels, write_labels
+from workbench.io.project.records import ImageFile, ImageLabels
+from workbench.io.project.store import ProjectStore
+
+SIDE = 2450
+EDITS = 200
+
+
+def enlarged_portrait(folder: Path) -> tuple[Path, Face]:
+    photo = folder / "portrait.jpg"
+    Image.open(bundled_folder("sample_data") / "astronaut.jpg").resize((SIDE, SIDE)).save(photo)
+    fits = workbench.find_faces(workbench.read_image(photo), workbench.load_model("ibug68"))
+    return photo, fits[0].to_face()
+
+
+def build(project: Path, photo: Path, face: Face, count: int) -> None:
+    records = []
+    for number in range(count):
+        path = project.parent / f"{number // 1000}" / f"{number}.jpg"
+        if number % 1000 == 0:  # A file takes only so many links.
+            path.parent.mkdir()
+            first = ImageFile.identify(shutil.copy(photo, path))
+        else:
+            path.hardlink_to(first.path)
+        records.append((number + 1, replace(first, location=str(path)), ImageLabels((face,), True)))
+    ProjectStore.create(project, default_setup(), records)
+
+
+def peak_megabytes() -> float:
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak / 1e6 if sys.platform == "darwin" else peak * 1024 / 1e6
+
+
+def timed(action: Callable[[], object]) -> tuple[float, float]:
+    """Seconds by the clock, and of processor time."""
+    start, used = time.perf_counter(), time.process_time()
+    action()
+    return time.perf_counter() - start, time.process_time() - used
+
+
+def use(project: Path, pages: int) -> None:
+    application = QCoreApplication([])
+    session = Session()
+    seconds, used = timed(lambda: session.intake.open([project]))
+    print(f"open {len(session.listing.ids):,} images: {seconds:.2f} s ({used:.2f} s of processor)")
+    session.wait()
+    edits = []
+    for number in range(EDITS):
+        edits.append(timed(lambda at=number: session.points.place(8, (at, at), refit=False))[0])
+        session.wait()
+    assert session.document.save_problem is None
+    median, high, most = np.percentile(edits, [50, 95, 100]) * 1000
+    print(f"store an edit: median {median:.1f} ms, 95% {high:.1f} ms, longest {most:.1f} ms")
+    for _ in range(pages):
+        session.listing.step(1)
+        session.thumbnails.get(session.cursor.image)
+        session.wait()
+        application.processEvents()
+        assert session.live.fit is not None
+    print(f"peak memory after {pages:,} photos, each with its trace: {peak_megabytes():.0f} MB")
+    session.close()
+
+
+def write_table(path: Path, face: Face, count: int) -> None:
+    images = (LabelledImage(path.with_name(f"{n}.jpg"), (face,)) for n in range(count))
+    write_labels(LabelSet(default_setup().scheme, tuple(images)), path)
+
+
+def convert(source: Path, target: Path) -> None:
+    seconds, used = timed(lambda: write_labels(read_labels(source), target))
+    print(
+        f"{source.name} to {target.name}: {seconds:.1f} s ({used:.1f} s of processor),"
+        f" {peak_megabytes():.0f} MB"
+    )
+
+
+def apart(function: Callable[..., None], *arguments: object) -> None:
+    process = multiprocessing.get_context("spawn").Process(target=function, args=arguments)
+    process.start()
+    process.join()
+    if process.exitcode:
+        sys.exit(process.exitcode)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--images", type=int, default=50_000)
+    parser.add_argument("--pages", type=int, default=1_000)
+    parser.add_argument("--faces", type=int, default=100_000)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name).resolve()
+        photo, face = enlarged_portrait(folder)
+        apart(build, folder / "large.lmproj", photo, face, options.images)
+        apart(use, folder / "large.lmproj", options.pages)
+        for count in (options.faces // 10, options.faces):
+            table, project = folder / f"{count}.csv", folder / f"{count}.lmproj"
+            apart(write_table, table, face, count)
+            apart(convert, table, project)
+            apart(convert, project, folder / f"{count}-back.csv")
+
+
+if __name__ == "__main__":
+    main()
