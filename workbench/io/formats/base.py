@@ -26,7 +26,8 @@ class Holds(Flag):
     EMPTY_IMAGES = auto()
     NAMES = auto()
     CONTOURS = auto()
-    SCHEME = auto()  # anchor groups, outer points and mirror pairs
+    MIRROR = auto()
+    SCHEME = auto()  # all of it, with the anchor groups and outer points
 
 
 class Points(Enum):

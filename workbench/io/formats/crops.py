@@ -57,6 +57,8 @@ def plan(labels: LabelSet, export: Export) -> Plan:
     for photo, face in faces:
         place = counts[photo.stem.casefold()] = counts.get(photo.stem.casefold(), 0) + 1
         result.files[export.path / f"{photo.stem}_{place}.png"] = partial(write_crop, photo, face)
+    earlier = set(filter(is_crop, export.path.glob("*.png")))
+    result.stale = sorted(earlier - result.files.keys() - {photo for photo, _ in faces})
     result.files[export.path / TABLE_NAME] = lambda path: table.write(
         LabelSet(labels.scheme, tuple(written)), path
     )

@@ -12,11 +12,10 @@ import numpy as np
 
 from workbench.core.arrays import Floats
 from workbench.core.errors import WorkbenchError
-from workbench.io.limits import MAX_NESTING
+from workbench.io.limits import QUOTED_TEXT, check_nesting
 from workbench.io.text import fault, quoted, read_text
 
 T = TypeVar("T")
-_STRING = r'"(?:[^"\\]++|\\.)*+"?'
 _KINDS = {list: "a list", str: "text"}
 
 
@@ -88,8 +87,7 @@ class JsonObject:
 @contextmanager
 def open_json(path: Path) -> Iterator[JsonObject]:
     text = read_text(path)
-    if _depth(text) > MAX_NESTING:
-        raise WorkbenchError(f"{path}: is nested deeper than the limit of {MAX_NESTING} levels")
+    check_nesting(text, path)
     places = count()
     try:
         root = json.loads(text, object_hook=lambda fields: JsonObject(fields, next(places)))
@@ -106,17 +104,9 @@ def open_json(path: Path) -> Iterator[JsonObject]:
         raise fault(path, _line_of(text, error.place), error) from error
 
 
-def _depth(text: str) -> int:
-    bare = re.sub(_STRING, "", text).encode()
-    brackets = bare.translate(None, bytes(set(range(256)) - set(b"[]{}")))
-    steps = np.frombuffer(brackets.translate(bytes.maketrans(b"[{]}", b"\1\1\xff\xff")), np.int8)
-    # 8 bits suffice: the sum passes the limit before it can wrap.
-    return int(steps.cumsum(dtype=np.int8).max(initial=0))
-
-
 def _line_of(text: str, place: int) -> int:
     openings, closed = [], count()
-    for token in re.finditer(_STRING + "|[{}]", text):
+    for token in re.finditer(QUOTED_TEXT + "|[{}]", text):
         if token[0] == "{":
             openings.append(token.start())
         elif token[0] == "}":

@@ -68,6 +68,8 @@ def names_a_file(path: Path, suffix: str, labels: LabelSet) -> bool:
 
 def photo_places(photos: Collection[Path], folder: Path) -> dict[Path, Path]:
     """Photos within `folder` stay; others get a place in it that keeps their subfolders apart."""
+    if folder.is_file():
+        raise RequestError(f"{folder}: is a file; name a folder")
     if all(photo.is_relative_to(folder) for photo in photos):
         return {photo: photo for photo in photos}
     try:

@@ -64,7 +64,7 @@ def _scheme_losses(scheme: Scheme, holds: Holds) -> list[str]:
         "point names": Holds.NAMES not in holds and scheme.names != Scheme.numbered(scheme.size),
         "contours": Holds.CONTOURS not in holds and bool(scheme.contours),
         "anchor groups": scheme.has_anchors,
-        "mirror pairs": scheme.mirror is not None,
+        "mirror pairs": Holds.MIRROR not in holds and scheme.mirror is not None,
     }
     lost = ", ".join(part for part, is_lost in parts.items() if is_lost)
     return [f"Parts of the scheme are not kept: {lost}."] if lost else []

@@ -22,7 +22,7 @@ from workbench.io.formats.conventions import Convention
 from workbench.io.formats.layouts import beside_photos, one_file
 
 _EVERYTHING = ~Holds(0)
-_WHOLE_SCHEME = Holds.NAMES | Holds.CONTOURS | Holds.SCHEME
+_WHOLE_SCHEME = Holds.NAMES | Holds.CONTOURS | Holds.MIRROR | Holds.SCHEME
 _FROM_CORNER = Convention(origin=0.5)
 
 # Where formats share a suffix, the first is the one that is written and the last resort in reading.
@@ -118,9 +118,9 @@ _ROWS = (
         (".txt", *yolo.CONFIG_SUFFIXES),
         yolo.read,
         yolo.plan,
-        signature=r"\A\s*\d+(\.0+)?([ \t]+-?[01]([.,][\de+-]*)?|[ \t]+\d\S{1,24}e-\d+){6}",
+        signature=yolo.SIGNATURE,
         convention=Convention(origin=0.5, fractions=True),
-        holds=Holds.HIDDEN | Holds.MISSING | Holds.NAMES,
+        holds=Holds.HIDDEN | Holds.MISSING | Holds.NAMES | Holds.MIRROR,
         per_image=True,
         caveats=yolo.caveats,
     ),

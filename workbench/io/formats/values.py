@@ -102,9 +102,11 @@ def contours_of(edges: Iterable[Sequence[int]]) -> dict[str, tuple[int, ...]]:
     """Chain each edge to the one before it, where they meet."""
     lines: list[list[int]] = []
     for start, end in edges:
+        if start == end:
+            continue
         if lines and lines[-1][-1] == start and lines[-1][0] != start:
             lines[-1].append(end)
-        elif start != end:
+        else:
             lines.append([start, end])
     return numbered_contours(lines)
 

@@ -15,10 +15,12 @@ from workbench.io.formats.base import Export, Plan
 from workbench.io.formats.lines import open_lines, text_of, words_of
 from workbench.io.formats.losses import counted
 from workbench.io.formats.photos import PhotoFinder
-from workbench.io.limits import MAX_SCHEME_BYTES
+from workbench.io.limits import MAX_SCHEME_BYTES, check_nesting
 from workbench.io.text import fault, read_text, write_text
 
 CONFIG_SUFFIXES = (".yaml", ".yml")
+# A class, a box of four fractions, and more.
+SIGNATURE = r"\A\s*\d(?:\d*|\.0+\S*)(?:[ \t]+(?:-?[01]?[.,]\d+|[01]|\d\.\d+e-\d+)){4}[ \t]+[-.\d]"
 _MISSING, _HIDDEN, _VISIBLE = 0, 1, 2
 
 
@@ -107,6 +109,7 @@ def _read_config(path: Path) -> _Config | None:
     text = read_text(path, MAX_SCHEME_BYTES)
     if "kpt_shape" not in text and "has_visible" not in text:
         return None
+    check_nesting(text, path)
     try:
         return _config(yaml.safe_load(text))
     except yaml.MarkedYAMLError as error:

@@ -1,0 +1,26 @@
+from PIL import Image
+
+from workbench.io.folders import find_images
+
+
+def test_natural_order_with_subfolders_and_without_hidden_files(tmp_path):
+    shown = ["img1.heic", "IMG2.JPG", "img10.png", "day 2/a.tif", "day 10/脸.webp"]
+    passed_over = [".a.jpg", "._img1.jpg", ".cache/a.jpg", "__MACOSX/a.jpg", "notes.txt"]
+    for name in shown + passed_over:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    assert find_images([tmp_path]) == [tmp_path / name for name in shown]
+
+
+def test_a_photo_is_found_by_content_under_a_wrong_suffix(tmp_path):
+    Image.new("L", (4, 4)).save(tmp_path / "scan.dat", "PNG")
+    (tmp_path / "P1 notes").write_text("P1 is the first person")
+    assert find_images([tmp_path]) == [tmp_path / "scan.dat"]
+
+
+def test_each_photo_once_even_through_a_loop_of_links(tmp_path, monkeypatch):
+    (tmp_path / "a.jpg").touch()
+    (tmp_path / "again").symlink_to(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    found = find_images([".", "a.jpg", "again/a.jpg", "absent.jpg"])
+    assert found == [tmp_path / "a.jpg", tmp_path / "absent.jpg"]
