@@ -1,0 +1,154 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtGui import QImage, QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QFileDialog,
+    QLineEdit,
+    QMessageBox,
+)
+
+from workbench.controller import models
+from workbench.ui.app import open_window
+
+LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+
+
+class User:
+    """Works a window with mouse and key events. Places are in the photo's coordinates."""
+
+    def __init__(self, window):
+        self.window, self.session, self.canvas = window, window.session, window.canvas
+
+    @property
+    def face(self):
+        return self.session.cursor.face
+
+    def wait(self):
+        for _ in range(2):
+            self.session.wait()
+            QApplication.processEvents()
+
+    def spot(self, place):
+        return QPoint(*np.rint(self.canvas.viewport.to_view(np.array(place))).astype(int).tolist())
+
+    def click(self, place, modifiers=PLAIN):
+        QTest.mouseClick(self.canvas, LEFT, modifiers, self.spot(place))
+        self.wait()
+
+    def press(self, place, modifiers=PLAIN):
+        QTest.mousePress(self.canvas, LEFT, modifiers, self.spot(place))
+
+    def move(self, place):
+        QTest.mouseMove(self.canvas, self.spot(place))
+        self.wait()
+
+    def release(self, place):
+        QTest.mouseRelease(self.canvas, LEFT, PLAIN, self.spot(place))
+        self.wait()
+
+    def drag(self, start, end, modifiers=PLAIN):
+        self.press(start, modifiers)
+        self.move((np.array(start) + end) / 2)
+        self.move(end)
+        self.release(end)
+
+    def keys(self, *sequences):
+        for sequence in sequences:
+            self.activate()
+            QTest.keySequence(self.window.focusWidget(), QKeySequence(sequence))
+            self.wait()
+
+    def activate(self):
+        self.window.activateWindow()
+        assert QTest.qWaitForWindowActive(self.window)
+
+    def choose(self, command):
+        self.window.commands[command].trigger()
+        self.wait()
+
+    def push(self, text, within=None):
+        buttons = (within or self.window).findChildren(QAbstractButton)
+        (button,) = (b for b in buttons if b.text().replace("&", "") == text and b.isVisible())
+        QTest.mouseClick(button, LEFT)
+        self.wait()
+
+    def pick(self, box, text):
+        box.showPopup()
+        view = box.view()
+        view.setCurrentIndex(box.model().index(box.findText(text), 0))
+        QTest.keyClick(view, Qt.Key.Key_Return)
+        self.wait()
+
+    def panel(self, title, kind):
+        self.window.show_dock(title)
+        self.wait()
+        self.wait()
+        return self.window.docks[title].findChild(kind)
+
+    def will_answer(self, answer):
+        """Calls `answer` with the next modal dialog, while the caller is blocked by it."""
+
+        def look():
+            if dialog := QApplication.activeModalWidget():
+                answer(dialog)
+            else:
+                QTimer.singleShot(5, self.window, look)
+
+        QTimer.singleShot(0, self.window, look)
+
+    def will_type_path(self, path):
+        def answer(dialog):
+            dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
+            dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+            dialog.accept()
+
+        self.will_answer(answer)
+
+    def messages(self):
+        """The texts of the open message boxes, which are closed."""
+        boxes = [box for box in self.window.findChildren(QMessageBox) if box.isVisible()]
+        texts = [box.text() for box in boxes]
+        for box in boxes:
+            box.close()
+        return texts
+
+    def sees(self, widget=None):
+        """The canvas, or another widget, as RGB pixels."""
+        picture = (widget or self.canvas).grab().toImage()
+        picture = picture.convertToFormat(QImage.Format.Format_RGBA8888)
+        shape = (picture.height(), picture.width(), 4)
+        return np.array(picture.constBits()).reshape(shape)[..., :3].astype(int)
+
+
+@pytest.fixture
+def start(qtbot, monkeypatch, model):
+    """`start(*paths)` opens a window, on the samples if there are none, and gives its User."""
+    load = models.load_model
+    monkeypatch.setattr(
+        models, "load_model", lambda name: model if name == "ibug68" else load(name)
+    )
+    windows = []
+
+    def start(*paths):
+        windows.append(window := open_window(paths))
+        window.showNormal()
+        window.resize(1366, 740)
+        user = User(window)
+        user.wait()
+        return user
+
+    yield start
+    for window in windows:
+        window.session.projects.discard_unsaved()
+        window.close()
+        window.deleteLater()
+
+
+@pytest.fixture
+def user(start):
+    """At a window that shows the astronaut's fitted face."""
+    return start()

@@ -1,0 +1,57 @@
+"""Strips above the canvas, for what needs a decision but must not stop the work."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QSizePolicy, QWidget
+
+from workbench.ui import theme
+from workbench.ui.widgets import column, label, reporting, row, tool_button
+
+
+class Banners(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.shown: dict[str, QFrame] = {}
+        self._column = column(spacing=0)
+        self.setLayout(self._column)
+
+    def put(
+        self,
+        key: str,
+        text: str | None,
+        buttons: Mapping[str, Callable[[], object]] | None = None,
+        *,
+        icon: str = "alert-outline",
+        closable: bool = False,
+    ) -> None:
+        """Takes the place of the banner with the same key; None as the text only removes that."""
+        if old := self.shown.pop(key, None):
+            old.hide()
+            old.deleteLater()
+        if text is None:
+            return
+        banner = self.shown[key] = QFrame()
+        banner.setProperty("role", "banner")
+        sign, message = QLabel(), label(text, wrap=True)
+        sign.setPixmap(theme.icon(icon, theme.current().warning).pixmap(20, 20))
+        message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        line = row(sign, message, margin=6, spacing=8)
+        line.setStretchFactor(message, 1)
+        for name, run in (buttons or {}).items():
+            button = QPushButton(name)
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            button.clicked.connect(partial(self._run, run))
+            line.addWidget(button)
+        if closable:
+            close = QAction(theme.icon("close"), "Dismiss", banner)
+            close.triggered.connect(lambda: self.put(key, None))
+            line.addWidget(tool_button(close))
+        banner.setLayout(line)
+        self._column.addWidget(banner)
+
+    def _run(self, run: Callable[[], object]) -> None:
+        with reporting(self.window()):
+            run()

@@ -1,0 +1,57 @@
+"""Adding a face with a click on each anchor."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtGui import QPainter
+
+from workbench.controller.session import Session
+from workbench.core.arrays import Floats
+from workbench.ui.drawing import marks
+from workbench.ui.drawing.viewport import Viewport
+from workbench.ui.photo_view import Pointer, Tool
+from workbench.ui.widgets import reporting
+
+if TYPE_CHECKING:
+    from workbench.ui.canvas.canvas import Canvas
+
+
+class AnchorTool(Tool):
+    def __init__(self, session: Session, canvas: "Canvas") -> None:
+        self._session, self._canvas = session, canvas
+        self._first: Floats | None = None
+
+    @property
+    def hint(self) -> str:  # type: ignore[override]
+        scheme, labels = self._session.document.scheme, self._session.cursor.labels
+        is_first = self._first is None
+        if not scheme.face:
+            group = [scheme.names[index] for index in scheme.anchors[0 if is_first else 1]]
+            where = "point" if len(group) == 1 else "the centre of points"
+            return (
+                f"Click the {'first' if is_first else 'second'} anchor: {where} {', '.join(group)}"
+            )
+        if not is_first:
+            return "Now click the other eye"
+        is_empty = labels.searched and not labels.faces and not labels.deleted
+        return f"{'No face was found. ' if is_empty else ''}Click each eye to add a face"
+
+    def click(self, pointer: Pointer) -> None:
+        if self._first is None:
+            self._first = pointer.image
+            return
+        anchors, self._first = np.array([self._first, pointer.image]), None
+        across, down = anchors[1] - anchors[0]
+        # Eyes clicked from right to left are far more common than a face upside down.
+        if self._session.document.scheme.face and -across > abs(down):
+            anchors = anchors[::-1]
+        with reporting(self._canvas):
+            self._session.faces.add(anchors)
+            self._canvas.leave_tool()
+
+    def cancel(self) -> None:
+        self._first = None
+
+    def paint(self, painter: QPainter, viewport: Viewport) -> None:
+        if self._first is not None:
+            marks.draw_anchors(painter, viewport.to_view(self._first[None]))

@@ -1,0 +1,215 @@
+"""The canvas: the open photo with its faces and maps."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QAction, QContextMenuEvent, QImage, QKeyEvent, QPainter
+from PySide6.QtWidgets import QMenu
+
+from workbench.controller.session import Session
+from workbench.core.arrays import Floats
+from workbench.ui.canvas.anchor_tool import AnchorTool
+from workbench.ui.canvas.captions import Captions
+from workbench.ui.canvas.edit_tool import EditTool, wants_refit
+from workbench.ui.canvas.face_layer import FaceLayer
+from workbench.ui.canvas.loupe import paint_loupe
+from workbench.ui.canvas.map_layer import MapLayer
+from workbench.ui.canvas.step_layer import StepLayer
+from workbench.ui.drawing.viewport import Viewport
+from workbench.ui.photo_view import PhotoView, Tool
+from workbench.ui.view_state import ViewState
+from workbench.ui.widgets import menu_text
+
+ARROWS = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1),
+    Qt.Key.Key_Down: (0, 1),
+}
+FINE_NUDGE = 0.2
+PAN_STEP = 40
+NOTHING_OPEN = (
+    "Drop photos, a folder, label files or a project here,\nor open them from the File menu."
+)
+
+
+class Canvas(PhotoView):
+    tool_changed = Signal()
+
+    def __init__(self, session: Session, view: ViewState) -> None:
+        super().__init__()
+        self._session, self._view = session, view
+        self.menu_actions: list[QAction] = []
+        self.maps = MapLayer(session, view)
+        self._edit_tool, self._anchor_tool = EditTool(session, view), AnchorTool(session, self)
+        self._chosen_tool: Tool | None = None
+        self._awaits_face = False  # zoom to it when it comes, unless the user has zoomed
+        self.captions = Captions(session, view)
+        self.layers += [
+            self.maps.paint,
+            StepLayer(session, view).paint,
+            FaceLayer(session, view).paint,
+            self.maps.paint_marks,
+            self.captions.paint,
+        ]
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAccessibleName("Photo")
+        session.photos.changed.connect(self._show_photo)
+        session.cursor.face_changed.connect(self._follow_face)
+        session.live.face_changed.connect(self._show_face)
+        session.document.reset.connect(self.leave_tool)
+        for signal in (
+            session.finder.busy_changed,
+            session.cursor.labels_changed,
+            session.models.changed,
+        ):
+            signal.connect(self._pick_tool)
+        view.changed.connect(self.update)
+        self.hovered.connect(self._read_maps)
+        self.viewport_changed.connect(self._keep_viewport)
+        self._show_photo()
+
+    def use_tool(self, tool: Tool | None) -> None:
+        """Give the mouse to a tool until Escape, or until None gives it back."""
+        self._chosen_tool = tool
+        self._pick_tool()
+        self.setFocus()
+
+    def leave_tool(self) -> None:
+        self._chosen_tool = None
+        self._pick_tool()
+
+    def ask_for_anchors(self) -> None:
+        self.use_tool(self._anchor_tool)
+
+    def frame_face(self) -> None:
+        if (points := self._face_extent()) is not None:
+            self.frame(points, 0.22)
+
+    def reveal_selected(self) -> None:
+        """Pan to the point in focus if it is out of sight, and take the keys."""
+        points, index = self._view.shown_points, self._session.cursor.point
+        if points is not None and index is not None and not self._shows(points[[index]]):
+            x, y = points[index].tolist()
+            self.set_viewport(replace(self.viewport, x=x, y=y))
+        self.setFocus()
+
+    def picture(self) -> QImage:
+        """The view without a tool's handles, at twice the size unless the screen is as dense."""
+        ratio = max(self.devicePixelRatioF(), 2)
+        picture = QImage(self.size() * ratio, QImage.Format.Format_RGB32)
+        picture.setDevicePixelRatio(ratio)
+        with QPainter(picture) as painter:
+            self.paint_photo(painter)
+            self.paint_layers(painter, self.viewport)
+        return picture
+
+    def paint_tool(self, painter: QPainter, viewport: Viewport) -> None:
+        super().paint_tool(painter, viewport)
+        if self.tool:
+            self.captions.paint_prompt(painter, viewport, self.tool.hint)
+        focus = self.tool.focus if self.tool and self._view.options.loupe else None
+        if focus is not None and self.photo:
+            paint_loupe(painter, viewport, self.photo, self.tone, focus)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = Qt.Key(event.key())
+        if key == Qt.Key.Key_Escape:
+            self._escape()
+        elif key in ARROWS and not self.dragging:
+            self._nudge(*ARROWS[key], event.modifiers())
+        else:
+            super().keyPressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        cursor, session = self._session.cursor, self._session
+        if self.dragging or cursor.face is None:
+            return
+        pointer = self.pointer_at(QPointF(event.pos()), event.modifiers())
+        under = self._edit_tool.point_at(pointer)
+        if under is not None and under not in cursor.selection:
+            cursor.select([under])
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        if under is None and (index := cursor.point) is not None:
+            name, refit = menu_text(session.document.scheme.names[index]), self._view.options.refit
+            menu.addAction(
+                f"Place point {name} here",
+                lambda: session.points.place(index, pointer.image, refit),
+            )
+        menu.addActions(self.menu_actions)
+        menu.popup(event.globalPos())
+
+    def _escape(self) -> None:
+        if self.dragging and self.tool:
+            self.dragging = False
+            self.tool.cancel()
+        elif self._chosen_tool:
+            self.leave_tool()
+        elif self.tool is self._anchor_tool:
+            self._anchor_tool.cancel()
+        elif self._view.step:
+            self._view.show_result()
+        else:
+            self._session.cursor.select([])
+        self.update()
+
+    def _nudge(self, x: int, y: int, modifiers: Qt.KeyboardModifier) -> None:
+        if self._session.cursor.selection:
+            step = FINE_NUDGE if modifiers & Qt.KeyboardModifier.ShiftModifier else 1
+            self._session.gestures.nudge(x * step, y * step, wants_refit(self._view, modifiers))
+        else:
+            self.set_viewport(self.viewport.panned(QPointF(-x, -y) * PAN_STEP))
+
+    def _pick_tool(self) -> None:
+        session = self._session
+        needs_face = session.finder.needs_clicks and session.document.scheme.has_anchors
+        tool = self._chosen_tool or (self._anchor_tool if needs_face else self._edit_tool)
+        if tool is not self.tool:
+            old, self.tool, self.dragging = self.tool, tool, False
+            if old:
+                old.cancel()
+            self.tool_changed.emit()
+        self.update()
+
+    def _show_photo(self) -> None:
+        session = self._session
+        photo, image = session.photos.current, session.cursor.image
+        self.placeholder = NOTHING_OPEN if image is None else ""
+        self.set_photo(photo.pixels if photo else None)
+        self._anchor_tool.cancel()
+        self._awaits_face = True
+        self._pick_tool()
+        self._show_face()
+
+    def _follow_face(self) -> None:
+        points = self._face_extent()
+        if points is not None and not self._shows(points):
+            self.frame_face()
+
+    def _show_face(self) -> None:
+        """A photo's first face is zoomed to as it comes; one placed point by point never is."""
+        face = self._session.cursor.face
+        if self._awaits_face and face and not face.missing.all():
+            self._awaits_face = False
+            self.frame_face()
+        self.update()
+
+    def _keep_viewport(self) -> None:
+        self._awaits_face = False
+
+    def _face_extent(self) -> Floats | None:
+        face = self._session.cursor.face
+        if face is None or (~face.missing).sum() < 3:
+            return None
+        return face.points[~face.missing]
+
+    def _shows(self, points: Floats) -> bool:
+        x, y = self.viewport.to_view(points).T
+        return not np.any((x < 0) | (y < 0) | (x > self.width()) | (y > self.height()))
+
+    def _read_maps(self, point: Floats | None) -> None:
+        if self._view.options.overlay:
+            self.maps.cursor = None if self.dragging else point
+            self.update(self.maps.bar_rect(self.viewport).toAlignedRect())

@@ -1,0 +1,80 @@
+"""Words on the canvas: what the colours mean, what to do next, and why there is no fit."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from workbench.controller.session import Session
+from workbench.core.labels import Source
+from workbench.ui.canvas.step_layer import NORMAL
+from workbench.ui.drawing import marks
+from workbench.ui.drawing.viewport import Viewport
+from workbench.ui.view_state import ViewState, mean_trust
+
+MODEL = marks.SOURCE_COLOURS[Source.MODEL]
+
+
+class Captions:
+    def __init__(self, session: Session, view: ViewState) -> None:
+        self._session, self._view = session, view
+
+    def paint(self, painter: QPainter, viewport: Viewport) -> None:
+        if legend := self.legend():
+            _paint_legend(painter, legend)
+        self.paint_prompt(painter, viewport, self.message())
+
+    def message(self) -> str:
+        session = self._session
+        if problem := session.live.problem:
+            return f"No fit: {problem}"
+        return "Looking for faces…" if session.finder.busy and not session.cursor.face else ""
+
+    def legend(self) -> list[tuple[str, str]]:
+        """A colour and a text for each shape, where more is drawn than the labels."""
+        view, live, method = self._view, self._session.live, self._session.models.method
+        if step := view.step:
+            if view.position == 0:
+                return [(MODEL, "The mean shape on the anchors")]
+            count = sum(other.title == step.title for other in view.trace)
+            title = f"{step.title}, {step.iteration + 1} of {count}" if count > 1 else step.title
+            lines = [(MODEL, title), (marks.GHOST, "The step before")]
+            lines.append((marks.PROPOSAL, f"Its own proposal, {self._trust()}"))
+            if "normals" in step.arrays:
+                lines.append((NORMAL, "Normals"))
+            if "base_points" in step.arrays:
+                lines.append((marks.RIVAL, "The base model's points"))
+            return lines
+        lines = []
+        if live.fit and view.truth is not None and view.options.fit_beside_truth:
+            lines += [(marks.TRUTH, "Truth"), (marks.PROPOSAL, method)]
+        elif live.comparison:
+            lines.append((MODEL, method if view.truth is None else "Labels"))
+        if live.comparison:
+            lines.append((marks.RIVAL, str(live.compared_method)))
+        return lines
+
+    def _trust(self) -> str:
+        step, point = self._view.trace[self._view.position], self._session.cursor.point
+        if point is None:
+            return f"trusted {mean_trust(step):.0%}"
+        return f"trusted {step.trust[point]:.0%} at {self._session.document.scheme.names[point]}"
+
+    @staticmethod
+    def paint_prompt(painter: QPainter, viewport: Viewport, text: str) -> None:
+        if text:
+            flags = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
+            rect = painter.boundingRect(viewport.rect.adjusted(30, 22, -30, 0), flags, text)
+            marks.draw_plate(painter, rect.adjusted(-14, -9, 14, 9))
+            painter.drawText(rect.adjusted(-1, 0, 1, 0), flags, text)
+
+
+def _paint_legend(painter: QPainter, lines: list[tuple[str, str]]) -> None:
+    metrics = painter.fontMetrics()
+    height, width = metrics.height() + 3, max(metrics.horizontalAdvance(text) for _, text in lines)
+    marks.draw_plate(painter, QRectF(12, 12, width + 38, height * len(lines) + 12))
+    for number, (colour, text) in enumerate(lines):
+        line = QRectF(40, 18 + number * height, width + 2, height)
+        painter.setPen(QColor("white"))
+        painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, text)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(colour))
+        painter.drawEllipse(QPointF(27, line.center().y()), 4, 4)

@@ -1,0 +1,99 @@
+"""Draws the photo's faces: the current one in full, the others faintly."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from workbench.controller.session import Session
+from workbench.core.arrays import Floats
+from workbench.core.labels import Face
+from workbench.ui.drawing import marks
+from workbench.ui.drawing.viewport import Viewport
+from workbench.ui.view_state import ViewState
+
+
+class FaceLayer:
+    def __init__(self, session: Session, view: ViewState) -> None:
+        self._session, self._view = session, view
+
+    def paint(self, painter: QPainter, viewport: Viewport) -> None:
+        session, options = self._session, self._view.options
+        face, shown = session.live.face, self._view.shown_points
+        if face is None or shown is None or not options.points or is_loading(session):
+            return
+        self._paint_others(painter, viewport)
+        self._paint_rivals(painter, viewport)
+        places = viewport.to_view(shown)
+        absent = face.missing & (self._view.step is None)
+        points = np.where(absent[:, None], np.nan, places)
+        self._paint_contours(painter, points, marks.CONTOUR)
+        if options.uncertainty and self._view.step is None:
+            _paint_uncertainty(painter, points, face, viewport.scale)
+        radius = _marker_radius(points)
+        marks.draw_crosses(painter, places[absent], marks.MISSING, radius)
+        marks.draw_markers(painter, points, face, radius)
+        selection, names = list(session.cursor.selection), session.document.scheme.names
+        marks.draw_rings(painter, places[selection], "white", radius + 6.5)
+        named = list(range(len(names))) if options.names else selection[-1:]
+        marks.draw_names(
+            painter,
+            places[named] + (0 if options.names else np.array([4, -4])),
+            [names[i] for i in named],
+        )
+        if (anchors := session.live.anchors) is not None:
+            marks.draw_anchors(painter, viewport.to_view(anchors))
+
+    def _paint_contours(self, painter: QPainter, points: Floats, colour: str) -> None:
+        if self._view.options.contours:
+            scheme, smooth = self._session.document.scheme, self._view.options.smooth
+            marks.draw_contours(painter, points, scheme, marks.pen(colour), smooth)
+
+    def _paint_others(self, painter: QPainter, viewport: Viewport) -> None:
+        cursor = self._session.cursor
+        for index, face in enumerate(cursor.labels.faces):
+            if index != cursor.face_index and not face.missing.all():
+                points = viewport.to_view(face.points)
+                self._paint_contours(painter, points, marks.GHOST)
+                marks.draw_dots(painter, points, marks.GHOST, 1.5)
+                marks.draw_names(painter, np.nanmin(points, axis=0)[None], [f"Face {index + 1}"])
+
+    def _paint_rivals(self, painter: QPainter, viewport: Viewport) -> None:
+        """Other answers for this face: a second method's, and the model's beside true labels."""
+        live, truth = self._session.live, self._view.truth
+        if self._view.step:
+            return
+        if live.comparison:
+            points = viewport.to_view(live.comparison.points)
+            self._paint_contours(painter, points, marks.RIVAL)
+            marks.draw_dots(painter, points, marks.RIVAL)
+        if live.fit and truth is not None and self._view.options.fit_beside_truth:
+            points = viewport.to_view(live.fit.points)
+            self._paint_contours(painter, points, marks.PROPOSAL)
+            marks.draw_segments(painter, points, viewport.to_view(truth), marks.pen(marks.TRUTH))
+            marks.draw_dots(painter, points, marks.PROPOSAL)
+
+
+def is_loading(session: Session) -> bool:
+    """A missing photo's labels are drawn; those of one that is still coming are not."""
+    image = session.cursor.image
+    return image is not None and not session.photos.current and not session.links.problem(image)
+
+
+def _marker_radius(points: Floats) -> float:
+    """Smaller where the points crowd, so that a small face can still be seen."""
+    present = points[np.isfinite(points[:, 0])]
+    if len(present) < 10:
+        return 3.4
+    room = np.ptp(present, axis=0).max() / np.sqrt(len(present))
+    return float(np.clip(room / 10, 1.6, 3.4))
+
+
+def _paint_uncertainty(painter: QPainter, points: Floats, face: Face, scale: float) -> None:
+    if face.uncertainty is None:
+        return
+    radii = face.uncertainty * scale
+    drawn = np.isfinite(points[:, 0]) & (radii > 4) & ~face.pinned
+    painter.setPen(QColor(255, 255, 255, 70))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for (x, y), radius in zip(points[drawn].tolist(), radii[drawn].tolist(), strict=True):
+        painter.drawEllipse(QPointF(x, y), radius, radius)

@@ -1,0 +1,109 @@
+"""Draws the voting, response or fused maps on the photo, with their colour bar."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QImage, QPainter
+
+from workbench.controller.session import Session
+from workbench.core.arrays import Floats
+from workbench.core.trace import Maps
+from workbench.ui.drawing import heat, marks
+from workbench.ui.drawing.photo import draw_picture
+from workbench.ui.drawing.viewport import Viewport
+from workbench.ui.view_state import ViewState
+
+# The peaks of more maps than this would hide the points.
+MOST_PEAKS = 12
+Align = Qt.AlignmentFlag
+
+
+@dataclass(frozen=True, eq=False)
+class Overlay:
+    title: str
+    maps: Maps
+    points: list[int]
+    picture: QImage
+    to_image: Floats
+
+
+class MapLayer:
+    def __init__(self, session: Session, view: ViewState) -> None:
+        self._session, self._view = session, view
+        self.cursor: Floats | None = None
+        self._made: tuple[object, Overlay | None] = (None, None)
+
+    @property
+    def overlay(self) -> Overlay | None:
+        """Made when it is first drawn, so a fit that is never shown costs nothing."""
+        view, options = self._view, self._view.options
+        step = view.step_with(options.overlay)
+        # At any other stage, maps from a voting level would pass for that stage's own.
+        if step is None or view.step not in (None, step):
+            return None
+        chosen = () if options.all_points else self._session.cursor.selection
+        key = (step, chosen, options.overlay, options.log, options.colours)
+        if key != self._made[0]:
+            every = step.maps[options.overlay]
+            maps = heat.of_points(every, list(chosen)) if chosen else every
+            self._made = (key, maps and self._make(step.title, maps))
+        return self._made[1]
+
+    def _make(self, stage: str, maps: Maps) -> Overlay:
+        options, joined = self._view.options, heat.join(maps, self._view.options.log)
+        picture = heat.coloured(joined.shares, options.colours, fade=len(maps.values) > 1)
+        points = [] if maps.indices is None else maps.indices.tolist()
+        title = f"{options.overlay.capitalize()} · {stage}"
+        return Overlay(title, maps, points, picture, joined.to_image)
+
+    def paint(self, painter: QPainter, viewport: Viewport) -> None:
+        if overlay := self.overlay:
+            painter.setOpacity(self._view.options.opacity)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+            draw_picture(painter, viewport, overlay.picture, overlay.to_image)
+
+    def paint_marks(self, painter: QPainter, viewport: Viewport) -> None:
+        if (overlay := self.overlay) is None:
+            return
+        truth = self._view.truth
+        is_judged = truth is not None and self._view.options.fit_beside_truth
+        if len(overlay.points) <= MOST_PEAKS or is_judged:
+            if truth is not None:
+                marks.draw_truth(painter, viewport.to_view(truth[overlay.points]))
+            marks.draw_peaks(painter, viewport.to_view(heat.peaks(overlay.maps)))
+        self._paint_bar(painter, self.bar_rect(viewport), overlay)
+
+    @staticmethod
+    def bar_rect(viewport: Viewport) -> QRectF:
+        return QRectF(12, viewport.height - 72, 240, 60)
+
+    def reading(self) -> str:
+        """The value under the cursor, and whose map it is from."""
+        overlay = self.overlay
+        if overlay is None or self.cursor is None:
+            return ""
+        if (found := heat.value_at(overlay.maps, self.cursor)) is None:
+            return ""
+        which, value = found
+        return f"{value:.3g} (point {self._session.document.scheme.names[overlay.points[which]]})"
+
+    def _paint_bar(self, painter: QPainter, plate: QRectF, overlay: Overlay) -> None:
+        options, values = self._view.options, overlay.maps.values
+        marks.draw_plate(painter, plate)
+        inside = plate.adjusted(10, 6, -10, -5)
+        ramp = heat.coloured(np.linspace(0, 1, 128)[None], options.colours)
+        painter.drawImage(QRectF(inside.left(), inside.center().y() - 4, inside.width(), 8), ramp)
+        low, high = "lowest", "peak"
+        if options.log:
+            low = f"{10.0**-heat.LOG_DECADES:g}"
+        elif len(values) == 1:
+            low, high = f"{values.min():.2g}", f"{values.max():.2g}"
+        painter.drawText(inside, Align.AlignTop | Align.AlignRight, "log" if options.log else "")
+        painter.drawText(inside, Align.AlignTop | Align.AlignLeft, overlay.title)
+        if reading := self.reading():
+            painter.drawText(inside, Align.AlignBottom | Align.AlignHCenter, reading)
+        else:
+            painter.setOpacity(0.75)
+            painter.drawText(inside, Align.AlignBottom | Align.AlignLeft, low)
+            painter.drawText(inside, Align.AlignBottom | Align.AlignRight, high)

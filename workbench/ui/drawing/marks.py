@@ -1,0 +1,160 @@
+"""Points, contours and the other marks that go on a photo. Positions are widget pixels."""
+
+from collections.abc import Iterable
+from itertools import groupby
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+
+from workbench.core.arrays import Floats
+from workbench.core.labels import Face, Source
+from workbench.core.scheme import Scheme
+
+# These lie on photos, so they are the same in both themes.
+SOURCE_COLOURS = {Source.MODEL: "#4fe0e8", Source.IMPORT: "#c9a7ff", Source.PERSON: "#ffc53d"}
+CONTOUR = "#c04fe0e8"
+ANCHOR = "#ffc53d"
+PROPOSAL = "#ff8a3d"
+RIVAL = "#ff66d0"
+GHOST = "#b0ffffff"
+PEAK = "#22f05a"
+TRUTH = "#ff2d2d"
+MISSING = "#d0d4dc"
+OUTLINE = "#c0101318"
+
+ANCHOR_RADIUS = 13.0
+_CORNERS = {
+    Source.IMPORT: [(0, -1.45), (1.3, 0.85), (-1.3, 0.85)],
+    Source.PERSON: [(-1, -1), (1, -1), (1, 1), (-1, 1)],
+}
+_CURVE_STEPS = 5
+
+
+def pen(colour: str, width: float = 1.0, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
+    return QPen(QColor(colour), width, style)
+
+
+def placed(points: Floats) -> list[QPointF]:
+    return [QPointF(x, y) for x, y in points[np.isfinite(points).all(axis=1)].tolist()]
+
+
+def smooth_curve(points: Floats, closed: bool) -> Floats:
+    """A Catmull-Rom spline through `points` (n, 2); a closed one ends where it begins."""
+    before, after = (points[-2], points[1]) if closed else (points[0], points[-1])
+    padded = np.vstack([before, points, after])
+    t = np.arange(_CURVE_STEPS)[:, None] / _CURVE_STEPS
+    basis = np.array([[0, 2, 0, 0], [-1, 0, 1, 0], [2, -5, 4, -1], [-1, 3, -3, 1]]) / 2
+    spans = padded[np.arange(len(points) - 1)[:, None] + np.arange(4)]
+    return np.vstack([(t ** np.arange(4) @ basis @ spans).reshape(-1, 2), points[-1]])
+
+
+def contour_lines(points: Floats, contour: tuple[int, ...], smooth: bool) -> list[Floats]:
+    """The contour as polylines, broken at missing points."""
+    present = np.isfinite(points[:, 0]).tolist()
+    runs = [list(run) for there, run in groupby(contour, present.__getitem__) if there]
+    return [
+        smooth_curve(points[run], run[0] == run[-1]) if smooth and len(run) > 2 else points[run]
+        for run in runs
+        if len(run) > 1
+    ]
+
+
+def draw_contours(
+    painter: QPainter, points: Floats, scheme: Scheme, stroke: QPen, smooth: bool = True
+) -> None:
+    painter.setPen(stroke)
+    for contour in scheme.contours.values():
+        for line in contour_lines(points, contour, smooth):
+            painter.drawPolyline([QPointF(x, y) for x, y in line.tolist()])
+
+
+def draw_segments(painter: QPainter, starts: Floats, ends: Floats, stroke: QPen) -> None:
+    both = np.hstack([starts, ends])
+    painter.setPen(stroke)
+    painter.drawLines([QLineF(*line) for line in both[np.isfinite(both).all(axis=1)].tolist()])
+
+
+def draw_dots(painter: QPainter, points: Floats, colour: str, radius: float = 2.5) -> None:
+    painter.setPen(pen(OUTLINE))
+    painter.setBrush(QColor(colour))
+    for point in placed(points):
+        painter.drawEllipse(point, radius, radius)
+
+
+def draw_rings(painter: QPainter, points: Floats, colour: str, radius: float) -> None:
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for stroke in (pen(OUTLINE, 3.2), pen(colour, 1.5)):
+        painter.setPen(stroke)
+        for point in placed(points):
+            painter.drawEllipse(point, radius, radius)
+
+
+def draw_crosses(
+    painter: QPainter, points: Floats, colour: str, radius: float = 4.5, upright: bool = False
+) -> None:
+    arms = np.array([[1.3, 0], [0, 1.3]] if upright else [[1, 1], [1, -1]]) * radius
+    starts, ends = ((points[:, None] + sign * arms).reshape(-1, 2) for sign in (-1, 1))
+    for stroke in (pen(OUTLINE, 3.2), pen(colour, 1.6)):
+        draw_segments(painter, starts, ends, stroke)
+
+
+def draw_peaks(painter: QPainter, points: Floats, radius: float = 4.5) -> None:
+    draw_crosses(painter, points, PEAK, radius, upright=True)
+
+
+def draw_truth(painter: QPainter, points: Floats, radius: float = 4.5) -> None:
+    draw_crosses(painter, points, TRUTH, radius)
+
+
+def draw_marker(
+    painter: QPainter, at: QPointF, source: Source, hidden: bool, radius: float = 3.2
+) -> None:
+    """A disc for a model's point, a triangle for an import's, a square for a person's.
+
+    A hidden point is hollow.
+    """
+    colour = SOURCE_COLOURS[source]
+    radius += hidden
+    painter.setBrush(Qt.BrushStyle.NoBrush if hidden else QColor(colour))
+    for stroke in (pen(OUTLINE, 3), pen(colour, 1.3)) if hidden else (pen(OUTLINE),):
+        painter.setPen(stroke)
+        if source is Source.MODEL:
+            painter.drawEllipse(at, radius, radius)
+        else:
+            corners = [at + QPointF(x, y) * radius for x, y in _CORNERS[source]]
+            painter.drawPolygon(QPolygonF(corners))
+
+
+def draw_markers(painter: QPainter, points: Floats, face: Face, radius: float = 3.2) -> None:
+    """`face` tells the points' states; a pin has a ring around it."""
+    present = np.isfinite(points[:, 0])
+    plain = (face.sources == Source.MODEL) & ~face.hidden
+    draw_dots(painter, points[plain], SOURCE_COLOURS[Source.MODEL], radius)
+    for index in np.flatnonzero(present & ~plain):
+        source, hidden = Source(face.sources[index]), bool(face.hidden[index])
+        draw_marker(painter, QPointF(*points[index]), source, hidden, radius)
+    draw_rings(painter, points[face.pinned], SOURCE_COLOURS[Source.PERSON], radius + 4)
+
+
+def draw_anchors(painter: QPainter, anchors: Floats, radius: float = ANCHOR_RADIUS) -> None:
+    draw_rings(painter, anchors, ANCHOR, radius)
+    directions = np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])
+    inner, outer = ((anchors[:, None] + directions * r).reshape(-1, 2) for r in (3, radius + 3))
+    draw_segments(painter, inner, outer, pen(ANCHOR))
+
+
+def draw_names(painter: QPainter, points: Floats, names: Iterable[str]) -> None:
+    for (x, y), name in zip(points.tolist(), names, strict=True):
+        if np.isfinite(x):
+            for colour, shift in (("#101318", 1), ("#ffffff", 0)):
+                painter.setPen(QColor(colour))
+                painter.drawText(QPointF(x + 6 + shift, y - 6 + shift), name)
+
+
+def draw_plate(painter: QPainter, rect: QRectF) -> None:
+    """A dark ground for white text on a photo; leaves the pen white."""
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(16, 19, 24, 205))
+    painter.drawRoundedRect(rect, 6, 6)
+    painter.setPen(QColor("white"))

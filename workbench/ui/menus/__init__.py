@@ -1,0 +1,1 @@
+"""The commands in the menus and on the toolbar."""

@@ -1,0 +1,127 @@
+"""Approving, going from face to face, adding, deleting and fitting."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+
+from workbench.core.labels import Status
+from workbench.ui.commands import only_within
+from workbench.ui.widgets import tool_button
+from workbench.ui.window import Window
+
+APPROVE = "Approve and go on"
+
+
+def install(window: Window) -> None:
+    _add_going(window)
+    _add_approving(window)
+    _add_faces(window)
+    _add_fitting(window)
+
+
+def _add_going(window: Window) -> None:
+    add, listing, cursor = (
+        partial(window.commands.add, "Face/go"),
+        window.session.listing,
+        window.session.cursor,
+    )
+    for text, icon, key, by in (
+        ("&Previous photo", "chevron-left", "PgUp", -1),
+        ("&Next photo", "chevron-right", "PgDown", 1),
+    ):
+        add(text, partial(listing.step, by), icon=icon, keys=key, toolbar="end")
+    several = partial(add, enabled=lambda: len(cursor.labels.faces) > 1)
+    several("Previous face here", lambda: cursor.choose_face(cursor.face_index - 1), keys="Shift+N")
+    several("Next face here", lambda: cursor.choose_face(cursor.face_index + 1), keys="N")
+
+
+def _add_approving(window: Window) -> None:
+    add, session = partial(window.commands.add, "Face/approve"), window.session
+
+    def approve() -> None:
+        # Nobody can vouch for points on a photo that is not on the screen yet.
+        image = session.cursor.image
+        is_loading = not (session.photos.current or image is None or session.links.problem(image))
+        if is_loading or session.finder.busy or window.canvas.dragging:
+            return
+        if not session.faces.approve_and_next():
+            window.say("No other face in the list is waiting for approval.")
+
+    action = add(
+        f"&{APPROVE}",
+        approve,
+        icon="check",
+        keys=("Return", "Enter"),
+        tip="Approve this face and go to the next that is not approved",
+        enabled=lambda: session.cursor.image is not None,
+    )
+    action.setAutoRepeat(False)
+    action.setIconText("Approve")
+    only_within(action, window.canvas)
+    button = tool_button(action)
+    button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
+    button.setProperty("role", "primary")
+    window.commands.add_to_toolbar("end", button)
+    add(
+        "&Withdraw approval",
+        session.faces.reopen,
+        keys="Ctrl+Shift+A",
+        enabled=lambda: session.cursor.face and session.cursor.face.status is Status.APPROVED,
+    )
+
+
+def _add_faces(window: Window) -> None:
+    add, session = partial(window.commands.add, "Face/faces"), window.session
+    add(
+        "A&dd a face",
+        window.canvas.ask_for_anchors,
+        icon="account-plus-outline",
+        keys="A",
+        tip="Click its two eyes",
+        toolbar="fit",
+        enabled=lambda: session.photos.current and session.document.scheme.has_anchors,
+    )
+    add(
+        "&Look for more faces",
+        session.finder.search_again,
+        icon="face-recognition",
+        enabled=lambda: (
+            session.photos.current and session.models.model and session.document.scheme.face
+        ),
+    )
+    add(
+        "Dele&te this face",
+        session.faces.delete,
+        icon="account-remove-outline",
+        keys=("Ctrl+Shift+Del", "Ctrl+Shift+Backspace"),
+        toolbar="fit",
+        enabled=lambda: session.cursor.face,
+    ).setAutoRepeat(False)
+
+
+def _add_fitting(window: Window) -> None:
+    add, session = partial(window.commands.add, "Face/fit"), window.session
+    add(
+        "&Refit this face",
+        session.live.refit,
+        icon="refresh",
+        keys="Ctrl+R",
+        enabled=lambda: session.cursor.face and session.models.model,
+    )
+    add(
+        "&Fit all",
+        session.fit_all.start,
+        icon="image-multiple-outline",
+        keys="Ctrl+Shift+R",
+        tip="Fit every photo in the background. Approved, imported and placed points stay",
+        toolbar="fit",
+        enabled=lambda: (
+            session.models.model and session.document.entries and not session.fit_all.running
+        ),
+    )
+    add(
+        "&Stop fitting",
+        session.fit_all.cancel,
+        icon="close",
+        enabled=lambda: session.fit_all.running,
+    )

@@ -1,0 +1,125 @@
+"""Choosing the model and the method, and reading a model's terms."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QWidget
+
+from workbench.controller.schemes import SchemeMismatchError
+from workbench.core.model import Model
+from workbench.ui.file_dialogs import ask_file
+from workbench.ui.widgets import busy_cursor, column, confirm, label, picker, reporting
+from workbench.ui.window import Window
+
+METHOD_TIPS = {
+    "combined": "Regression, Hough voting, AAM and ASM, each trusted as far as it has earned",
+    "hough": "Local Hough voting, coarse to fine",
+    "two-step": "An AAM for the inner points, then an ASM for the outer",
+    "clm": "Baseline: the response maps without voting",
+    "asm": "Baseline: profiles across the contours",
+    "aam": "Baseline: one AAM for the whole face",
+    "progressive-aam": "Baseline: an inner AAM, then one for the whole face",
+}
+
+
+def install(window: Window) -> None:
+    commands, models = window.commands, window.session.models
+    pickers = Pickers(window)
+    commands.add("Model/choose", "&Open a model…", pickers.ask_for_model, icon="cube-outline")
+    commands.add_to_toolbar("model", label(" Model ", "muted"))
+    commands.add_to_toolbar("model", pickers.model)
+    commands.add(
+        "Model/choose",
+        "&Terms and credits…",
+        lambda: models.model and ModelDialog(window, models.model).open(),
+        icon="information-outline",
+        tip="What this model learned from, and what it may be used for",
+        toolbar="model",
+        enabled=lambda: models.model,
+    )
+    commands.add_to_toolbar("model", label("  Method ", "muted"))
+    commands.add_to_toolbar("model", pickers.method)
+
+
+class Pickers(QObject):
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._window, self._models = window, window.session.models
+        self.model = picker("The trained model that places the points", self._pick_model)
+        self.method = picker("How the model is fitted", self._pick_method)
+        for box, name, length in ((self.model, "model", 9), (self.method, "method", 11)):
+            box.setObjectName(name)
+            box.setSizeAdjustPolicy(
+                QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+            )
+            box.setMinimumContentsLength(length)
+            box.setPlaceholderText("none")
+        self._models.changed.connect(self._show)
+        self._show()
+
+    def ask_for_model(self) -> None:
+        if path := ask_file(self._window, "Open a model", "Models (*.npz)"):
+            self._use(path)
+
+    def _pick_model(self, row: int) -> None:
+        with reporting(self._window):
+            if (name := self.model.itemData(row)) is None:
+                self.ask_for_model()
+            elif name != self._models.current:
+                self._use(name)
+        self._show()
+
+    def _use(self, model: str | Path) -> None:
+        try:
+            with busy_cursor():
+                self._models.use(model)
+        except SchemeMismatchError as error:
+            question = f"{error}\n\nStart a new project of the same photos? This one is kept."
+            if confirm(self._window, question, "New project") and self._window.opening.may_leave():
+                self._window.session.projects.branch(model=model)
+
+    def _pick_method(self, row: int) -> None:
+        with reporting(self._window):
+            self._models.set_method(self.method.itemText(row))
+
+    def _show(self) -> None:
+        models = self._models
+        self.model.clear()
+        for choice in models.choices:
+            self.model.addItem(Path(choice).stem, choice)
+        self.model.addItem("Open…")
+        self.model.setCurrentIndex(self.model.findData(models.current) if models.model else -1)
+        self.method.clear()
+        for row, method in enumerate(models.model.methods if models.model else ()):
+            self.method.addItem(method)
+            self.method.setItemData(row, METHOD_TIPS[method], Qt.ItemDataRole.ToolTipRole)
+        self.method.setCurrentIndex(self.method.findText(models.method))
+        self.method.setEnabled(models.model is not None)
+
+
+class ModelDialog(QDialog):
+    def __init__(self, parent: QWidget, model: Model) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Terms and credits")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        info, error = model.info, model.info.cross_validated_error
+        facts = {
+            "Model": f"{info.name}: {model.scheme.size} points, {info.preset} preset",
+            "Trained on": f"{info.face_count:,} faces",
+            "Builds on": info.base,
+            "Error": ""
+            if error is None
+            else f"{error:.2f}% of the anchor distance, cross-validated",
+            "Terms of use": info.terms or "None stated",
+            "Credits": info.credits,
+        }
+        form = QFormLayout(horizontalSpacing=16, verticalSpacing=10)
+        for name, text in facts.items():
+            if text:
+                value = label(text, wrap=True)
+                value.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+                value.setMinimumWidth(420)
+                form.addRow(label(name, "muted"), value)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons.rejected.connect(self.reject)
+        self.setLayout(column(form, buttons, margin=18, spacing=14))

@@ -1,0 +1,121 @@
+"""Opening photos and projects, and the window's title."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QMenu
+
+from workbench.io.folders import IMAGE_SUFFIXES
+from workbench.ui.file_dialogs import ask_file, ask_files, ask_folder
+from workbench.ui.notices import last_changed
+from workbench.ui.opening import PROJECT_FILTER
+from workbench.ui.widgets import APPLICATION_NAME, menu_text
+from workbench.ui.window import Window
+
+_PATTERNS = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in IMAGE_SUFFIXES)
+PHOTO_FILTER = f"Photos ({_PATTERNS});;All files (*)"
+
+
+def install(window: Window) -> None:
+    _add_opening(window)
+    _add_keeping(window)
+    window.commands.add("File/quit", "&Quit", window.close, keys="Ctrl+Q")
+    window.session.document.saving_changed.connect(lambda: _show_title(window))
+    _show_title(window)
+
+
+def _add_opening(window: Window) -> None:
+    add, opening, session = (
+        partial(window.commands.add, "File/open"),
+        window.opening,
+        window.session,
+    )
+
+    def open_folder() -> None:
+        if folder := ask_folder(window, "Open a folder"):
+            opening.open([folder])
+
+    def open_project() -> None:
+        if project := ask_file(window, "Open a project", PROJECT_FILTER):
+            opening.open([project])
+
+    add("&New project", lambda: opening.may_leave() and session.projects.new(), keys="Ctrl+N")
+    add(
+        "&Open photos…",
+        lambda: opening.open(ask_files(window, "Open photos", PHOTO_FILTER)),
+        icon="image-outline",
+        keys="Ctrl+O",
+        toolbar="open",
+    )
+    add(
+        "Open a &folder…",
+        open_folder,
+        icon="folder-open-outline",
+        keys="Ctrl+Shift+O",
+        tip="Its photos, those of its subfolders, and any label files beside them",
+        toolbar="open",
+    )
+    add("Open a &project…", open_project)
+    recent = window.commands.add_menu("File/open", "Open &recent")
+    recent.aboutToShow.connect(lambda: _list_recent(window, recent))
+    add("Open the sa&mples", lambda: opening.may_leave() and session.intake.open_samples())
+
+
+def _add_keeping(window: Window) -> None:
+    add, opening, session = (
+        partial(window.commands.add, "File/project"),
+        window.opening,
+        window.session,
+    )
+
+    def add_folder() -> None:
+        if folder := ask_folder(window, "Add a folder to the project"):
+            opening.add([folder])
+
+    def save() -> None:
+        if session.projects.path is None or not session.projects.retry_saving():
+            opening.save_as()
+        else:
+            window.say("Saved. Every edit is saved as it is made.")
+
+    def remove() -> None:
+        if session.cursor.image is not None:
+            session.intake.remove([session.cursor.image])
+            window.say("Removed from the project; the file is untouched. Undo brings it back.")
+
+    add(
+        "&Save the project",
+        save,
+        icon="content-save-outline",
+        keys="Ctrl+S",
+        tip="Give the project a name. Every edit is saved as it is made",
+        toolbar="open",
+    )
+    add("Save the project &as…", opening.save_as, keys="Ctrl+Shift+S")
+    add("A&dd photos…", lambda: opening.add(ask_files(window, "Add photos", PHOTO_FILTER)))
+    add("Add a folder…", add_folder)
+    add(
+        "Remove this photo from the project",
+        remove,
+        enabled=lambda: session.cursor.image is not None,
+    )
+
+
+def _list_recent(window: Window, menu: QMenu) -> None:
+    projects = window.session.projects
+    menu.clear()
+    named = [(str(path), path) for path in projects.recent()]
+    unnamed = [(f"Unnamed work of {last_changed(path)}", path) for path in projects.unnamed()]
+    for group in (named, unnamed):
+        for text, path in group:
+            menu.addAction(menu_text(text), partial(window.opening.open, [path]))
+        menu.addSeparator()
+    if not named and not unnamed:
+        menu.addAction("No projects yet").setEnabled(False)
+
+
+def _show_title(window: Window) -> None:
+    path = window.session.projects.path
+    # Qt takes a lone "[*]" for the place of its own mark.
+    name = path.stem.replace("[*]", "[*][*]") if path else "Unnamed project"
+    state = " (not saved)" if window.session.document.save_problem else ""
+    window.setWindowTitle(f"{name}{state} – {APPLICATION_NAME}")

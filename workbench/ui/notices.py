@@ -1,0 +1,91 @@
+"""The banners: a failed save, a photo or model that is not as it was, work to take up again."""
+
+from datetime import datetime
+from pathlib import Path
+
+from workbench.io.project.relink import Problem
+from workbench.ui.file_dialogs import ask_folder
+from workbench.ui.widgets import tell, tell_faults
+from workbench.ui.window import Window
+
+
+def install(window: Window) -> None:
+    session = window.session
+    session.document.saving_changed.connect(lambda: _show_save_problem(window))
+    session.models.changed.connect(lambda: _show_model_problem(window))
+    session.cursor.image_changed.connect(lambda: _show_photo_problem(window))
+    session.links.problems_changed.connect(lambda _: _show_photo_problem(window))
+    session.links.relinked.connect(lambda count: _say_relinked(window, count))
+    session.document.reset.connect(lambda: window.banners.put("unnamed", None))
+    session.document.refused.connect(lambda text: tell(window, text))
+    session.gestures.notice.connect(window.say)
+    session.fit_all.finished.connect(
+        lambda faults: tell_faults(window, "Some photos could not be fitted.", faults)
+    )
+    window.commands.add(
+        "File/project",
+        "&Locate missing photos…",
+        lambda: _locate(window),
+        tip="Look in a folder for photos that were moved or renamed",
+        enabled=lambda: session.document.entries,
+    )
+
+
+def last_changed(project: Path) -> str:
+    return f"{datetime.fromtimestamp(project.stat().st_mtime):%d %B %Y, %H:%M}"
+
+
+def offer_unnamed_work(window: Window) -> None:
+    if kept := window.session.projects.unnamed():
+        window.banners.put(
+            "unnamed",
+            f"Your unnamed work of {last_changed(kept[0])} was kept.",
+            {"Continue it": lambda: window.opening.open(kept[:1])},
+            icon="history",
+            closable=True,
+        )
+
+
+def _show_save_problem(window: Window) -> None:
+    problem = window.session.document.save_problem
+    window.banners.put(
+        "save",
+        problem and f"Edits are not being saved; they are kept until you close. {problem}",
+        {
+            "Save elsewhere…": window.opening.save_as,
+            "Try again": window.session.projects.retry_saving,
+        },
+        icon="content-save-alert-outline",
+    )
+
+
+def _show_model_problem(window: Window) -> None:
+    problem = window.session.models.problem
+    window.banners.put(
+        "model",
+        problem and f"The project's model cannot be used. {problem}",
+        {"Open a model…": window.commands["Open a model…"].trigger},
+    )
+
+
+def _show_photo_problem(window: Window) -> None:
+    links, image = window.session.links, window.session.cursor.image
+    if image is None or (problem := links.problem(image)) is None:
+        window.banners.put("photo", None)
+    elif links.lost.get(image) is Problem.MISSING:
+        window.banners.put("photo", problem, {"Locate…": lambda: _locate(window)})
+    elif links.lost.get(image) is Problem.CHANGED:
+        keep = {"The labels still fit": lambda: links.accept_change(image)}
+        window.banners.put("photo", problem, keep)
+    else:
+        window.banners.put("photo", problem)
+
+
+def _locate(window: Window) -> None:
+    if folder := ask_folder(window, "Where are the photos now?"):
+        window.session.links.check([folder])
+
+
+def _say_relinked(window: Window, count: int) -> None:
+    if count:
+        window.say(f"Photos found in a new place: {count:,}")

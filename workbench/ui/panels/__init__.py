@@ -1,0 +1,1 @@
+"""The docks and bars around the canvas, one module each."""

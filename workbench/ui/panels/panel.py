@@ -1,0 +1,41 @@
+"""The base of panels that follow the fit."""
+
+from PySide6.QtCore import QTimer, SignalInstance
+from PySide6.QtGui import QPaintEvent
+from PySide6.QtWidgets import QScrollArea, QWidget
+
+
+class Panel(QWidget):
+    """Calls `refresh` after any of its signals, but only while the panel can be seen."""
+
+    def __init__(self, *signals: SignalInstance) -> None:
+        super().__init__()
+        self._is_stale = True
+        self._timer = QTimer(self, singleShot=True, interval=0)
+        self._timer.timeout.connect(self._catch_up)
+        for signal in signals:
+            signal.connect(self._invalidate)
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._is_stale:
+            self._timer.start()
+
+    def _invalidate(self) -> None:
+        self._is_stale = True
+        # A dock behind another's tab counts as visible, but has no region.
+        if not self.visibleRegion().isEmpty():
+            self._timer.start()
+
+    def _catch_up(self) -> None:
+        self._is_stale = False
+        self.refresh()
+
+
+def scrolling(widget: QWidget) -> QScrollArea:
+    """So that a tall panel does not force the window to outgrow a small screen."""
+    area = QScrollArea(widgetResizable=True)
+    area.setWidget(widget)
+    return area

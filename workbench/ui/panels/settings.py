@@ -1,0 +1,139 @@
+"""What can be changed about a fit without training again, and the method to compare with."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QPushButton
+
+from workbench.core.settings import FUSIONS, FitSettings
+from workbench.ui.panels.panel import Panel, scrolling
+from workbench.ui.widgets import Readout, column, label, picker, reporting, row, slider
+from workbench.ui.window import Window
+
+FUSION_NAMES = {"ridge": "Ridge (equation 13)", "product": "Product (equation 9)", "none": "None"}
+STAGE_NAMES = {
+    "base": "Base model",
+    "regression": "Regression",
+    "hough": "Voting",
+    "clm": "CLM",
+    "aam": "AAM",
+    "align": "Align",
+    "asm": "ASM",
+}
+TENTHS = 10
+# A slider gives many more values a second than there can be fits.
+APPLY_MS = 40
+
+
+def install(window: Window) -> None:
+    window.add_dock("Settings", scrolling(SettingsPanel(window)), tabbed_with="Points")
+
+
+class SettingsPanel(Panel):
+    def __init__(self, window: Window) -> None:
+        self._models, self._live = window.session.models, window.session.live
+        super().__init__(self._models.changed)
+        self._applier = QTimer(self, singleShot=True, interval=APPLY_MS)
+        self._applier.timeout.connect(self._apply)
+        self._is_following = False
+        self.kernel = slider(5, 160, 40, self._edited)
+        self.limit = slider(0, 60, 30, self._edited)
+        self.iterations = slider(0, 12, 0, self._edited)
+        self.fusion = picker("How a voting and a response map become one", self._edited)
+        self.fusion.addItems([FUSION_NAMES[fusion] for fusion in FUSIONS])
+        self.rival = picker("Draw a second method's fit on the same face", self._compare)
+        self.stages = {kind: QCheckBox(name) for kind, name in STAGE_NAMES.items()}
+        for box in self.stages.values():
+            box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            box.clicked.connect(self._edited)
+        self.reset = QPushButton("Reset")
+        self.reset.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.reset.clicked.connect(lambda: self._models.set_settings(FitSettings()))
+        width = self.fontMetrics().horizontalAdvance("trained ")
+        self._values = [Readout(width, Qt.AlignmentFlag.AlignRight) for _ in range(3)]
+        self._stage_grid = QGridLayout()
+        self.setLayout(column(self._grid(), row(None, self.reset), None, margin=10))
+
+    def _grid(self) -> QGridLayout:
+        grid = QGridLayout(verticalSpacing=9)
+        grid.setColumnStretch(1, 1)
+        sliders = (
+            ("Kernel width", self.kernel, "h of the voting kernel, with the anchors 64 px apart"),
+            ("Shape limit", self.limit, "Standard deviations that each shape mode may reach"),
+            ("Iterations", self.iterations, "Of each voting, AAM and ASM stage"),
+        )
+        for line, ((name, control, tip), value) in enumerate(
+            zip(sliders, self._values, strict=True)
+        ):
+            control.setToolTip(tip)
+            for place, widget in enumerate((label(name), control, value)):
+                grid.addWidget(widget, line, place)
+        for line, name, box in ((3, "Fusion", self.fusion), (5, "Compare with", self.rival)):
+            grid.addWidget(label(name), line, 0)
+            grid.addWidget(box, line, 1, 1, 2)
+        grid.addWidget(label("Stages"), 4, 0, Qt.AlignmentFlag.AlignTop)
+        grid.addLayout(self._stage_grid, 4, 1, 1, 2)
+        return grid
+
+    def refresh(self) -> None:
+        model, settings = self._models.model, self._models.settings
+        self.setEnabled(model is not None)
+        if not self._applier.isActive():
+            self._show(settings)
+        links = model.pipelines[self._models.method].links if model else ()
+        kinds = list(dict.fromkeys(link.stage.kind for link in links))
+        for kind, box in self.stages.items():
+            self._stage_grid.removeWidget(box)
+            if kind in kinds:
+                self._stage_grid.addWidget(box, *divmod(kinds.index(kind), 2))
+            if box.parent():
+                box.setVisible(kind in kinds)
+        for control in (self.kernel, self.fusion):
+            control.setEnabled("hough" in kinds)
+        self.reset.setEnabled(settings != FitSettings())
+        self.rival.clear()
+        self.rival.addItems(["Nothing", *(model.methods if model else ())])
+        self.rival.setCurrentText(self._live.compared_method or "Nothing")
+
+    def _show(self, settings: FitSettings) -> None:
+        self._is_following = True
+        self.kernel.setValue(round(settings.kernel_width * TENTHS))
+        self.limit.setValue(round(settings.shape_limit * TENTHS))
+        self.iterations.setValue(settings.iterations or 0)
+        self.fusion.setCurrentIndex(FUSIONS.index(settings.fusion))
+        for kind, box in self.stages.items():
+            box.setChecked(kind not in settings.skip)
+        self._is_following = False
+        self._show_values(settings)
+
+    def _show_values(self, settings: FitSettings) -> None:
+        texts = (
+            f"{settings.kernel_width:.1f} px",
+            f"{settings.shape_limit:.1f} sd",
+            str(settings.iterations or "trained"),
+        )
+        for value, text in zip(self._values, texts, strict=True):
+            value.show_text(text)
+
+    def _chosen(self) -> FitSettings:
+        return FitSettings(
+            kernel_width=self.kernel.value() / TENTHS,
+            fusion=FUSIONS[self.fusion.currentIndex()],
+            shape_limit=self.limit.value() / TENTHS,
+            iterations=self.iterations.value() or None,
+            skip=frozenset(kind for kind, box in self.stages.items() if not box.isChecked()),
+        )
+
+    def _edited(self, _: int = 0) -> None:
+        if not self._is_following:
+            self._show_values(self._chosen())
+            if not self._applier.isActive():
+                self._applier.start()
+
+    def _apply(self) -> None:
+        if self._live.worker.busy:
+            self._applier.start()
+            return
+        with reporting(self):
+            self._models.set_settings(self._chosen())
+
+    def _compare(self, row: int) -> None:
+        self._live.compare_with(self.rival.itemText(row) if row else None)

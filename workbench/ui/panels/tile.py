@@ -1,0 +1,75 @@
+"""A small square picture of one map, with a title above and a caption below."""
+
+import numpy as np
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from workbench.core.arrays import Floats
+from workbench.ui import theme
+from workbench.ui.drawing import marks
+from workbench.ui.drawing.photo import draw_picture
+from workbench.ui.drawing.viewport import Viewport
+
+
+class Tile(QWidget):
+    def __init__(self, title: str, tip: str = "", *, smooth: bool = False) -> None:
+        super().__init__(toolTip=tip)
+        self.title, self.caption = title, ""
+        self.picture: QImage | None = None
+        self.peak: Floats | None = None
+        self.truth: Floats | None = None
+        self._smooth = smooth
+        policy = QSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        policy.setHeightForWidth(True)
+        self.setSizePolicy(policy)
+        self.setMinimumWidth(56)
+
+    def show_picture(
+        self,
+        picture: QImage | None,
+        caption: str = "",
+        peak: Floats | None = None,
+        truth: Floats | None = None,
+    ) -> None:
+        """`peak` and `truth` are (1, 2) of (column, row)."""
+        self.picture, self.caption, self.peak, self.truth = picture, caption, peak, truth
+        self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(96, self.heightForWidth(96))
+
+    def heightForWidth(self, width: int) -> int:
+        return width + 2 * self._line
+
+    @property
+    def _line(self) -> int:
+        return self.fontMetrics().height() + 4
+
+    def square(self) -> QRectF:
+        side = min(self.width(), self.height() - 2 * self._line)
+        return QRectF((self.width() - side) / 2, self._line, side, side)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, square = theme.current(), self.square()
+        with QPainter(self) as painter:
+            lines = ((self.title, 0, colours.text), (self.caption, square.bottom(), colours.muted))
+            for text, top, colour in lines:
+                painter.setPen(QColor(colour))
+                rect = QRectF(0, top, self.width(), self._line)
+                painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, text)
+            painter.fillRect(square, QColor(colours.backdrop))
+            if self.picture is not None:
+                painter.translate(square.topLeft())
+                self._paint_picture(painter, self.picture, square.width())
+
+    def _paint_picture(self, painter: QPainter, picture: QImage, side: float) -> None:
+        corners = np.array([[0, 0], [picture.width(), picture.height()]]) - 0.5
+        viewport = Viewport(side, side).framing(corners, 0)
+        draw_picture(painter, viewport, picture, np.eye(2, 3), self._smooth)
+        painter.setClipRect(viewport.rect)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if self.truth is not None:
+            marks.draw_truth(painter, viewport.to_view(self.truth))
+        if self.peak is not None:
+            marks.draw_peaks(painter, viewport.to_view(self.peak))

@@ -1,0 +1,156 @@
+"""How the current face is being looked at: the drawing options and the step of its trace."""
+
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from workbench.controller.session import Session
+from workbench.core.arrays import Floats
+from workbench.core.trace import Step
+from workbench.ui.drawing.heat import COLOUR_MAPS
+from workbench.ui.preferences import preferences
+
+MAP_NAMES = ("voting", "response", "fused")
+
+
+@dataclass(frozen=True)
+class Options:
+    theme: str = "system"
+    overlay: str = "fused"  # one of MAP_NAMES, or "" for none
+    all_points: bool = False  # their maps, even while some are selected
+    opacity: float = 0.7
+    log: bool = False
+    colours: str = COLOUR_MAPS[0]
+    points: bool = True
+    contours: bool = True
+    smooth: bool = True
+    names: bool = False
+    uncertainty: bool = True
+    loupe: bool = True
+    refit: bool = True  # the other points follow a moved one
+    fit_beside_truth: bool = False
+
+
+# A start with these left as they were would look like a fault.
+_NOT_REMEMBERED = ("points", "refit", "fit_beside_truth")
+
+
+class ViewState(QObject):
+    options_changed = Signal()
+    step_changed = Signal()
+    changed = Signal()  # anything that a picture of the trace depends on
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.options = _remembered_options()
+        self._step: int | None = None  # None: the labels themselves
+        session.cursor.face_changed.connect(self.show_result)
+        session.models.chosen.connect(self._leave_other_method)
+        for signal in (
+            self.options_changed,
+            self.step_changed,
+            session.live.fit_changed,
+            session.cursor.selection_changed,
+            session.cursor.labels_changed,
+        ):
+            signal.connect(self.changed)
+        self._method = session.models.method
+
+    def set(self, **changes: Any) -> None:
+        """Change fields of `options`."""
+        if (options := replace(self.options, **changes)) != self.options:
+            self.options = options
+            self.options_changed.emit()
+
+    def remember(self) -> None:
+        stored = preferences()
+        for name, value in asdict(self.options).items():
+            if name not in _NOT_REMEMBERED:
+                stored.setValue(f"view/{name}", value)
+
+    @property
+    def trace(self) -> tuple[Step, ...]:
+        fit = self._session.live.fit
+        return fit.trace if fit and fit.trace else ()
+
+    @property
+    def position(self) -> int:
+        """In the trace; -1 if there is none."""
+        last = len(self.trace) - 1
+        return last if self._step is None else min(self._step, last)
+
+    @property
+    def step(self) -> Step | None:
+        """The step that is shown in place of the labels."""
+        return self.trace[self.position] if self.position < len(self.trace) - 1 else None
+
+    def go_to_step(self, position: int) -> None:
+        step = max(position, 0) if position < len(self.trace) - 1 else None
+        if step != self._step:
+            self._step = step
+            self.step_changed.emit()
+
+    def show_result(self) -> None:
+        self.go_to_step(len(self.trace))
+
+    def step_with(self, map_name: str) -> Step | None:
+        """The last step so far that has such maps, or else the first that will."""
+        so_far, later = self.trace[: self.position + 1], self.trace[self.position + 1 :]
+        return next((step for step in (*so_far[::-1], *later) if map_name in step.maps), None)
+
+    @property
+    def shown_points(self) -> Floats | None:
+        """Where the canvas has the current face's points; a missing one at the model's guess."""
+        face, fit = self._session.live.face, self._session.live.fit
+        if face is None:
+            return None
+        if self.step:
+            return np.where(
+                face.pinned[:, None] & ~face.missing[:, None], face.points, self.step.points
+            )
+        return np.where(face.missing[:, None], fit.points, face.points) if fit else face.points
+
+    @property
+    def inspected_point(self) -> int:
+        """The last one selected, or else the most central."""
+        point, model = self._session.cursor.point, self._session.models.model
+        if point is not None or model is None:
+            return point or 0
+        mean = model.shape.mean
+        return int(np.linalg.norm(mean - mean.mean(axis=0), axis=1).argmin())
+
+    @property
+    def truth(self) -> Floats | None:
+        """The current face's points, if it is approved or no model placed any."""
+        face = self._session.live.face
+        return face.points if face and face.is_truth else None
+
+    def show_truth(self, point: int | None = None) -> None:
+        """Draw the fit beside the true points, with the maps of one point or of all."""
+        self._session.cursor.select([] if point is None else [point])
+        self.set(fit_beside_truth=True, overlay=self.options.overlay or "fused")
+
+    def _leave_other_method(self) -> None:
+        if self._method != self._session.models.method:
+            self._method = self._session.models.method
+            self.show_result()
+
+
+def _remembered_options() -> Options:
+    stored = preferences()
+    values: dict[str, Any] = {
+        name: stored.value(f"view/{name}", default, type(default))
+        for name, default in asdict(Options()).items()
+    }
+    if values["colours"] not in COLOUR_MAPS:
+        del values["colours"]
+    return Options(**values)
+
+
+def mean_trust(step: Step) -> float:
+    """Over the points that the stage fits; those that it leaves alone would say nothing."""
+    owners = (maps.indices for maps in step.maps.values() if maps.indices is not None)
+    return float(step.trust[next(owners, slice(None))].mean())

@@ -1,0 +1,125 @@
+"""The main window: a frame around the canvas, which the features fill."""
+
+from importlib import import_module
+
+from PySide6.QtCore import QByteArray, QSize, Qt, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
+
+from workbench.controller.session import Session
+from workbench.ui import theme
+from workbench.ui.banners import Banners
+from workbench.ui.canvas.canvas import Canvas
+from workbench.ui.commands import Commands
+from workbench.ui.features import FEATURES
+from workbench.ui.opening import Opening, dropped_paths
+from workbench.ui.preferences import preferences
+from workbench.ui.view_state import ViewState
+from workbench.ui.widgets import column
+
+Area = Qt.DockWidgetArea
+MESSAGE_MS = 6000
+FIRST_SIZE = QSize(1500, 940)
+
+
+class Window(QMainWindow):
+    closing = Signal()  # for certain; stop jobs and threads
+
+    def __init__(self) -> None:
+        super().__init__(acceptDrops=True)
+        self.session = session = Session()
+        self.view = ViewState(session)
+        theme.apply_theme(self.view.options.theme)
+        self.setWindowIcon(theme.application_icon())
+        self.commands = Commands(self)
+        self.banners = Banners()
+        self.opening = Opening(self, session)
+        self.canvas = Canvas(session, self.view)
+        self.docks: dict[str, QDockWidget] = {}
+        self.centre = column(self.banners, self.canvas, spacing=0)
+        self.setCentralWidget(QWidget())
+        self.centralWidget().setLayout(self.centre)
+        self._panels_menu = self.commands.add_menu("View/window", "&Panels")
+        for feature in FEATURES:
+            import_module(feature).install(self)
+        for signal in (
+            session.document.history_changed,
+            session.document.saving_changed,
+            session.cursor.face_changed,
+            session.cursor.selection_changed,
+            session.photos.changed,
+            session.fit_all.running_changed,
+            self.view.options_changed,
+        ):
+            signal.connect(self.commands.refresh)
+        self.commands.refresh()
+        self._restore_layout()
+        self.canvas.setFocus()
+
+    def add_dock(
+        self,
+        title: str,
+        widget: QWidget,
+        area: Area = Area.RightDockWidgetArea,
+        *,
+        tabbed_with: str = "",
+        visible: bool = True,
+    ) -> QDockWidget:
+        """`tabbed_with` is the title of another dock, such as "Photos" or "Points"."""
+        dock = self.docks[title] = QDockWidget(title, self, objectName=title)
+        dock.setWidget(widget)
+        self.addDockWidget(area, dock)
+        if tabbed_with:
+            self.tabifyDockWidget(self.docks[tabbed_with], dock)
+            self.docks[tabbed_with].raise_()
+        if not visible:
+            dock.hide()
+        dock.toggleViewAction().triggered.connect(dock.raise_)
+        self._panels_menu.addAction(dock.toggleViewAction())
+        return dock
+
+    def show_dock(self, title: str) -> None:
+        self.docks[title].show()
+        self.docks[title].raise_()
+
+    def say(self, text: str) -> None:
+        """For a few seconds, in the status bar."""
+        self.statusBar().showMessage(text, MESSAGE_MS)
+
+    def reset_layout(self) -> None:
+        self.restoreState(self._default_layout)
+
+    def _restore_layout(self) -> None:
+        room = self.screen().availableSize()
+        self.resize((room * 0.92).boundedTo(FIRST_SIZE))
+        if room.height() < FIRST_SIZE.height():
+            self.setWindowState(Qt.WindowState.WindowMaximized)
+        sides = [self.docks[title] for title in ("Photos", "Inspector")]
+        self.resizeDocks(sides, [236, 336], Qt.Orientation.Horizontal)
+        self._default_layout = self.saveState()
+        stored = preferences()
+        for key, restore in (("geometry", self.restoreGeometry), ("layout", self.restoreState)):
+            if isinstance(value := stored.value(key), QByteArray):
+                restore(value)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if dropped_paths(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        # Never a move: the file manager would then delete the photos.
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        self.opening.take(dropped_paths(event.mimeData()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.opening.may_leave():
+            event.ignore()
+            return
+        self.closing.emit()
+        self.session.close()
+        self.view.remember()
+        stored = preferences()
+        stored.setValue("geometry", self.saveGeometry())
+        stored.setValue("layout", self.saveState())
