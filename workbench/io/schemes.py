@@ -99,7 +99,7 @@ def _load_bundled(name: str) -> Scheme:
 
 
 def _check_keys(data: Mapping[str, object]) -> None:
-    if data.get("version", FORMAT_VERSION) != FORMAT_VERSION:
+    if str(data.get("version", FORMAT_VERSION)) != str(FORMAT_VERSION):
         version = quoted(data["version"])
         raise WorkbenchError(f"the scheme has format version {version}; update the program")
     # Other keys are the author's notes, but a misspelt one would drop its setting in silence.

@@ -32,6 +32,8 @@ def semicolons(text):
         f"{HEADER}\n\n,,,,,\n{ROW}\n , ,,,,\n\n",
         f",notes,{HEADER},,\n1,fine,{ROW},,\n",
         f"{HEADER}\n{ROW}\n{HEADER}\n",
+        f"{HEADER}\n,,px,px,px,px\n{ROW}\nTotal,,20.5,10.25,1150.125,30\n",
+        semicolons(f"{HEADER}\n{ROW}\n").replace("1150", "1\u00a0150"),
         f"{HEADER}\n{ROW}\n".replace("/", "\\"),
         'image,subject,x0,y0,x1,y1\n"in/a.png","ann","20,5","10,25","1150,125","30"\n',
         'image,subject,x0,y0,x1,y1\nin/a.png,ann,20.5,10.25,"1,150.125",30\n',
@@ -59,6 +61,7 @@ def test_reads_like_a_clean_table(tmp_path, text):
         (f"{HEADER}\na.png,ann,inf,1,1,1\n", "line 2: 'inf' is past the limit"),
         (f"{HEADER}\n,ann,1,1,1,1\n", "line 2: the image cell is empty"),
         (f"{HEADER},status\n{ROW},done\n", "line 2: the status 'done' is none of"),
+        (f'{HEADER},note\n{ROW},"wide\n{ROW},\n', "line 3: a quotation mark .* never closed"),
         ("image,x0,y0,x2,y2\n", "line 1: the column x1 is missing"),
         ("image,x0,y0,x0,y0\n", "line 1: two columns are named x0"),
         ("file,x0,y0\n", "line 1: no header row"),
@@ -68,6 +71,13 @@ def test_ambiguous_and_broken_tables_name_line_and_cause(tmp_path, text, message
     (tmp_path / "t.csv").write_text(text)
     with pytest.raises(WorkbenchError, match=rf"t\.csv, {message}"):
         read_labels(tmp_path / "t.csv")
+
+
+def test_accents_as_macos_stores_them_find_the_same_photo_and_subject(tmp_path):
+    photo = make_photo(tmp_path / "\u00e9.png")
+    (tmp_path / "t.csv").write_text(f"{HEADER}\ne\u0301.png,Zoe\u0308,1,1,2,2\n", "utf-8")
+    ((path, face),) = read_labels(tmp_path / "t.csv").faces()
+    assert (path, face.subject) == (photo, "Zo\u00eb")
 
 
 def test_another_encoding_is_named_as_the_cause(tmp_path):

@@ -16,7 +16,7 @@ from workbench.io.limits import QUOTED_TEXT, check_nesting
 from workbench.io.text import fault, quoted, read_text
 
 T = TypeVar("T")
-_KINDS = {list: "a list", str: "text"}
+_KINDS: dict[type, str] = {list: "a list", str: "text"}
 
 
 class JsonFaultError(Exception):

@@ -16,7 +16,7 @@ def read(path: Path, photos: PhotoFinder) -> LabelSet:
     with open_json(path) as root:
         photo = photos.named_or_beside(root.get("imagePath", str, ""), path)
         for shape in root.objects("shapes"):
-            if shape.word("shape_type").lower() == "point":
+            if shape.word("shape_type") == "point" or len(shape.get("points", list, [])) == 1:
                 _add(shape, groups.setdefault(shape.word("group_id"), NamedFace()))
         stated = values.scheme_from_text(root.word("scheme"))
         return gathered([group.on(photo) for group in groups.values()], [photo], stated)
@@ -35,7 +35,7 @@ def render(image: LabelledImage, scheme: Scheme, path: Path) -> str:
         for index in (~face.missing).nonzero()[0]
     ]
     width, height = values.known_size(image.path) or (None, None)
-    content = {
+    content: dict[str, object] = {
         "version": "5.0.1",
         "flags": {},
         "shapes": shapes,

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path, PureWindowsPath
 from typing import TypeVar, cast
@@ -78,7 +79,7 @@ class PhotoFinder:
 
     def with_stem(self, folder: Path, stem: str) -> Path | None:
         """The photo whose name, with or without its suffix, is `stem`."""
-        files = self._listing(folder).get(stem.casefold(), [])
+        files = self._listing(folder).get(_key(stem), [])
         photos = [file for file in files if has_image_suffix(file)]
         photos = photos or [file for file in files if file.is_file() and is_image(file)]
         return min(photos, key=lambda photo: _preference(photo, stem), default=None)
@@ -92,9 +93,9 @@ class PhotoFinder:
     def _existing(self, path: Path) -> Path | None:
         if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on an overlong name)
             return path
-        key = path.name.casefold()
+        key = _key(path.name)
         files = self._listing(path.parent).get(key, [])
-        twins = [file for file in files if file.name.casefold() == key]
+        twins = [file for file in files if _key(file.name) == key]
         return twins[0] if len(twins) == 1 else None
 
     def _absolute(self, path: Path) -> Path:
@@ -113,9 +114,14 @@ class PhotoFinder:
             except OSError:
                 files = []
             for file in files:
-                for key in {file.name.casefold(), file.stem.casefold()}:
+                for key in {_key(file.name), _key(file.stem)}:
                     listing.setdefault(key, []).append(file)
         return self._listings[folder]
+
+
+def _key(name: str) -> str:
+    """Windows ignores letter case, and macOS stores accents as characters of their own."""
+    return unicodedata.normalize("NFKC", name).casefold()
 
 
 def _preference(photo: Path, stem: str) -> tuple[bool, bool, int]:

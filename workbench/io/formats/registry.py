@@ -33,7 +33,7 @@ _ROWS = (
         (".csv", ".tsv"),
         table.read,
         one_file(table.write),
-        signature=r"\bimage\b[^\n]{0,2000}\bx[ _]?0*[01]\b|\bx[ _]?0\b[^\n]{0,60000}\bimage\b",
+        signature=r"^(?=.*\bimage\b).*\b(x[ _]?0*[01]|left_anchor_x)\b",
         holds=_EVERYTHING,
     ),
     project.FORMAT,
@@ -152,7 +152,13 @@ _ROWS = (
         points=Points.ANCHORS_ONLY,
         per_image=True,
     ),
-    Format("muct", "MUCT table", (".csv",), muct.read, signature=r"\bname\W{1,4}tag\W{1,4}x00\b"),
+    Format(
+        "muct",
+        "MUCT table",
+        (".csv",),
+        muct.read,
+        signature=r"^(?=.*\bname\b)(?=.*\btag\b).*\bx00\b",
+    ),
     Format(
         "crops",
         "Aligned crops",

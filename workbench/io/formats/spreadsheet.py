@@ -20,7 +20,8 @@ from workbench.io.text import fault, open_text, quoted
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 100
-_GROUPED = re.compile(r"-?[1-9]\d{0,2}(?P<mark>[,.' \u00a0\u202f])\d{3}(?!(?P=mark))[.,]\d+")
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}(?P<mark>[,.])\d{3}(?!(?P=mark))[.,]\d+")
+_SUMMARY = re.compile(r"(grand )?totals?:?|sum:?|mean:?|average:?", re.IGNORECASE)
 _MAYBE_THOUSANDS = re.compile(r"-?[1-9]\d?[,.]\d{3}")
 
 # One cell may hold a scheme.
@@ -44,6 +45,8 @@ def open_sheet(path: Path, key_column: str) -> Iterator["Sheet"]:
 class Sheet:
     def __init__(self, file: TextIO) -> None:
         self._file = file
+        self._at_end = False
+        self._key_place = 0
         self.line = 0
         self.separator = ","
         self.titles: list[str] = []
@@ -69,6 +72,8 @@ class Sheet:
     def __iter__(self) -> Iterator["Row"]:
         least = max(self.point_columns, default=0) + 1
         for cells in csv.reader(self._lines(), delimiter=self.separator, skipinitialspace=True):
+            if self._at_end:
+                raise ValueError("a quotation mark above this line is never closed")
             filled = len(cells)
             while filled and not cells[filled - 1].strip():
                 filled -= 1
@@ -79,7 +84,8 @@ class Sheet:
                 raise ValueError(f"{filled} cells under {len(self.titles)} columns{hint}")
             if len(cells) < least:
                 raise ValueError(f"the row ends after {len(cells)} of {len(self.titles)} cells")
-            yield Row(self, cells)
+            if not self._is_units_or_total(cells):
+                yield Row(self, cells)
 
     def _lines(self) -> Iterator[str]:
         while line := self._file.readline(2 * MAX_SCHEME_BYTES):
@@ -87,12 +93,20 @@ class Sheet:
             if len(line) == 2 * MAX_SCHEME_BYTES:
                 raise ValueError("the line is too long for a table of points")
             yield line
+        self._at_end = True
 
     def _repeats_header(self, cells: list[str]) -> bool:
         return all(a.strip() == b for a, b in zip(cells, self.titles, strict=False))
 
+    def _is_units_or_total(self, cells: list[str]) -> bool:
+        name = "".join(cells[self._key_place : self._key_place + 1]).strip()
+        if name:
+            return bool(_SUMMARY.fullmatch(name))
+        return not re.search(r"\d", "".join(cells))
+
     def _index(self, keys: list[str], key_column: str) -> None:
         self.columns = {key: place for place, key in enumerate(keys)}
+        self._key_place = self.columns[key_column]
         axes = [key for key in self.columns if re.fullmatch(r"[xy]\d+", key)]
         counts = Counter(keys)
         for key in (key_column, *axes):
@@ -156,7 +170,8 @@ class Row:
 
 
 def _ungrouped(word: str) -> str:
-    """`1,234.5` and `1.234,5` leave no doubt."""
+    """`1,234.5`, `1.234,5` and `1 234` leave no doubt."""
+    word = re.sub(r"(?<=\d)['’\s](?=\d{3}\b)", "", word)
     grouped = _GROUPED.fullmatch(word)
     return word.replace(grouped["mark"], "", 1) if grouped else word
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -30,7 +31,7 @@ def read(path: Path, photos: PhotoFinder) -> LabelSet:
     stated = None
     with open_sheet(path, "image") as sheet:
         extras = {
-            title[len(_EXTRA) :]: title
+            title[len(_EXTRA) :].lower(): title
             for title in sheet.titles
             if title.lower().startswith(_EXTRA)
         }
@@ -65,8 +66,8 @@ def _face(row: Row, points: Floats, extras: Mapping[str, str]) -> Face:
         anchors=anchors,
         confidence=_confidence(row["confidence"]),
         uncertainty=_uncertainty(row["uncertainty"], count),
-        subject=_unguarded(row["subject"]),
-        extras={key: _unguarded(row[title]) for key, title in extras.items() if row[title]},
+        subject=unicodedata.normalize("NFC", _unguarded(row["subject"])),
+        extras={key: _extra(key, row[title]) for key, title in extras.items() if row[title]},
     )
 
 
@@ -106,6 +107,10 @@ def _uncertainty(cell: str, count: int) -> Floats | None:
     if len(pixels) != count:
         raise ValueError(f"uncertainty lists {len(pixels)} values for {count} points")
     return pixels
+
+
+def _extra(key: str, cell: str) -> str:
+    return cell.replace(",", ".") if key == "scale" else _unguarded(cell)
 
 
 def _unguarded(cell: str) -> str:

@@ -62,9 +62,8 @@ def plan(labels: LabelSet, export: Export) -> Plan:
 def caveats(labels: LabelSet) -> list[str]:
     count = 0
     for image in labels.images:
-        size = values.known_size(image.path) if image.faces else None
-        for face in image.faces if size else ():
-            count += int(_is_outside((face.points + 0.5) / size).sum())
+        if image.faces and (size := values.known_size(image.path)):
+            count += sum(_is_outside((face.points + 0.5) / size).sum() for face in image.faces)
     note = f"Points outside the image are written as missing ({counted(count, 'point')})."
     return [note] if count else []
 
@@ -126,7 +125,7 @@ def _config(data: object) -> _Config:
         raise ValueError("expected keys and values")
     # Ultralytics names the points in kpt_names, X-AnyLabeling in classes.
     classes = data.get("kpt_names") or data.get("classes")
-    listed = next(iter(classes.values()), []) if isinstance(classes, dict) else []
+    listed: object = next(iter(classes.values()), []) if isinstance(classes, dict) else []
     if not isinstance(listed, list) or not all(isinstance(name, str | int) for name in listed):
         raise ValueError("the points' names must be a list of words")
     names = tuple(map(str, listed))
