@@ -207,3 +207,13 @@ def test_a_stored_face_gets_a_trace_and_a_comparison_but_no_new_labels(session, 
     assert [session.live.fit.trace[i].stage for i in (0, -1)] == ["anchors", "result"]
     assert not np.array_equal(session.live.comparison.points, session.live.fit.points)
     assert project.read_bytes() == before
+
+
+def test_an_anchor_goes_along_when_all_its_points_are_moved(session):
+    before = session.cursor.face
+    session.gestures.begin_points(range(36, 42))
+    session.gestures.transform(shift=(-5, 4))
+    session.gestures.end()
+    session.wait()
+    expected = [before.points[36:42].mean(axis=0) + np.array([-5, 4]), before.anchors[1]]
+    assert_allclose(session.cursor.face.anchors, expected)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -169,6 +169,11 @@ class Editing(RuleBasedStateMachine):
 
 def test_edits_undo_redo_and_reopening_agree_with_snapshots(qapp):
     options = settings(
-        max_examples=25, stateful_step_count=30, derandomize=True, deadline=None, database=None
+        max_examples=25,
+        stateful_step_count=30,
+        derandomize=True,
+        deadline=None,
+        database=None,
+        phases=[Phase.generate],
     )
     run_state_machine_as_test(Editing, settings=options)

@@ -11,7 +11,9 @@ from workbench.io.schemes import bundled_schemes, load_scheme
 
 def reference(name_or_path: str | Path) -> str:
     """How a project names a model."""
-    return str(name_or_path if name_or_path in bundled_models() else Path(name_or_path).resolve())
+    if isinstance(name_or_path, str) and name_or_path.lower() in bundled_models():
+        return name_or_path.lower()
+    return str(Path(name_or_path).resolve())
 
 
 def same_points(one: Scheme, other: Scheme) -> bool:
@@ -43,7 +45,7 @@ def with_model(setup: Setup, model: str) -> Setup:
 
 def with_bundled_model(setup: Setup) -> Setup:
     """Unchanged if it has a model, or no bundled one suits. Each is named after its scheme."""
-    if setup.model is None:
+    if setup.model is None and setup.scheme.face:
         for name in bundled_models():
             if name in bundled_schemes() and suits(setup, name, load_scheme(name)):
                 return with_model(setup, name)

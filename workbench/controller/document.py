@@ -117,7 +117,7 @@ class Document(QObject):
 
         `based_on` holds the labels as the caller read them. False if the edit was refused.
         """
-        changes = self._changes(labels or {}, based_on or {})
+        changes = self._changes(labels or {}, based_on or {}, renumbers)
         if added:
             self._last_id = max(self._last_id, max(self.entries, default=0))
         for file, first_labels in added:
@@ -187,13 +187,18 @@ class Document(QObject):
             self._reload()
 
     def _changes(
-        self, labels: Mapping[int, ImageLabels | None], based_on: Mapping[int, ImageLabels]
+        self,
+        labels: Mapping[int, ImageLabels | None],
+        based_on: Mapping[int, ImageLabels],
+        renumbers: bool = False,
     ) -> dict[int, Change]:
         changes = {}
         with self.storage.store.snapshot():
             for image in labels.keys() & self.entries.keys():
                 before = based_on.get(image) or self.storage.labels(image)
-                if not same_labels(before, labels[image]):
+                # `_found_since` must tell the faces that a renumbering step has seen.
+                is_seen = renumbers and self.entries[image].statuses
+                if is_seen or not same_labels(before, labels[image]):
                     changes[image] = Change(self.entries[image].file, before, labels[image])
         return changes
 

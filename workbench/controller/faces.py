@@ -69,12 +69,12 @@ def edited(face: Face) -> Face:
     return face if face.status is Status.APPROVED else replace(face, status=Status.EDITED)
 
 
-def placed(face: Face, indices: Sequence[int], points: Floats) -> Face:
+def placed(face: Face, indices: Sequence[int], points: Floats, scheme: Scheme) -> Face:
     """A person puts these points there, which pins them."""
     face, chosen = edited(face), mask_of(face, indices)
     moved = face.points.copy()
     moved[list(indices)] = points
-    return replace(
+    face = replace(
         face,
         points=moved,
         sources=np.where(chosen, np.uint8(Source.PERSON), face.sources),
@@ -82,6 +82,18 @@ def placed(face: Face, indices: Sequence[int], points: Floats) -> Face:
         hidden=face.hidden & ~np.isnan(moved[:, 0]),
         uncertainty=None if face.uncertainty is None else np.where(chosen, 0, face.uncertainty),
     )
+    return _with_anchors_following(face, indices, scheme)
+
+
+def _with_anchors_following(face: Face, indices: Sequence[int], scheme: Scheme) -> Face:
+    """An anchor whose points are all held is their centre, and moves with them."""
+    if face.anchors is None:
+        return face
+    anchors, is_firm = face.anchors.copy(), held_points(face) & ~face.missing
+    for side, group in enumerate(map(list, scheme.anchors)):
+        if set(group) & set(indices) and is_firm[group].all():
+            anchors[side] = face.points[group].mean(axis=0)
+    return replace(face, anchors=anchors)
 
 
 def released(face: Face, indices: Sequence[int]) -> Face:

@@ -25,7 +25,7 @@ class Gestures(QObject):
 
     def __init__(self, document: Document, cursor: Cursor, photos: Photos, live: LiveFit) -> None:
         super().__init__()
-        self._cursor, self._photos, self._live = cursor, photos, live
+        self._document, self._cursor, self._photos, self._live = document, cursor, photos, live
         self._start = np.empty((0, 2))  # where the dragged things were
         self._draft_for: Callable[[Floats], Draft] | None = None
         live.draft_ended.connect(self._forget)
@@ -71,7 +71,7 @@ class Gestures(QObject):
         text = "Move a point" if len(chosen) == 1 else "Move points"
 
         def draft_for(places: Floats) -> Draft:
-            moved = faces.placed(face, chosen, places)
+            moved = faces.placed(face, chosen, places, self._document.scheme)
             return Draft(text, moved, faces.free_points(moved) if refit else None, key)
 
         self._start, self._draft_for = face.points[chosen], draft_for

@@ -28,7 +28,7 @@ class Step:
         for image, change in changes.items():
             if earlier := self.changes.pop(image, None):
                 change = replace(change, before=earlier.before)
-            if not same_labels(change.before, change.after):
+            if self.renumbers or not same_labels(change.before, change.after):
                 self.changes[image] = change
         if setups:
             before = (self.setups or setups)[0]

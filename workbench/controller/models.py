@@ -69,14 +69,15 @@ class Models(QObject):
         """A model of another scheme raises SchemeMismatchError, unless no work would be lost."""
         document, name = self._document, reference(name_or_path)
         document.settle()
-        model, key = self._load(name), object()
+        model, key = load_model(name), object()
+        self._loaded = (name, model)
         if suits(document.setup, name, model.scheme):
             document.edit("Change the model", setup=with_model(document.setup, name), key=key)
         else:
             labels = labels_for_other_scheme(document, model.scheme)
             setup = with_model(replace(without_models(document.setup), scheme=model.scheme), name)
             document.edit("Change the model", labels, setup=setup, key=key, renumbers=True)
-        if self.problem:  # The model that was missing is back.
+        if self.model is not model:  # Its file was missing, or has been replaced.
             self._update()
             self.changed.emit()
         self.chosen.emit(key)
@@ -91,6 +92,7 @@ class Models(QObject):
         paths = (folder / f"model-{number}.npz" for number in count(1))
         path = next(path for path in paths if not (path.exists() or str(path) in self.choices))
         save_model(model, path)
+        self._document.note(properties={"worked": True})
         return path
 
     def set_method(self, method: str) -> None:

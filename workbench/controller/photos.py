@@ -63,15 +63,18 @@ class Photos(QObject):
 
     def _request(self, image: int) -> None:
         file = self._file(image)
-        if not self.worker.has((image, file)):
+        if not self.worker.has(key := (image, file.location)):
             work = partial(_load, file, self._cache.get(file))
-            self.worker.submit(work, partial(self._loaded, image, file), key=(image, file))
+            self.worker.submit(work, partial(self._loaded, image, file), key)
 
     def _loaded(self, image: int, file: ImageFile, result: "_Loaded | WorkbenchError") -> None:
         entry = self._document.entries.get(image)
-        if entry is None or entry.file != file or isinstance(result, WorkbenchError):
+        if entry is None or isinstance(result, WorkbenchError):
             return
         found, loaded = result
+        if entry.file not in (file, found):  # relinked meanwhile, or another project's
+            self._follow_relink([image])
+            return
         photo = loaded if isinstance(loaded, Photo) else None
         self._cache.pop(file, None)
         if photo and isinstance(found, ImageFile):

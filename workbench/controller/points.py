@@ -24,7 +24,7 @@ class PointCommands:
     def place(self, index: int, position: ArrayLike, refit: bool = True) -> None:
         """Put one point there by hand, be it missing or not."""
         if face := self._face():
-            self._apply("Place a point", faces.placed(face, [index], np.array([position])), refit)
+            self._place("Place a point", face, [index], np.array([position], float), refit)
 
     def unpin(self) -> None:
         """Hand points back to the model, imported and missing ones too."""
@@ -45,7 +45,7 @@ class PointCommands:
         chosen = self._cursor.selection if indices is None else indices
         if (face := self._face()) and chosen:
             nowhere = np.full((len(chosen), 2), np.nan)
-            self._apply("Mark as missing", faces.placed(face, chosen, nowhere), False)
+            self._place("Mark as missing", face, chosen, nowhere)
 
     def space_evenly(self) -> None:
         if face := self._face():
@@ -53,8 +53,7 @@ class PointCommands:
             places = spaced_evenly(face.points, contours, set(self._placed_selection(face)))
             if not places:
                 raise WorkbenchError("Select three or more neighbouring points of a contour.")
-            moved = faces.placed(face, list(places), np.array(list(places.values())))
-            self._apply("Space evenly", moved, False)
+            self._place("Space evenly", face, list(places), np.array(list(places.values())))
 
     def copy_from(self, source: Face, align: bool = True) -> None:
         """Take the selected points, or all if none is, from another face.
@@ -72,7 +71,7 @@ class PointCommands:
             points = carried(points, start, end)
         wanted = self._cursor.selection or range(scheme.size)
         if chosen := [index for index in wanted if not source.missing[index]]:
-            self._apply("Copy points", faces.placed(face, chosen, points[chosen]), False)
+            self._place("Copy points", face, chosen, points[chosen])
 
     def select_doubtful(self) -> int | None:
         """Select the most doubtful point; asked again, the next most doubtful."""
@@ -96,6 +95,11 @@ class PointCommands:
 
     def _placed_selection(self, face: Face) -> list[int]:
         return [index for index in self._cursor.selection if not face.missing[index]]
+
+    def _place(
+        self, text: str, face: Face, indices: Sequence[int], points: Floats, refit: bool = False
+    ) -> None:
+        self._apply(text, faces.placed(face, indices, points, self._document.scheme), refit)
 
     def _apply(self, text: str, face: Face, refit: bool) -> None:
         self._live.preview(Draft(text, face, faces.free_points(face) if refit else None))
