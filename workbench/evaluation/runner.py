@@ -18,6 +18,7 @@ from workbench.core.settings import DEFAULT_METHOD, FitSettings
 from workbench.evaluation.metrics import FOUND_WITHIN, relative_error, span
 from workbench.evaluation.truth import FaceRef, Truth, truth_of
 from workbench.io.detection import find_faces
+from workbench.io.errors import RequestError
 from workbench.io.images import read_image
 
 Progress = Callable[[str, float], None]  # what is being done, and the share of the job from 0 to 1
@@ -93,6 +94,8 @@ def evaluate(
     stages: bool = True,
 ) -> Evaluation:
     """Each image is read once for all trials. Without `stages`, nothing is traced."""
+    if not trials:
+        raise RequestError("name at least one method")
     for trial in trials:
         _require_possible(trial, model)
     truth = truth_of(labels, model)
@@ -121,12 +124,12 @@ def rows_by_image(faces: Sequence[FaceRef]) -> Iterator[tuple[Path, list[int]]]:
 
 def _require_possible(trial: Trial, model: Model) -> None:
     if trial.method not in model.methods:
-        raise WorkbenchError(
+        raise RequestError(
             f"the model {model.name} has no method {trial.method!r}; "
             f"it has {', '.join(model.methods)}"
         )
     if trial.automatic and not model.scheme.face:
-        raise WorkbenchError(f"{model.name} is not a model of faces, so it cannot find its anchors")
+        raise RequestError(f"{model.name} is not a model of faces, so it cannot find its anchors")
 
 
 def _empty_run(truth: Truth, trial: Trial) -> Run:

@@ -1,6 +1,6 @@
 """The figures of a run, with the faces that the model was trained on kept apart."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -21,6 +21,7 @@ class Measure:
     name: str
     unit: str
     decimals: int = 2
+    key: bool = field(default=False, compare=False)  # one of the few to show first
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +62,19 @@ class Section:
         if self.trained:
             return "Faces that the model was trained on"
         return "Faces that the model has not seen"
+
+    @property
+    def curve_limit(self) -> float:
+        """Where the curves end: past the threshold, and past most faces of the worst run."""
+        errors = [summary.errors[~np.isnan(summary.errors)] for summary in self.summaries]
+        most = [float(np.percentile(found, 90)) for found in errors if found.size]
+        return 1.25 * max([self.threshold, *most])
+
+    @property
+    def largest_point_error(self) -> float:
+        """The top of a colour scale that all runs share."""
+        errors = np.array([summary.point_errors for summary in self.summaries])
+        return float(np.nanmax(errors, initial=0.01))
 
 
 def sections_of(evaluation: Evaluation, threshold: float = FAILURE_ABOVE) -> list[Section]:
@@ -104,16 +118,17 @@ def summarise(run: Run, chosen: Mask, threshold: float = FAILURE_ABOVE) -> Summa
     truth, errors = run.truth, run.errors[chosen]
     measures = {
         Measure("Faces", "", 0): Estimate(len(errors)),
-        Measure("Not found", "", 0): Estimate(int(np.sum(~run.found[chosen]))),
+        Measure("Not found", "", 0, key=True): Estimate(int(np.sum(~run.found[chosen]))),
     }
     for measure, values in face_errors(run).items():
         mean, median = metrics.mean_and_median(values[chosen], truth.groups[chosen])
         if measure.name == "Error":
-            measures[Measure("Mean error", measure.unit)] = mean
-            measures[Measure("Median error", measure.unit)] = median
+            key = measure.unit == BY_ANCHORS
+            measures[Measure("Mean error", measure.unit, key=key)] = mean
+            measures[Measure("Median error", measure.unit, key=key)] = median
         else:
             measures[measure] = mean
-    measures[Measure(f"Failures above {threshold:g}", OF_FACES, 1)] = Estimate(
+    measures[Measure(f"Failures above {threshold:g}", OF_FACES, 1, key=True)] = Estimate(
         100 * metrics.failure_rate(errors, threshold)
     )
     measures[Measure(f"Area under the curve to {threshold:g}", "0 to 1", 3)] = Estimate(

@@ -13,6 +13,7 @@ from workbench.core.labels import Face, LabelSet
 from workbench.core.model import Model
 from workbench.core.scheme import Scheme
 from workbench.evaluation.metrics import span
+from workbench.io.errors import RequestError
 from workbench.io.files import content_hash
 
 FEWEST_SUBJECTS = 5  # to resample; fewer give too few distinct samples for an interval
@@ -83,7 +84,7 @@ def numbered_faces(labels: LabelSet) -> list[tuple[FaceRef, Face]]:
 
 def require_same_points(scheme: Scheme, model: Model) -> None:
     if scheme.size != model.scheme.size:
-        raise WorkbenchError(
+        raise RequestError(
             f"the labels have {scheme.size} points a face, but the model {model.name} fits "
             f"{model.scheme.size}: choose a model of the labels' scheme, or train one"
         )

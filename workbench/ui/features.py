@@ -18,5 +18,7 @@ FEATURES = (
     "workbench.ui.panels.asm",
     "workbench.ui.panels.settings",
     "workbench.ui.panels.modes",
+    "workbench.ui.evaluation.feature",
+    "workbench.ui.review.feature",
     "workbench.ui.notices",
 )

@@ -1,0 +1,119 @@
+"""`workbench evaluate`: measure a model against labels."""
+
+from enum import StrEnum
+from math import isfinite
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from workbench.cli.common import SOME_INPUT_FAILED, progress_bars, refuse_existing, warn, wrong_call
+from workbench.core.errors import WorkbenchError
+from workbench.core.settings import DEFAULT_METHOD, METHODS
+from workbench.evaluation.metrics import FAILURE_ABOVE
+
+if TYPE_CHECKING:
+    from workbench.evaluation.summary import Section
+
+WIDE_ENOUGH = 400  # columns: a table that is cut to fit the terminal loses digits
+
+
+class Anchors(StrEnum):
+    TRUE = "true"
+    AUTO = "auto"
+
+
+def evaluate(
+    labels: Annotated[
+        Path, typer.Argument(exists=True, help="A label file, a project or a labelled folder.")
+    ],
+    model: Annotated[
+        str | None,
+        typer.Option(metavar="NAME|FILE", help="Default: the bundled model of the labels' scheme."),
+    ] = None,
+    methods: Annotated[
+        str, typer.Option(metavar="M,M", help=f"Any of {', '.join(METHODS)}; or all.")
+    ] = DEFAULT_METHOD,
+    anchors: Annotated[
+        Anchors, typer.Option(case_sensitive=False, help="Take them from the labels, or find them.")
+    ] = Anchors.TRUE,
+    threshold: Annotated[
+        float, typer.Option(help="The error above which a fit has failed, in % of anchor distance.")
+    ] = FAILURE_ABOVE,
+    report: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", file_okay=False, help="Write an HTML page and CSV tables."),
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace an existing report.")] = False,
+) -> None:
+    """Measure a model against approved or imported labels."""
+    from workbench.evaluation import runner, wording
+    from workbench.evaluation.model_choice import bundled_model_for
+    from workbench.evaluation.summary import sections_of
+    from workbench.io.formats import read_labels
+    from workbench.io.models import load_model
+
+    if not (isfinite(threshold) and threshold > 0):
+        wrong_call("--threshold is a number above 0")
+    if report:
+        _refuse_overwriting(report, labels, force)
+    bad_files: list[WorkbenchError] = []
+    fitter = None if model is None else load_model(model)
+    truth = read_labels(labels, scheme=fitter.scheme if fitter else None, on_error=bad_files.append)
+    fitter = fitter or bundled_model_for(truth.scheme)
+    names = dict.fromkeys(name.strip().lower() for name in methods.split(",") if name.strip())
+    trials = [
+        runner.Trial(name, automatic=anchors is Anchors.AUTO)
+        for name in (fitter.methods if "all" in names else names)
+    ]
+    with progress_bars() as bars:
+        bar = bars.add_task("Fitting", total=1)
+        evaluation = runner.evaluate(
+            fitter, truth, trials, lambda _, share: bars.update(bar, completed=share)
+        )
+    sections = sections_of(evaluation, threshold)
+    typer.echo("\n".join([wording.headline(evaluation), *wording.remarks(evaluation)]))
+    for section in sections:
+        _print_section(section)
+    typer.echo(wording.READING_GUIDE)
+    for problem in (*bad_files, *evaluation.unreadable):
+        warn(str(problem))
+    if report:
+        from workbench.evaluation.report import write_report
+
+        typer.echo(f"Wrote {write_report(evaluation, sections, report)} and its tables")
+    if bad_files or evaluation.unreadable:
+        raise typer.Exit(SOME_INPUT_FAILED)
+
+
+def _refuse_overwriting(folder: Path, labels: Path, force: bool) -> None:
+    from workbench.evaluation.report import REPORT_FILES
+
+    for path in (folder / name for name in REPORT_FILES):
+        if path.exists() and path.samefile(labels):
+            wrong_call(f"the report would replace {labels}; choose another folder")
+        refuse_existing(path, force)
+
+
+def _print_section(section: "Section") -> None:
+    from workbench.evaluation.wording import interval_text, value_text
+
+    table = Table("", "", box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for summary in section.summaries:
+        table.add_column(Text(summary.run.trial.method), justify="right", style="bold")
+        table.add_column(style="dim")
+    for measure in section.summaries[0].measures:
+        estimates = [summary.measures[measure] for summary in section.summaries]
+        cells = (text(measure, each) for each in estimates for text in (value_text, interval_text))
+        table.add_row(measure.name, Text(measure.unit, "dim"), *cells)
+    typer.echo(f"\n{section.title}")
+    Console(width=WIDE_ENOUGH).print(table)
+    for summary in section.summaries:
+        if summary.stage_errors:
+            stages = (f"{title} {error:.2f}" for title, error in summary.stage_errors.items())
+            typer.echo(f"{summary.run.trial.method}, after each stage: {', '.join(stages)}")
+    typer.echo()

@@ -1,0 +1,87 @@
+"""A question about the project's labels that another process answers."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from workbench.controller.jobs import Job
+from workbench.controller.session import Session
+from workbench.evaluation.truth import FaceRef
+
+
+class Inquiry(QObject):
+    """It changes no label. Its answer goes when the project or its points are exchanged."""
+
+    state_changed = Signal()  # `running`, `problem` or `outdated`
+    progressed = Signal(str, float)
+    answered = Signal()  # there is another answer, or none
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.problem: str | None = None
+        self.outdated = False  # labels have changed since the question was put
+        self._answer: Any = None
+        self._job: Job | None = None
+        self._ids: dict[Path, int] = {}
+        self._scheme = session.document.scheme
+        session.document.reset.connect(self._forget)
+        session.document.setup_changed.connect(self._follow_setup)
+        session.document.labels_changed.connect(self._follow_labels)
+
+    @property
+    def running(self) -> bool:
+        return self._job is not None and self._job.running
+
+    def cancel(self) -> None:
+        if self._job:
+            self._job.cancel()
+
+    def go_to(self, face: FaceRef) -> bool:
+        """False if its photo has left the project."""
+        image = self._ids[face.path]
+        self._session.cursor.go_to(image, face.number)
+        return self._session.cursor.image == image
+
+    def _ask(self, function: Callable[..., Any], model: str | None, *arguments: Any) -> None:
+        """Runs `function(model, labels, *arguments)`."""
+        self._forget()
+        document = self._session.document
+        labels, ids = document.label_set(), document.ids_by_path()
+        self._ids = {image.path: ids[image.path] for image in labels.images if image.faces}
+        self._run(Job(function, model, labels, *arguments), self._take)
+
+    def _run(self, job: Job, done: Callable[[Any], None]) -> None:
+        self.cancel()
+        self._job, self.problem = job, None
+        job.progressed.connect(self.progressed)
+        job.finished.connect(done)
+        job.failed.connect(self._note_problem)
+        job.ended.connect(self.state_changed)
+        job.start()
+        self.state_changed.emit()
+
+    def _take(self, answer: Any) -> None:
+        self._answer = answer
+        self.answered.emit()
+
+    def _note_problem(self, text: str) -> None:
+        self.problem = text
+
+    def _forget(self) -> None:
+        self.cancel()
+        self.problem, self.outdated, self._ids = None, False, {}
+        self._scheme = self._session.document.scheme
+        self._take(None)
+        self.state_changed.emit()
+
+    def _follow_setup(self) -> None:
+        if self._session.document.scheme != self._scheme:
+            self._forget()
+
+    def _follow_labels(self) -> None:
+        if self._ids and not self.outdated:
+            self.outdated = True
+            self.state_changed.emit()

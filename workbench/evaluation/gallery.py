@@ -1,0 +1,44 @@
+"""The faces that a run did worst on, ready to be drawn."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.core.arrays import Floats, Image
+from workbench.core.errors import WorkbenchError
+from workbench.core.pyramid import Pyramid
+from workbench.evaluation.cutouts import OUTSIDE_GREY, cut_face
+from workbench.evaluation.summary import Summary
+from workbench.evaluation.truth import FaceRef
+from workbench.io.images import read_image
+
+GALLERY_SIZE = 12
+SIDE = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Exhibit:
+    row: int  # of the run
+    face: FaceRef
+    verdict: str
+    pixels: Image
+    true: Floats  # (n, 2) in the picture; NaN where missing
+    fitted: Floats  # (n, 2) in the picture; NaN if the face was not found
+
+
+def worst_faces(summary: Summary, count: int = GALLERY_SIZE) -> list[Exhibit]:
+    run, errors = summary.run, summary.run.errors
+    exhibits = []
+    for row in summary.worst(count):
+        face, true = run.truth.faces[row], run.truth.points[row]
+        try:
+            photo = Pyramid(read_image(face.path))
+        except WorkbenchError:
+            photo = Pyramid(np.full((1, 1), OUTSIDE_GREY, np.uint8))
+        fitted = run.points[row]
+        cutout = cut_face(photo, np.concatenate([true, fitted]), SIDE)
+        verdict = f"error {errors[row]:.1f}" if run.found[row] else run.misses[row]
+        exhibits.append(
+            Exhibit(row, face, verdict, cutout.pixels, cutout.place(true), cutout.place(fitted))
+        )
+    return exhibits

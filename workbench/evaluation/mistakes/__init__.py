@@ -1,0 +1,1 @@
+"""Ranks labelled faces by how likely they are wrong, and says why."""

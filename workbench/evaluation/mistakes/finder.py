@@ -1,0 +1,141 @@
+"""Weighs the evidence of shapes and photos, and ranks the faces."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.core.arrays import Floats, Mask
+from workbench.core.geometry import lengths
+from workbench.core.labels import LabelSet
+from workbench.core.model import Model
+from workbench.core.scheme import Scheme
+from workbench.evaluation.metrics import known_mean
+from workbench.evaluation.mistakes import alignment, reasons
+from workbench.evaluation.mistakes.diagnosis import Diagnosis, diagnose
+from workbench.evaluation.mistakes.photos import PhotoEvidence, examine_photos
+from workbench.evaluation.mistakes.reasons import MOSTLY, Reason
+from workbench.evaluation.mistakes.witnesses import OwnModel, Witness, borrow
+from workbench.evaluation.model_choice import fits_scheme
+from workbench.evaluation.runner import Progress
+from workbench.evaluation.truth import FaceRef, numbered_faces
+
+# Each score is scaled to be 1 where a mistake becomes likely.
+CERTAIN = 10.0
+ODD_SHAPE = 2.3  # times the strength that is usual in the set
+USUAL_STRENGTH = 3.5  # at least; so much is chance among a few dozen points
+UNLIKE_PHOTO = 0.55  # of the way from a usual match to none
+FAR_FROM_FIT = 0.15  # in the frame
+
+
+@dataclass(frozen=True)
+class Finding:
+    face: FaceRef
+    reasons: tuple[Reason, ...]  # the likely ones, strongest first; else the least unlikely
+
+    @property
+    def score(self) -> float:
+        return self.reasons[0].score
+
+    @property
+    def likely(self) -> bool:
+        return self.score >= 1
+
+    @property
+    def text(self) -> str:
+        return "; ".join(reason.text for reason in self.reasons)
+
+    @property
+    def verdict(self) -> str:
+        return self.text if self.likely else "probably right"
+
+
+@dataclass(frozen=True)
+class Review:
+    findings: tuple[Finding, ...]  # one for each face checked, the most suspect first
+    model_name: str  # of the model that was consulted, if any
+    unchecked: int  # faces with too few points
+    unreadable: tuple[str, ...]  # a message for each image that could not be read
+
+    @property
+    def likely_count(self) -> int:
+        return sum(finding.likely for finding in self.findings)
+
+
+def find_mistakes(
+    labels: LabelSet, model: Model | None, progress: Progress = lambda what, share: None
+) -> Review:
+    """A model of another scheme helps only where both are of faces."""
+    scheme, everyone = labels.scheme, numbered_faces(labels)
+    usable = alignment.alignable(everyone)
+    faces, points = [place for place, _ in usable], np.array([face.points for _, face in usable])
+    progress("Comparing the shapes", 0)
+    own = model if model is not None and fits_scheme(model, scheme) else None
+    shape = alignment.normalised(own.shape.mean) if own else alignment.typical_shape(points)
+    reflected = alignment.find_reflected(points, shape)
+    points = alignment.unreflected(points, reflected, scheme)
+    poses = alignment.poses_of(points, shape)
+    aligned = poses.to_frame(points)
+    diagnoses = diagnose(aligned, np.broadcast_to(shape, aligned.shape), shape, scheme)
+
+    # The photos are asked about the mended labels, so that one slip does not spoil the fit.
+    mended = poses.to_image(np.array([diagnosis.mended for diagnosis in diagnoses]))
+    witness: Witness | None = OwnModel(own) if own else None
+    if model and not own and model.scheme.face and scheme.face:
+        witness = borrow(model, faces, mended, shape)
+    on_photo = ~reflected | (scheme.mirror is not None)
+    photos = examine_photos(faces, mended, poses, on_photo, witness, progress)
+
+    shape_scores = _shape_scores(diagnoses)
+    if witness:
+        shape_scores = _second_opinion(shape_scores, aligned, photos.fitted, shape, scheme)
+    findings = _findings(faces, scheme, reflected, diagnoses, shape_scores, photos, mended - points)
+    name = witness.model.name if witness else ""
+    return Review(findings, name, len(everyone) - len(usable), photos.unreadable)
+
+
+def _shape_scores(diagnoses: Sequence[Diagnosis]) -> Floats:
+    strengths = np.array([diagnosis.strength for diagnosis in diagnoses])
+    # Two made-up faces keep a mistake from setting the standard in a set of one or two.
+    usual = np.median([*strengths, 1.5 * USUAL_STRENGTH, 1.5 * USUAL_STRENGTH])
+    return np.asarray(strengths / (ODD_SHAPE * max(usual, USUAL_STRENGTH)))
+
+
+def _second_opinion(
+    scores: Floats, aligned: Floats, fitted: Floats, shape: Floats, scheme: Scheme
+) -> Floats:
+    """An odd shape that the model also sees in the photo is an odd face, and no mistake."""
+    seen = ~np.isnan(fitted).any(axis=(1, 2))
+    scores = scores.copy()
+    if seen.any():
+        against_fit = _shape_scores(diagnose(aligned[seen], fitted[seen], shape, scheme))
+        scores[seen] = np.sqrt(scores[seen] * against_fit)
+    return scores
+
+
+def _photo_scores(photos: PhotoEvidence) -> Floats:
+    doubts = [1 - photos.likeness, photos.distance / FAR_FROM_FIT, 1 - photos.confidence]
+    scores = np.nan_to_num(known_mean(np.clip(doubts, 0, 1.2), axis=0)) / UNLIKE_PHOTO
+    return np.where(photos.outside > MOSTLY, CERTAIN, scores)
+
+
+def _findings(
+    faces: Sequence[FaceRef],
+    scheme: Scheme,
+    reflected: Mask,
+    diagnoses: Sequence[Diagnosis],
+    shape_scores: Floats,
+    photos: PhotoEvidence,
+    moves: Floats,
+) -> tuple[Finding, ...]:
+    findings, photo_scores = [], _photo_scores(photos)
+    for row, (face, diagnosis) in enumerate(zip(faces, diagnoses, strict=True)):
+        pixels = float(np.nan_to_num(lengths(moves[row, diagnosis.indices[0]])))
+        found = [
+            reasons.shape_reason(diagnosis, scheme, float(shape_scores[row]), pixels),
+            reasons.photo_reason(float(photo_scores[row]), float(photos.outside[row])),
+            *([reasons.reflection_reason(scheme, CERTAIN)] if reflected[row] else []),
+        ]
+        first, *others = sorted(found, key=lambda reason: -reason.score)
+        findings.append(Finding(face, (first, *(other for other in others if other.score >= 1))))
+    return tuple(sorted(findings, key=lambda finding: -finding.score))

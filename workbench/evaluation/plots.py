@@ -1,0 +1,87 @@
+"""Plots of errors, drawn on matplotlib axes. No window and no global state is involved."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+from matplotlib.ticker import PercentFormatter
+
+from workbench.core.arrays import Floats
+from workbench.core.scheme import Scheme
+from workbench.evaluation.metrics import share_within
+from workbench.evaluation.palette import ERROR_COLOUR_MAP, series_colour
+from workbench.evaluation.summary import Section
+
+INK = "#4b5563"
+GRID = "#8080802e"  # see-through, to suit a light or a dark ground
+CURVE_STEPS = 400
+
+
+def draw_curves(axes: Axes, errors: Mapping[str, Floats], limit: float, label: str) -> None:
+    """A cumulative error curve for each name. Faces not found keep a curve below 100%."""
+    thresholds = np.linspace(0, limit, CURVE_STEPS)
+    for index, (name, values) in enumerate(errors.items()):
+        shares = share_within(values, thresholds)
+        axes.plot(thresholds, shares, color=series_colour(index), linewidth=2, label=name)
+    axes.set(xlim=(0, limit), ylim=(0, 1.02), xlabel=label, ylabel="Faces within this error")
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.legend(frameon=False, loc="lower right")
+    tidy(axes)
+
+
+def draw_section_curves(axes: Axes, section: Section) -> None:
+    errors = {summary.run.trial.method: summary.errors for summary in section.summaries}
+    draw_curves(axes, errors, section.curve_limit, "Error, % of anchor distance")
+    axes.axvline(section.threshold, color="#808080", linestyle=":", linewidth=1.2)
+    axes.annotate("failures →", (section.threshold, 0.7), (5, 0), textcoords="offset points")
+
+
+def draw_point_errors(
+    axes: Axes, scheme: Scheme, shape: Floats, errors: Floats, largest: float
+) -> None:
+    """The (n,) errors on an (n, 2) shape, by colour and by size, on a scale up to `largest`."""
+    for contour in scheme.contours.values():
+        axes.plot(*shape[list(contour)].T, color="#80808066", linewidth=1.2, zorder=1)
+    sizes = (15 + 110 * errors / largest) * min(1, 68 / scheme.size)
+    dots = axes.scatter(
+        shape[:, 0], shape[:, 1], sizes, errors, cmap=ERROR_COLOUR_MAP, vmin=0, vmax=largest
+    )
+    dots.set(zorder=2, edgecolor="#808080", linewidth=0.4)
+    axes.set_aspect("equal")
+    axes.invert_yaxis()
+    axes.set_axis_off()
+    bar = axes.figure.colorbar(
+        dots, ax=axes, shrink=0.7, aspect=28, label="Mean error, % of anchor distance"
+    )
+    bar.ax.spines[:].set_visible(False)
+    bar.ax.tick_params(length=0)
+
+
+def draw_stage_errors(axes: Axes, errors: Mapping[str, float], colour: str) -> None:
+    """A bar for each stage, from the top down in the order run."""
+    bars = axes.barh(range(len(errors)), list(errors.values()), height=0.62, color=colour)
+    axes.bar_label(bars, fmt="%.2f", padding=4)
+    axes.set_yticks(range(len(errors)), list(errors), parse_math=False)
+    axes.set_xlabel("Mean error, % of anchor distance")
+    axes.invert_yaxis()
+    axes.margins(x=0.12)
+    tidy(axes)
+    axes.grid(False, axis="y")
+
+
+def tidy(axes: Axes) -> None:
+    axes.spines[:].set_visible(False)
+    axes.grid(color=GRID)
+    axes.set_axisbelow(True)
+    axes.tick_params(length=0, pad=6)
+
+
+def finish(figure: Figure, ink: str = INK) -> None:
+    """Write all text in one colour, on whatever ground the figure has."""
+    for axes in figure.axes:
+        axes.set_facecolor("none")
+        axes.tick_params(colors=ink)
+    for text in figure.findobj(Text):
+        text.set_color(ink)

@@ -1,0 +1,111 @@
+"""The report as one HTML page that needs no other file, no script and no network."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+
+from workbench import __version__
+from workbench.evaluation import wording
+from workbench.evaluation.gallery import worst_faces
+from workbench.evaluation.metrics import Estimate
+from workbench.evaluation.palette import FITTED_COLOUR, TRUE_COLOUR, series_colour
+from workbench.evaluation.report import pictures
+from workbench.evaluation.runner import Evaluation
+from workbench.evaluation.summary import Measure, Section, Summary
+from workbench.io.bundled import bundled_folder
+
+
+def report_page(evaluation: Evaluation, sections: Sequence[Section]) -> str:
+    title = escape(wording.headline(evaluation))
+    style = (bundled_folder("resources") / "report.css").read_text(encoding="utf-8")
+    remarks = "".join(f"<aside>{escape(line)}</aside>" for line in wording.remarks(evaluation))
+    left_out = [f"{face.path}: {reason}" for face, reason in evaluation.truth.left_out]
+    return f"""<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title><style>{style}</style></head>
+<body><header><p>Landmark Workbench {__version__} · Evaluation</p><h1>{title}</h1></header>
+<main>{remarks}{"".join(_section(section) for section in sections)}
+{_folded("Images that could not be read", evaluation.unreadable)}
+{_folded("Faces left out", left_out)}</main></body></html>
+"""
+
+
+def _section(section: Section) -> str:
+    methods = "".join(_method(section, index) for index in range(len(section.summaries)))
+    return f"""<section><h2>{section.title}</h2>
+{_key_figures(section.summaries[0])}
+<article><h3>Measures</h3>{_table(section)}<p class="note">{wording.READING_GUIDE}</p></article>
+<article><h3>Cumulative error</h3>{pictures.curves_picture(section)}</article>
+{methods}</section>"""
+
+
+def _key_figures(summary: Summary) -> str:
+    method = escape(summary.run.trial.method)
+    tiles = (
+        f"<div><span>{measure.name}</span><b>{wording.value_text(measure, estimate)}</b>"
+        f"<small>{measure.unit or 'faces'}, {method}</small></div>"
+        for measure, estimate in summary.measures.items()
+        if measure.key
+    )
+    return f'<div class="tiles">{"".join(tiles)}</div>'
+
+
+def _table(section: Section) -> str:
+    heads = "".join(
+        f'<th colspan="2">{_swatch(series_colour(index))}{escape(summary.run.trial.method)}</th>'
+        for index, summary in enumerate(section.summaries)
+    )
+    rows = "".join(
+        f'<tr><th scope="row">{measure.name} <small>{measure.unit}</small></th>'
+        + "".join(_cells(measure, summary.measures[measure]) for summary in section.summaries)
+        + "</tr>"
+        for measure in section.summaries[0].measures
+    )
+    return f"<table><thead><tr><td></td>{heads}</tr></thead><tbody>{rows}</tbody></table>"
+
+
+def _cells(measure: Measure, estimate: Estimate) -> str:
+    return (
+        f'<td class="value">{wording.value_text(measure, estimate)}</td>'
+        f"<td><small>{wording.interval_text(measure, estimate)}</small></td>"
+    )
+
+
+def _method(section: Section, index: int) -> str:
+    summary = section.summaries[index]
+    run = summary.run
+    gallery = "".join(
+        f"<figure>{pictures.exhibit_picture(exhibit, run.truth.scheme)}<figcaption>"
+        f"<b>{escape(exhibit.verdict)}</b>{escape(exhibit.face.title)}</figcaption></figure>"
+        for exhibit in worst_faces(summary)
+    )
+    misses = [
+        f"{run.truth.faces[row].path}: {reason}"
+        for row, reason in run.misses.items()
+        if summary.chosen[row]
+    ]
+    return f"""<article><h3>{_swatch(series_colour(index))}{escape(run.trial.method)}</h3>
+{_plots(section, index) if len(misses) < summary.chosen.sum() else ""}
+<h4>The worst faces <small>{_swatch(TRUE_COLOUR)}true {_swatch(FITTED_COLOUR)}fitted</small></h4>
+<div class="gallery">{gallery}</div>{_folded("Faces not found", misses)}</article>"""
+
+
+def _plots(section: Section, index: int) -> str:
+    summary = section.summaries[index]
+    points = pictures.points_picture(summary, section.largest_point_error)
+    stages = pictures.stages_picture(summary, index)
+    return (
+        f'<div class="pair"><div><h4>Error of each point</h4>{points}</div>'
+        f"<div><h4>Error after each stage</h4>{stages}</div></div>"
+    )
+
+
+def _swatch(colour: str) -> str:
+    return f'<i style="background:{colour}"></i>'
+
+
+def _folded(title: str, lines: Iterable[str]) -> str:
+    items = [f"<li>{escape(line)}</li>" for line in lines]
+    if not items:
+        return ""
+    return f"<details><summary>{title} ({len(items)})</summary><ul>{''.join(items)}</ul></details>"

@@ -1,0 +1,83 @@
+"""An evaluation's numbers as CSV."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from workbench.evaluation.runner import Evaluation
+from workbench.evaluation.summary import BY_ANCHORS, Section, face_errors
+from workbench.io.formats.table import text_cell
+
+Row = Sequence[str | float]
+
+
+def summary_table(sections: Sequence[Section]) -> str:
+    return csv_text(_summary_rows(sections))
+
+
+def face_table(evaluation: Evaluation) -> str:
+    return csv_text(_face_rows(evaluation))
+
+
+def point_table(sections: Sequence[Section]) -> str:
+    return csv_text(_point_rows(sections))
+
+
+def csv_text(rows: Iterable[Row]) -> str:
+    return "".join(",".join(map(_cell, row)) + "\n" for row in rows)
+
+
+def _cell(value: str | float) -> str:
+    if isinstance(value, str):
+        return text_cell(value)
+    return "" if np.isnan(value) else f"{value:.4f}".rstrip("0").rstrip(".")
+
+
+def _group(trained: bool) -> str:
+    return "trained" if trained else "unseen"
+
+
+def _summary_rows(sections: Sequence[Section]) -> Iterator[Row]:
+    yield "group", "method", "measure", "unit", "value", "low", "high"
+    for section in sections:
+        for summary in section.summaries:
+            start = _group(section.trained), summary.run.trial.method
+            for measure, estimate in summary.measures.items():
+                yield (
+                    *start,
+                    measure.name,
+                    measure.unit,
+                    estimate.value,
+                    estimate.low,
+                    estimate.high,
+                )
+            for title, error in summary.stage_errors.items():
+                yield *start, f"After {title}", BY_ANCHORS, error, np.nan, np.nan
+
+
+def _face_rows(evaluation: Evaluation) -> Iterator[Row]:
+    truth = evaluation.truth
+    errors = [face_errors(run) for run in evaluation.runs]
+    titles = [f"{measure.name} ({measure.unit})".lower() for measure in errors[0]]
+    yield "image", "face", "group", "method", "found", "confidence", *titles, "note"
+    for run, columns in zip(evaluation.runs, errors, strict=True):
+        found = run.found
+        for row, face in enumerate(truth.faces):
+            yield (
+                *(str(face.path), face.number, _group(truth.trained[row]), run.trial.method),
+                *("yes" if found[row] else "no", run.confidence[row]),
+                *(column[row] for column in columns.values()),
+                run.misses.get(row, ""),
+            )
+    for face, reason in truth.left_out:
+        yield str(face.path), face.number, "left out", *[""] * (3 + len(titles)), reason
+
+
+def _point_rows(sections: Sequence[Section]) -> Iterator[Row]:
+    yield "group", "method", "point", "name", f"mean error ({BY_ANCHORS})"
+    for section in sections:
+        for summary in section.summaries:
+            run = summary.run
+            for index, error in enumerate(summary.point_errors):
+                name = run.truth.scheme.names[index]
+                yield _group(section.trained), run.trial.method, index, name, error

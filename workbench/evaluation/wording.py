@@ -1,0 +1,71 @@
+"""An evaluation in words, the same in the terminal, the report and the window."""
+
+from collections import Counter
+
+import numpy as np
+
+from workbench.evaluation.metrics import Estimate
+from workbench.evaluation.mistakes.finder import Review
+from workbench.evaluation.runner import Evaluation
+from workbench.evaluation.summary import Measure, Section, Summary
+
+READING_GUIDE = (
+    "Errors are over the faces found, with 95% bootstrap intervals. "
+    "Faces not found count in the failures and in the area under the curve."
+)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def headline(evaluation: Evaluation) -> str:
+    automatic = any(run.trial.automatic for run in evaluation.runs)
+    return (
+        f"{evaluation.model_name} on {counted(len(evaluation.truth.faces), 'face')}, "
+        f"with {'automatic' if automatic else 'true'} anchors"
+    )
+
+
+def view_title(section: Section, summary: Summary) -> str:
+    return f"{summary.run.trial.method}, {'training' if section.trained else 'unseen'} faces"
+
+
+def value_text(measure: Measure, estimate: Estimate) -> str:
+    return "–" if np.isnan(estimate.value) else f"{estimate.value:,.{measure.decimals}f}"
+
+
+def interval_text(measure: Measure, estimate: Estimate) -> str:
+    if np.isnan(estimate.low):
+        return ""
+    return f"{estimate.low:.{measure.decimals}f}–{estimate.high:.{measure.decimals}f}"
+
+
+def remarks(evaluation: Evaluation) -> list[str]:
+    """What a reader must know before trusting the figures."""
+    truth, lines = evaluation.truth, []
+    if truth.trained.any():
+        lines.append(
+            f"The model was trained on {counted(int(truth.trained.sum()), 'face')} of these. "
+            "Its error on them is too good, so they are reported apart."
+        )
+    for reason, count in Counter(reason for _, reason in truth.left_out).items():
+        lines.append(f"{counted(count, 'face')} left out: {reason}.")
+    if evaluation.unreadable:
+        images = counted(len(evaluation.unreadable), "image")
+        lines.append(f"{images} could not be read. Their faces count as not found.")
+    return lines
+
+
+def review_headline(review: Review) -> str:
+    helped = f" with the model {review.model_name}" if review.model_name else ""
+    text = (
+        f"{counted(review.likely_count, 'likely mistake')} among "
+        f"{counted(len(review.findings), 'face')}, checked{helped or ' against each other'}."
+    )
+    if review.unchecked:
+        text += f" {counted(review.unchecked, 'face')} had too few points to check."
+    if review.unreadable:
+        images = counted(len(review.unreadable), "image")
+        text += f" {images} could not be read, so only the shapes were checked there."
+    return text

@@ -1,0 +1,1 @@
+"""Measuring the model against the project's labels."""

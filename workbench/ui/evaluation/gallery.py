@@ -1,0 +1,49 @@
+"""The worst faces, with their true and fitted points."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon, QPainter, QPixmap
+from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem
+
+from workbench.core.scheme import Scheme
+from workbench.evaluation.gallery import Exhibit
+from workbench.evaluation.palette import FITTED_COLOUR, TRUE_COLOUR
+from workbench.ui.drawing import marks
+from workbench.ui.drawing.photo import to_qimage
+from workbench.ui.widgets import plain_tip
+
+SIDE = 100
+
+
+class Gallery(QListWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.exhibits: Sequence[Exhibit] = ()
+        self.setProperty("role", "flush")
+        self.setViewMode(QListView.ViewMode.IconMode)
+        self.setMovement(QListView.Movement.Static)
+        self.setResizeMode(QListView.ResizeMode.Adjust)
+        self.setTextElideMode(Qt.TextElideMode.ElideRight)
+        self.setIconSize(QSize(SIDE, SIDE))
+        self.setGridSize(QSize(SIDE + 8, SIDE + self.fontMetrics().height() + 12))
+
+    def show_exhibits(self, exhibits: Sequence[Exhibit], scheme: Scheme) -> None:
+        self.clear()
+        self.exhibits = exhibits
+        for exhibit in exhibits:
+            icon, picture = QIcon(), _picture(exhibit, scheme)
+            for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):  # or Qt tints the selected one
+                icon.addPixmap(picture, mode)
+            item = QListWidgetItem(icon, exhibit.verdict, self)
+            item.setToolTip(plain_tip(f"{exhibit.face.title}\n{exhibit.verdict}"))
+
+
+def _picture(exhibit: Exhibit, scheme: Scheme) -> QPixmap:
+    picture = QPixmap.fromImage(to_qimage(exhibit.pixels))
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for points, colour in ((exhibit.true, TRUE_COLOUR), (exhibit.fitted, FITTED_COLOUR)):
+            marks.draw_contours(painter, points + 0.5, scheme, marks.pen(colour, 2), smooth=False)
+            marks.draw_dots(painter, points + 0.5, colour, 2.5 if scheme.contours else 5)
+    return picture

@@ -1,0 +1,1 @@
+"""Finding mistakes in labels, and giving faces their subjects."""

@@ -1,0 +1,51 @@
+"""The review list: faces ranked by how likely their labels are wrong."""
+
+from PySide6.QtCore import QModelIndex
+from PySide6.QtWidgets import QListView, QWidget
+
+from workbench.controller.reviewing import Reviewing
+from workbench.evaluation.wording import review_headline
+from workbench.ui.panels.inquiry_bar import InquiryBar
+from workbench.ui.review.findings import FindingList, FindingPainter
+from workbench.ui.widgets import column, label
+from workbench.ui.window import Window
+
+INTRODUCTION = (
+    "Looks for left and right swapped, points out of order or far off, "
+    "and labels that belong to another photo."
+)
+
+
+class ReviewPanel(QWidget):
+    def __init__(self, window: Window) -> None:
+        super().__init__()
+        self._window = window
+        self.reviewing = reviewing = Reviewing(window.session)
+        self.bar = InquiryBar(reviewing, "Find mistakes", reviewing.start)
+        self.headline = label(INTRODUCTION, "muted", wrap=True)
+        self.findings = FindingList()
+        self.list = QListView(uniformItemSizes=True)
+        self.list.setProperty("role", "flush")
+        self.list.setModel(self.findings)
+        self.list.setItemDelegate(FindingPainter(self.findings))
+        self.setLayout(column(column(self.bar, self.headline, margin=8), self.list, spacing=0))
+        self.list.selectionModel().selectionChanged.connect(self._open_selected)
+        self.list.clicked.connect(self._open)
+        reviewing.answered.connect(self._show_review)
+        window.closing.connect(reviewing.cancel)
+
+    def _show_review(self) -> None:
+        review = self.reviewing.review
+        self.headline.setText(review_headline(review) if review else INTRODUCTION)
+        self.findings.show_findings(review.findings if review else ())
+
+    def _open_selected(self) -> None:
+        for index in self.list.selectedIndexes():
+            self._open(index)
+
+    def _open(self, index: QModelIndex) -> None:
+        finding = self.findings.findings[index.row()]
+        if self.reviewing.open_finding(finding):
+            self._window.say(f"{finding.face.title}: {finding.verdict}")
+        else:
+            self._window.say("That photo is no longer in the project.")

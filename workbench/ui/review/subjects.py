@@ -1,0 +1,102 @@
+"""Gives the current face a subject, or every face the one that its file name holds."""
+
+from itertools import islice
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QHeaderView,
+    QLineEdit,
+    QRadioButton,
+    QTreeWidget,
+    QTreeWidgetItem,
+)
+
+from workbench.core.errors import WorkbenchError
+from workbench.evaluation.wording import counted
+from workbench.ui.widgets import column, label, picker, row
+from workbench.ui.window import Window
+
+Button = QDialogButtonBox.StandardButton
+PATTERNS = {
+    "Up to the first _ or -": r"^([^_-]+)[_-]",
+    "Up to the last _ or -": r"^(.+)[_-]",
+    "The first number": r"\d+",
+    "The leading letters": r"^[^\W\d_]+",
+}
+PREVIEW_ROWS = 200
+
+
+class SubjectsDialog(QDialog):
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self.setWindowTitle("Subjects")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(520, 480)
+        self._window, self._session = window, window.session
+        self._subjects: dict[int, str] = {}
+        face = self._session.cursor.face
+        self.one = QRadioButton("This face", checked=face is not None, enabled=face is not None)
+        self.every = QRadioButton("Every face, from its file name", checked=face is None)
+        self.name = QLineEdit(face.subject if face else "", placeholderText="Who or what it is")
+        self.pattern = QLineEdit(next(iter(PATTERNS.values())))
+        self.pattern.setToolTip(
+            "A regular expression: its first group, or else all that it matches"
+        )
+        self.presets = picker("Common patterns", self._take_preset)
+        self.presets.addItems(list(PATTERNS))
+        self.preview = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True)
+        self.preview.setHeaderLabels(["File", "Subject"])
+        self.preview.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.status = label(role="muted", wrap=True)
+        self.buttons = QDialogButtonBox(Button.Ok | Button.Cancel)
+        why = "Faces of one subject stay together when training tests itself on held-out faces."
+        self.setLayout(
+            column(
+                *(label(why, "muted", wrap=True), row(self.one, self.name), self.every),
+                *(row(self.presets, self.pattern), self.preview, self.status, self.buttons),
+                margin=14,
+                spacing=8,
+            )
+        )
+        self.name.textEdited.connect(self.one.click)
+        self.name.setEnabled(face is not None)
+        self.pattern.textEdited.connect(self.every.click)
+        self.pattern.textChanged.connect(self._match)
+        self.every.toggled.connect(self._match)
+        self.buttons.accepted.connect(self._apply)
+        self.buttons.rejected.connect(self.reject)
+        self._match()
+        (self.name if face else self.pattern).setFocus()
+
+    def _take_preset(self) -> None:
+        self.every.setChecked(True)
+        self.pattern.setText(PATTERNS[self.presets.currentText()])
+
+    def _match(self) -> None:
+        entries = self._session.document.entries
+        try:
+            found = self._session.faces.subjects_from_names(self.pattern.text())
+        except WorkbenchError as error:
+            found, status = {}, str(error)
+        else:
+            people = counted(len(set(found.values())), "subject")
+            status = f"{people} in {len(found):,} of {counted(len(entries), 'photo')}."
+        self._subjects = {image: name for image, name in found.items() if entries[image].statuses}
+        if bare := len(found) - len(self._subjects):
+            status += f" No face is fitted yet in {bare:,} of them; Fit all comes first for those."
+        self.status.setText(status)
+        self.preview.clear()
+        for image, entry in islice(entries.items(), PREVIEW_ROWS):
+            QTreeWidgetItem(self.preview, [entry.path.name, found.get(image, "–")])
+        self.preview.setEnabled(self.every.isChecked())
+        self.buttons.button(Button.Ok).setEnabled(self.one.isChecked() or bool(self._subjects))
+
+    def _apply(self) -> None:
+        if self.every.isChecked():
+            self._session.faces.set_subjects(self._subjects)
+            self._window.say(f"Set the subjects of {counted(len(self._subjects), 'photo')}.")
+        else:
+            self._session.faces.set_subject(self.name.text())
+        self.accept()
