@@ -29,7 +29,7 @@ def open_window(paths: Sequence[Path]) -> Window:
 
 def start(paths: Sequence[Path]) -> Window:
     """Set up this process for the window, and open it."""
-    QApplication(sys.argv[:1], applicationName=APPLICATION_NAME)
+    QApplication(sys.argv[:1]).setApplicationName(APPLICATION_NAME)
     # The window and the fit share the interpreter; the usual 5 ms turns make a drag judder.
     sys.setswitchinterval(0.001)
     window = open_window(paths)

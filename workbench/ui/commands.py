@@ -24,7 +24,8 @@ class Commands:
     def __init__(self, window: QMainWindow) -> None:
         self._window = window
         self.menus = {title.replace("&", ""): window.menuBar().addMenu(title) for title in MENUS}
-        self.toolbar = QToolBar("Toolbar", objectName="toolbar", movable=False)
+        self.toolbar = QToolBar("Toolbar", movable=False)
+        self.toolbar.setObjectName("toolbar")
         self.toolbar.setIconSize(QSize(20, 20))
         self.toolbar.toggleViewAction().setVisible(False)
         window.addToolBar(self.toolbar)

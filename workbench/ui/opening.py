@@ -41,6 +41,10 @@ class Opening:
         else:
             self.add(paths)
 
+    def leave_for(self, start_other: Callable[[], None]) -> None:
+        if self.may_leave():
+            start_other()
+
     def save_as(self) -> bool:
         current = self._session.projects.path
         name = current.name if current else f"landmarks{SUFFIX}"

@@ -235,9 +235,9 @@ class PointsView(PhotoView):
         named = list(range(self.scheme.size)) if self.named else self.highlighted
         for face in self.faces:
             points = viewport.to_view(face)
-            marks.draw_contours(painter, points, self.scheme, marks.pen(marks.CONTOUR))
-            marks.draw_dots(painter, points, marks.SOURCE_COLOURS[marks.Source.MODEL])
-            marks.draw_rings(painter, points[self.highlighted], marks.ANCHOR, 7)
+            marks.draw_contours(painter, points, self.scheme, marks.pen(marks.MODEL))
+            marks.draw_dots(painter, points, marks.MODEL)
+            marks.draw_rings(painter, points[self.highlighted], marks.PIN, 7)
             marks.draw_names(painter, points[named], [self.scheme.names[i] for i in named])
         if self.truth is not None:
             marks.draw_truth(painter, viewport.to_view(self.truth), 3)

@@ -68,8 +68,9 @@ def apply_theme(name: str) -> None:
     assert isinstance(application, QApplication)
     system_is_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
     theme = DARK if name == "dark" or (name == "system" and system_is_dark) else LIGHT
-    template = (bundled_folder("resources") / "style.qss").read_text(encoding="utf-8")
-    sheet = Template(template).substitute(vars(theme))
+    folder = bundled_folder("resources") / "style"
+    template = Template((folder / "window.qss").read_text(encoding="utf-8"))
+    sheet = template.substitute(vars(theme), folder=folder.as_posix())
     if sheet == application.styleSheet():
         return
     if not application.styleSheet():

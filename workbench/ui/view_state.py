@@ -19,7 +19,7 @@ MAP_NAMES = ("voting", "response", "fused")
 class Options:
     theme: str = "system"
     overlay: str = "fused"  # one of MAP_NAMES, or "" for none
-    all_points: bool = False  # their maps, even while some are selected
+    all_points: bool = True  # their maps, even while some are selected
     opacity: float = 0.7
     log: bool = False
     colours: str = COLOUR_MAPS[0]
@@ -131,7 +131,9 @@ class ViewState(QObject):
     def show_truth(self, point: int | None = None) -> None:
         """Draw the fit beside the true points, with the maps of one point or of all."""
         self._session.cursor.select([] if point is None else [point])
-        self.set(fit_beside_truth=True, overlay=self.options.overlay or "fused")
+        self.set(
+            fit_beside_truth=True, overlay=self.options.overlay or "fused", all_points=point is None
+        )
 
     def _leave_other_method(self) -> None:
         if self._method != self._session.models.method:

@@ -100,7 +100,9 @@ def stretch() -> QWidget:
 
 
 def slider(low: int, high: int, value: int, changed: Callable[[int], object]) -> QSlider:
-    made = QSlider(Qt.Orientation.Horizontal, minimum=low, maximum=high, value=value)
+    made = QSlider(Qt.Orientation.Horizontal)
+    made.setRange(low, high)
+    made.setValue(value)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     made.valueChanged.connect(changed)
     return made
@@ -108,7 +110,8 @@ def slider(low: int, high: int, value: int, changed: Callable[[int], object]) ->
 
 def picker(tip: str, picked: Callable[[int], object]) -> QComboBox:
     """It leaves the keys with the canvas. `picked` hears only of the user's choices."""
-    made = QComboBox(toolTip=tip)
+    made = QComboBox()
+    made.setToolTip(tip)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     made.activated.connect(picked)
     return made

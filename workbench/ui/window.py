@@ -26,7 +26,8 @@ class Window(QMainWindow):
     closing = Signal()  # for certain; stop jobs and threads
 
     def __init__(self) -> None:
-        super().__init__(acceptDrops=True)
+        super().__init__()
+        self.setAcceptDrops(True)
         self.session = session = Session()
         self.view = ViewState(session)
         theme.apply_theme(self.view.options.theme)
@@ -37,8 +38,8 @@ class Window(QMainWindow):
         self.canvas = Canvas(session, self.view)
         self.docks: dict[str, QDockWidget] = {}
         self.centre = column(self.banners, self.canvas, spacing=0)
-        self.setCentralWidget(QWidget())
-        self.centralWidget().setLayout(self.centre)
+        self.setCentralWidget(middle := QWidget())
+        middle.setLayout(self.centre)
         self._panels_menu = self.commands.add_menu("View/window", "&Panels")
         for feature in FEATURES:
             import_module(feature).install(self)
@@ -66,7 +67,8 @@ class Window(QMainWindow):
         visible: bool = True,
     ) -> QDockWidget:
         """`tabbed_with` is the title of another dock, such as "Photos" or "Points"."""
-        dock = self.docks[title] = QDockWidget(title, self, objectName=title)
+        dock = self.docks[title] = QDockWidget(title, self)
+        dock.setObjectName(title)
         dock.setWidget(widget)
         self.addDockWidget(area, dock)
         if tabbed_with:

@@ -4,13 +4,10 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from workbench.controller.session import Session
-from workbench.core.labels import Source
 from workbench.ui.canvas.step_layer import NORMAL
 from workbench.ui.drawing import marks
 from workbench.ui.drawing.viewport import Viewport
 from workbench.ui.view_state import ViewState, mean_trust
-
-MODEL = marks.SOURCE_COLOURS[Source.MODEL]
 
 
 class Captions:
@@ -33,10 +30,10 @@ class Captions:
         view, live, method = self._view, self._session.live, self._session.models.method
         if step := view.step:
             if view.position == 0:
-                return [(MODEL, "The mean shape on the anchors")]
+                return [(marks.MODEL, "The mean shape on the anchors")]
             count = sum(other.title == step.title for other in view.trace)
             title = f"{step.title}, {step.iteration + 1} of {count}" if count > 1 else step.title
-            lines = [(MODEL, title), (marks.GHOST, "The step before")]
+            lines = [(marks.MODEL, title), (marks.GHOST, "The step before")]
             lines.append((marks.PROPOSAL, f"Its own proposal, {self._trust()}"))
             if "normals" in step.arrays:
                 lines.append((NORMAL, "Normals"))
@@ -47,7 +44,7 @@ class Captions:
         if live.fit and view.truth is not None and view.options.fit_beside_truth:
             lines += [(marks.TRUTH, "Truth"), (marks.PROPOSAL, method)]
         elif live.comparison:
-            lines.append((MODEL, method if view.truth is None else "Labels"))
+            lines.append((marks.MODEL, method if view.truth is None else "Labels"))
         if live.comparison:
             lines.append((marks.RIVAL, str(live.compared_method)))
         return lines

@@ -17,13 +17,13 @@ from workbench.ui.view_state import ViewState
 
 # In widget pixels. A hand that shakes less than DRAG_START has clicked, and pins nothing.
 POINT_REACH, CONTOUR_REACH, DRAG_START = 8, 5, 3
-SHIFT = Qt.KeyboardModifier.ShiftModifier
+SHIFT, CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
 
 Move = Callable[[Pointer], None]
 
 
 def wants_refit(view: ViewState, modifiers: Qt.KeyboardModifier) -> bool:
-    return view.options.refit != bool(modifiers & Qt.KeyboardModifier.ControlModifier)
+    return view.options.refit != bool(modifiers & CONTROL)
 
 
 class EditTool(Tool):
@@ -168,7 +168,7 @@ class EditTool(Tool):
         )
 
     def _begin_band(self, start: Pointer) -> Move:
-        before = self._cursor.selection
+        before = self._cursor.selection if start.modifiers & CONTROL else ()
 
         def move(pointer: Pointer) -> None:
             self._band = np.sort([start.image, pointer.image], axis=0)

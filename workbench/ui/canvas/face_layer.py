@@ -26,7 +26,7 @@ class FaceLayer:
         places = viewport.to_view(shown)
         absent = face.missing & (self._view.step is None)
         points = np.where(absent[:, None], np.nan, places)
-        self._paint_contours(painter, points, marks.CONTOUR)
+        self._paint_contours(painter, points, marks.MODEL)
         if options.uncertainty and self._view.step is None:
             _paint_uncertainty(painter, points, face, viewport.scale)
         radius = _marker_radius(points)
@@ -35,18 +35,15 @@ class FaceLayer:
         selection, names = list(session.cursor.selection), session.document.scheme.names
         marks.draw_rings(painter, places[selection], "white", radius + 6.5)
         named = list(range(len(names))) if options.names else selection[-1:]
-        marks.draw_names(
-            painter,
-            places[named] + (0 if options.names else np.array([4, -4])),
-            [names[i] for i in named],
-        )
+        offset = 3 if options.names else radius + 6
+        marks.draw_names(painter, places[named], [names[i] for i in named], offset)
         if (anchors := session.live.anchors) is not None:
             marks.draw_anchors(painter, viewport.to_view(anchors))
 
     def _paint_contours(self, painter: QPainter, points: Floats, colour: str) -> None:
         if self._view.options.contours:
             scheme, smooth = self._session.document.scheme, self._view.options.smooth
-            marks.draw_contours(painter, points, scheme, marks.pen(colour), smooth)
+            marks.draw_contours(painter, points, scheme, marks.pen(colour, 1.4), smooth)
 
     def _paint_others(self, painter: QPainter, viewport: Viewport) -> None:
         cursor = self._session.cursor
@@ -93,7 +90,7 @@ def _paint_uncertainty(painter: QPainter, points: Floats, face: Face, scale: flo
         return
     radii = face.uncertainty * scale
     drawn = np.isfinite(points[:, 0]) & (radii > 4) & ~face.pinned
-    painter.setPen(QColor(255, 255, 255, 70))
+    painter.setPen(QColor(255, 255, 255, 110))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     for (x, y), radius in zip(points[drawn].tolist(), radii[drawn].tolist(), strict=True):
         painter.drawEllipse(QPointF(x, y), radius, radius)

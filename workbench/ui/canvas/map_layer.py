@@ -47,7 +47,7 @@ class MapLayer:
         if key != self._made[0]:
             every = step.maps[options.overlay]
             maps = heat.of_points(every, list(chosen)) if chosen else every
-            self._made = (key, maps and self._make(step.title, maps))
+            self._made = (key, self._make(step.title, maps) if maps else None)
         return self._made[1]
 
     def _make(self, stage: str, maps: Maps) -> Overlay:

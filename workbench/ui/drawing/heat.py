@@ -124,6 +124,6 @@ def coloured(shares: Floats, colours: str, fade: bool = False) -> QImage:
 
 @cache
 def _rgba_table(colours: str, fade: bool) -> np.typing.NDArray[np.uint32]:
-    alpha = np.minimum(np.arange(256) * 3, 255) if fade else np.full(256, 255)
+    alpha = np.interp(np.arange(256), (16, 128), (0, 255)) if fade else np.full(256, 255)
     alpha[0] = 0
     return np.column_stack([colour_table(colours), alpha]).astype(np.uint8).view(np.uint32)[:, 0]

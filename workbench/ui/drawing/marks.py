@@ -13,8 +13,9 @@ from workbench.core.scheme import Scheme
 
 # These lie on photos, so they are the same in both themes.
 SOURCE_COLOURS = {Source.MODEL: "#4fe0e8", Source.IMPORT: "#c9a7ff", Source.PERSON: "#ffc53d"}
-CONTOUR = "#c04fe0e8"
-ANCHOR = "#ffc53d"
+MODEL = SOURCE_COLOURS[Source.MODEL]
+ANCHOR = "#ffffff"
+PIN = SOURCE_COLOURS[Source.PERSON]
 PROPOSAL = "#ff8a3d"
 RIVAL = "#ff66d0"
 GHOST = "#b0ffffff"
@@ -23,8 +24,8 @@ TRUTH = "#ff2d2d"
 MISSING = "#d0d4dc"
 OUTLINE = "#c0101318"
 
-ANCHOR_RADIUS = 13.0
-_CORNERS = {
+ANCHOR_RADIUS = 15.0
+_CORNERS: dict[Source, list[tuple[float, float]]] = {
     Source.IMPORT: [(0, -1.45), (1.3, 0.85), (-1.3, 0.85)],
     Source.PERSON: [(-1, -1), (1, -1), (1, 1), (-1, 1)],
 }
@@ -82,9 +83,11 @@ def draw_dots(painter: QPainter, points: Floats, colour: str, radius: float = 2.
         painter.drawEllipse(point, radius, radius)
 
 
-def draw_rings(painter: QPainter, points: Floats, colour: str, radius: float) -> None:
+def draw_rings(
+    painter: QPainter, points: Floats, colour: str, radius: float, width: float = 1.5
+) -> None:
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    for stroke in (pen(OUTLINE, 3.2), pen(colour, 1.5)):
+    for stroke in (pen(OUTLINE, width + 1.7), pen(colour, width)):
         painter.setPen(stroke)
         for point in placed(points):
             painter.drawEllipse(point, radius, radius)
@@ -130,26 +133,30 @@ def draw_markers(painter: QPainter, points: Floats, face: Face, radius: float = 
     """`face` tells the points' states; a pin has a ring around it."""
     present = np.isfinite(points[:, 0])
     plain = (face.sources == Source.MODEL) & ~face.hidden
-    draw_dots(painter, points[plain], SOURCE_COLOURS[Source.MODEL], radius)
+    draw_dots(painter, points[plain], MODEL, radius)
     for index in np.flatnonzero(present & ~plain):
         source, hidden = Source(face.sources[index]), bool(face.hidden[index])
         draw_marker(painter, QPointF(*points[index]), source, hidden, radius)
-    draw_rings(painter, points[face.pinned], SOURCE_COLOURS[Source.PERSON], radius + 4)
+    draw_rings(painter, points[face.pinned], PIN, radius + 4)
 
 
 def draw_anchors(painter: QPainter, anchors: Floats, radius: float = ANCHOR_RADIUS) -> None:
-    draw_rings(painter, anchors, ANCHOR, radius)
+    draw_rings(painter, anchors, ANCHOR, radius, radius / 6)
     directions = np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])
-    inner, outer = ((anchors[:, None] + directions * r).reshape(-1, 2) for r in (3, radius + 3))
+    inner, outer = ((anchors[:, None] + directions * r).reshape(-1, 2) for r in (3, radius))
     draw_segments(painter, inner, outer, pen(ANCHOR))
 
 
-def draw_names(painter: QPainter, points: Floats, names: Iterable[str]) -> None:
+def draw_names(painter: QPainter, points: Floats, names: Iterable[str], offset: float = 4) -> None:
+    """Above and to the right of their points."""
+    metrics = painter.fontMetrics()
     for (x, y), name in zip(points.tolist(), names, strict=True):
         if np.isfinite(x):
-            for colour, shift in (("#101318", 1), ("#ffffff", 0)):
-                painter.setPen(QColor(colour))
-                painter.drawText(QPointF(x + 6 + shift, y - 6 + shift), name)
+            width, height = metrics.horizontalAdvance(name) + 6, metrics.height()
+            rect = QRectF(x + offset, y - offset - height, width, height)
+            painter.fillRect(rect, QColor(16, 19, 24, 150))
+            painter.setPen(QColor("white"))
+            painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, name)
 
 
 def draw_plate(painter: QPainter, rect: QRectF) -> None:

@@ -27,10 +27,10 @@ class Viewport:
 
     def to_view(self, points: Floats) -> Floats:
         """(..., 2) in the image to (..., 2) in the widget."""
-        return (points - np.array([self.x, self.y])) * self.scale + self._middle
+        return np.asarray((points - np.array([self.x, self.y])) * self.scale + self._middle)
 
     def to_image(self, points: Floats) -> Floats:
-        return (points - self._middle) / self.scale + np.array([self.x, self.y])
+        return np.asarray((points - self._middle) / self.scale + np.array([self.x, self.y]))
 
     def picture_transform(self, to_image: Floats) -> QTransform:
         """For drawing at (0, 0) a picture whose cell (column, row, 1) goes `to_image` (2, 3).

@@ -55,11 +55,13 @@ def _add_history(window: Window) -> None:
         ):
             action.setText(f"{verb}: {menu_text(step)}" if step else verb)
 
+    def allow_early_undo() -> None:
+        """The first edit can be undone even before its fit has come and it is stored."""
+        if window.session.live.is_editing:
+            undo.setEnabled(True)
+
     document.history_changed.connect(name_steps)
-    # The first edit can be undone even before its fit has come.
-    window.session.live.face_changed.connect(
-        lambda: window.session.live.is_editing and undo.setEnabled(True)
-    )
+    window.session.live.face_changed.connect(allow_early_undo)
 
 
 def _add_copying(window: Window) -> None:

@@ -17,6 +17,7 @@ ON_THE_PHOTO = (
     ("Select a point, contour or face", "Click"),
     ("Select more points", "Shift+click"),
     ("Select with a box", "Shift+drag"),
+    ("Select more with a box", "Ctrl+Shift+drag"),
     ("Pan", "Drag the photo"),
     ("Zoom at the cursor", "Wheel"),
     ("Nudge by a pixel", "Arrows"),

@@ -31,7 +31,7 @@ def install(window: Window) -> None:
     commands.add(
         "Model/choose",
         "&Terms and credits…",
-        lambda: models.model and ModelDialog(window, models.model).open(),
+        lambda: ModelDialog(window, models.model).open() if models.model else None,
         icon="information-outline",
         tip="What this model learned from, and what it may be used for",
         toolbar="model",

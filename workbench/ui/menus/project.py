@@ -38,7 +38,7 @@ def _add_opening(window: Window) -> None:
         if project := ask_file(window, "Open a project", PROJECT_FILTER):
             opening.open([project])
 
-    add("&New project", lambda: opening.may_leave() and session.projects.new(), keys="Ctrl+N")
+    add("&New project", lambda: opening.leave_for(session.projects.new), keys="Ctrl+N")
     add(
         "&Open photos…",
         lambda: opening.open(ask_files(window, "Open photos", PHOTO_FILTER)),
@@ -57,7 +57,7 @@ def _add_opening(window: Window) -> None:
     add("Open a &project…", open_project)
     recent = window.commands.add_menu("File/open", "Open &recent")
     recent.aboutToShow.connect(lambda: _list_recent(window, recent))
-    add("Open the sa&mples", lambda: opening.may_leave() and session.intake.open_samples())
+    add("Open the sa&mples", lambda: opening.leave_for(session.intake.open_samples))
 
 
 def _add_keeping(window: Window) -> None:

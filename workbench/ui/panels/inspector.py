@@ -24,7 +24,10 @@ class Inspector(Panel):
         self._session, self._view = window.session, window.view
         self.heading = Readout()
         self.tiles = {name: Tile(name.capitalize(), TIPS[name]) for name in MAP_NAMES}
-        self.setLayout(column(self.heading, row(*self.tiles.values()), margin=8, spacing=2))
+        layout = column(self.heading, row(*self.tiles.values()), spacing=2)
+        layout.setContentsMargins(8, 0, 8, 4)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
 
     def refresh(self) -> None:
         view, point = self._view, self._view.inspected_point

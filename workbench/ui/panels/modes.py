@@ -103,7 +103,8 @@ class ModePreview(QWidget):
 
     def _paint_shape(self, painter: QPainter, viewport: Viewport, model: Model) -> None:
         colours = theme.current()
-        mean, moved = (viewport.to_view(model.shape.instance(w)) for w in ([], self.weights))
+        mean = viewport.to_view(model.shape.mean)
+        moved = viewport.to_view(model.shape.instance(self.weights))
         marks.draw_contours(painter, mean, model.scheme, marks.pen(colours.faint))
         marks.draw_contours(painter, moved, model.scheme, marks.pen(colours.accent, 1.5))
         marks.draw_dots(painter, moved, colours.accent, 2)

@@ -67,9 +67,8 @@ def _tone_button(window: Window) -> QToolButton:
     reset_button = QPushButton("Reset")
     reset_button.clicked.connect(reset)
     form.addRow("", reset_button)
-    button = QToolButton(
-        toolTip="Brightness and contrast\nOf the view only: fits use the photo as it is"
-    )
+    button = QToolButton()
+    button.setToolTip("Brightness and contrast\nOf the view only: fits use the photo as it is")
     button.setIcon(theme.icon("brightness-6"))
     button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
     button.setFocusPolicy(Qt.FocusPolicy.TabFocus)

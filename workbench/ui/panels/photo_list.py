@@ -101,7 +101,8 @@ class PhotoList(QWidget):
 
 def _table(rows: PhotoRows) -> QTableView:
     """A table of one column, since a list view asks for every row when it is laid out."""
-    table = QTableView(showGrid=False, tabKeyNavigation=False)
+    table = QTableView(showGrid=False)
+    table.setTabKeyNavigation(False)
     table.setProperty("role", "flush")
     table.setAccessibleName("Photos")
     table.setModel(rows)

@@ -40,7 +40,9 @@ class PointList(Panel):
         self._face: Face | None = None
         self._items: list[QTreeWidgetItem] = []
         self._is_following = False
-        self.tree = tree = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True)
+        self.tree = tree = QTreeWidget()
+        tree.setRootIsDecorated(False)
+        tree.setUniformRowHeights(True)
         tree.setProperty("role", "flush")
         tree.setHeaderLabels(["Point", "Contour", "State", "± px"])
         tree.headerItem().setToolTip(DOUBT, "The error that the model expects, in pixels")
@@ -125,7 +127,7 @@ def _look(source: Source, hidden: bool, pinned: bool, missing: bool) -> tuple[st
         else:
             marks.draw_marker(painter, QPointF(8, 8), source, hidden)
             if pinned:
-                marks.draw_rings(painter, centre, marks.ANCHOR, 6.4)
+                marks.draw_rings(painter, centre, marks.PIN, 6.4)
     if missing:
         return "not placed" if source is Source.MODEL else "missing", QIcon(pixmap)
     words = "pinned" if pinned else SOURCE_WORDS[source]

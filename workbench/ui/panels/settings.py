@@ -53,7 +53,8 @@ class SettingsPanel(Panel):
         self.setLayout(column(self._grid(), row(None, self.reset), None, margin=10))
 
     def _grid(self) -> QGridLayout:
-        grid = QGridLayout(verticalSpacing=9)
+        grid = QGridLayout()
+        grid.setVerticalSpacing(9)
         grid.setColumnStretch(1, 1)
         sliders = (
             ("Kernel width", self.kernel, "h of the voting kernel, with the anchors 64 px apart"),

@@ -14,7 +14,8 @@ from workbench.ui.widgets import row, tool_button
 from workbench.ui.window import Window
 
 STEP_MS = 280
-GAP = 6
+GAP = 8
+TOP, BOTTOM = Qt.AlignmentFlag.AlignTop, Qt.AlignmentFlag.AlignBottom
 STAGE_DOCKS = {"aam": "AAM", "asm": "ASM"}
 
 
@@ -24,6 +25,11 @@ class Stage:
     first: int  # its first step's place in the trace
     count: int
     trust: str
+
+    @property
+    def family(self) -> str:
+        """The levels Voting 1 to Voting 3 share one heading."""
+        return self.title.rstrip("0123456789 ")
 
 
 def install(window: Window) -> None:
@@ -108,47 +114,44 @@ class Timeline(QWidget):
             self.stages = stages
             self.update()
 
-    def spans(self) -> list[QRectF]:
-        """Each stage's room: what its title needs, and a share of the rest."""
-        wishes = [
-            self.fontMetrics().horizontalAdvance(s.title) + s.count + GAP for s in self.stages
-        ]
-        spans, left = [], 0.0
-        for wish in wishes:
-            width = wish / sum(wishes) * (self.width() + GAP)
-            spans.append(QRectF(left, 0, width - GAP, self.height()))
-            left += width
+    def families(self) -> list[list[Stage]]:
+        return [list(group) for _, group in groupby(self.stages, lambda stage: stage.family)]
+
+    def spans(self) -> dict[Stage, QRectF]:
+        """Each stage's room, in proportion to what its heading or its trust needs."""
+        measure, families = self.fontMetrics().horizontalAdvance, self.families()
+        wishes = [max(measure(f[0].family), len(f) * measure("00% ")) + GAP for f in families]
+        spans, left = {}, 0.0
+        for family, wish in zip(families, wishes, strict=True):
+            room = wish / sum(wishes) * self.width()
+            width = (room - GAP) / len(family)
+            for number, stage in enumerate(family):
+                spans[stage] = QRectF(left + GAP / 2 + number * width, 0, width - 2, self.height())
+            left += room
         return spans
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        spans, position = self.spans(), self._view.position
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for stage, span in zip(self.stages, self.spans(), strict=True):
-                self._paint_stage(painter, stage, span)
+            for family in self.families():
+                first, last = family[0], family[-1]
+                is_here = first.first <= position < last.first + last.count
+                self._write(painter, spans[first] | spans[last], TOP, first.family, is_here)
+                for stage in family:
+                    here = position - stage.first
+                    self._write(painter, spans[stage], BOTTOM, stage.trust, 0 <= here < stage.count)
+                    _paint_cells(painter, spans[stage], stage.count, here)
 
-    def _paint_stage(self, painter: QPainter, stage: Stage, span: QRectF) -> None:
-        colours, here = theme.current(), self._view.position - stage.first
-        title = self.fontMetrics().elidedText(
-            stage.title, Qt.TextElideMode.ElideMiddle, round(span.width()) + GAP - 2
+    def _write(
+        self, painter: QPainter, span: QRectF, edge: Qt.AlignmentFlag, text: str, is_here: bool
+    ) -> None:
+        room, colours = span.adjusted(-GAP / 2, 0, GAP / 2, 0), theme.current()
+        shown = self.fontMetrics().elidedText(
+            text, Qt.TextElideMode.ElideRight, round(room.width())
         )
-        room, across = span.adjusted(-GAP / 2, 0, GAP / 2, 0), Qt.AlignmentFlag.AlignHCenter
-        painter.setPen(QColor(colours.text if 0 <= here < stage.count else colours.muted))
-        painter.drawText(room, across | Qt.AlignmentFlag.AlignTop, title)
-        painter.setPen(QColor(colours.muted))
-        painter.drawText(room, across | Qt.AlignmentFlag.AlignBottom, stage.trust)
-        painter.setPen(Qt.PenStyle.NoPen)
-        width = span.width() / stage.count
-        for cell in range(stage.count):
-            colour, half = (
-                QColor(colours.line if cell > here else colours.accent),
-                6 if cell == here else 3,
-            )
-            colour.setAlpha(130 if cell < here else 255)
-            painter.setBrush(colour)
-            left, gap = span.left() + cell * width, min(1.5, width / 4)
-            painter.drawRoundedRect(
-                QRectF(left, span.center().y() - half, width - gap, 2 * half), 2, 2
-            )
+        painter.setPen(QColor(colours.text if is_here else colours.muted))
+        painter.drawText(room, edge | Qt.AlignmentFlag.AlignHCenter, shown)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.mouseMoveEvent(event)
@@ -156,7 +159,7 @@ class Timeline(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.pause()
         x = event.position().x()
-        for stage, span in zip(self.stages, self.spans(), strict=True):
+        for stage, span in self.spans().items():
             if x < span.right() + GAP / 2 or stage is self.stages[-1]:
                 cell = int((x - span.left()) / span.width() * stage.count)
                 self._view.go_to_step(stage.first + min(max(cell, 0), stage.count - 1))
@@ -165,3 +168,15 @@ class Timeline(QWidget):
     def wheelEvent(self, event: QWheelEvent) -> None:
         if turn := event.angleDelta().y():
             self.step(-1 if turn > 0 else 1)
+
+
+def _paint_cells(painter: QPainter, span: QRectF, count: int, here: int) -> None:
+    colours, width = theme.current(), (span.width() + 1) / count
+    painter.setPen(Qt.PenStyle.NoPen)
+    for cell in range(count):
+        colour = QColor(colours.line if cell > here else colours.accent)
+        colour.setAlpha(130 if cell < here else 255)
+        painter.setBrush(colour)
+        half = 6 if cell == here else 3
+        rect = QRectF(span.left() + cell * width, span.center().y() - half, width - 1, 2 * half)
+        painter.drawRoundedRect(rect, 1.5, 1.5)
