@@ -77,6 +77,12 @@ def test_a_malformed_file_changes_nothing(tmp_path, convert):
     assert (tmp_path / "out.csv").read_text() == "old"
 
 
+def test_nothing_is_written_where_no_face_could_be_read(tmp_path, convert):
+    write_sample(tmp_path, "tps", "photo.png", "gone.png")
+    assert convert("labels.tps out.csv")[0] == 1
+    assert not (tmp_path / "out.csv").exists()
+
+
 def test_the_rest_of_a_folder_is_still_written(tmp_path, convert):
     write_sample(tmp_path / "in", "pts")
     (tmp_path / "in" / "[b]ad.pts").write_text("n_points: 3")

@@ -5,6 +5,7 @@ import zlib
 import cv2
 import numpy as np
 import pytest
+import tifffile
 from numpy.testing import assert_array_equal
 from PIL import Image, ImageOps
 
@@ -90,6 +91,16 @@ def test_exif_orientations(tmp_path, face, suffix, orientation):
     assert image_size(path) == upright.shape[1::-1]
     assert read_thumbnail(path, 48).shape[:2] == (upright.shape[0] // 2, upright.shape[1] // 2)
     assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("channels", [np.s_[:], 0], ids=["rgb", "grey"])
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_exif_orientations_of_16_bit_tiff(tmp_path, face, channels, orientation):
+    stored = Image.fromarray(face[..., channels])
+    stored.getexif()[0x0112] = orientation
+    samples = np.array(stored).astype(np.uint16) * 257
+    tifffile.imwrite(tmp_path / "a.tif", samples, extratags=[(0x0112, "H", 1, orientation)])
+    assert_array_equal(read_image(tmp_path / "a.tif"), np.array(ImageOps.exif_transpose(stored)))
 
 
 def test_transparent_parts_are_white(tmp_path):

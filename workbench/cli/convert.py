@@ -94,6 +94,8 @@ def convert(
     labels = formats.read_labels(
         source, read, wanted, convention=reading, photo_folder=images, on_error=report
     )
+    if failures and next(labels.faces(), None) is None:
+        raise WorkbenchError(f"{source}: no face could be read")
     if approved_only:
         labels = formats.approved_faces(labels)
         if not labels.images:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 
 import numpy as np
 import pytest
@@ -98,6 +99,7 @@ def test_bad_yolo_settings(tmp_path, config, message):
         read_labels(write_sample(tmp_path, "yolo"))
 
 
+VALUE = rb'\[[^][]*\]|"[^"]*"|[\w.]+'
 PIECES = [
     *(b"", b"\n", b"\0", b"\xff", b"-", b",", b";", b'"', b"[", b"]", b"{", b"}", b"<", b"="),
     *(b"0", b"-1", b"1e999", b"nan", b"null", b"true", b"[]", b"{}", b'""', b"9" * 5000, b"/"),
@@ -113,8 +115,13 @@ damages = st.lists(
 
 def damaged(data, damage):
     for place, length, piece in damage:
-        start = place * 7919 % (len(data) + 1)
-        data = data[:start] + piece + data[start + length :]
+        if place % 2:  # One whole value changes, so that the syntax often stays valid.
+            spans = [value.span() for value in re.finditer(VALUE, data)] or [(0, 0)]
+            start, end = spans[place // 2 % len(spans)]
+        else:
+            start = place * 7919 % (len(data) + 1)
+            end = start + length
+        data = data[:start] + piece + data[end:]
     return data
 
 

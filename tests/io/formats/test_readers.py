@@ -214,6 +214,15 @@ def test_a_bad_file_in_a_folder_is_reported_and_the_rest_is_read(tmp_path):
         read_labels(tmp_path)
 
 
+@pytest.mark.parametrize(("format", "name"), [("yolo", "other.txt"), ("labelme", "other.json")])
+def test_a_file_too_damaged_to_recognise_is_still_reported(tmp_path, format, name):
+    write_sample(tmp_path, format)
+    make_photo(tmp_path / "other.png")
+    (tmp_path / name).write_text("0 0.5 abc")
+    with pytest.raises(WorkbenchError, match=f"{name}, line 1"):
+        read_labels(tmp_path)
+
+
 def test_a_folder_of_two_formats_asks_for_a_choice(tmp_path):
     write_sample(tmp_path, "pts"), write_sample(tmp_path, "tem")
     with pytest.raises(WorkbenchError, match=r"several formats \(pts, tem\)"):

@@ -13,7 +13,7 @@ from workbench.core.labels import Face, LabelledImage, LabelSet, Source, Status
 from workbench.core.scheme import MAX_POINTS, Scheme
 from workbench.io.folders import natural_key
 from workbench.io.formats.base import Points
-from workbench.io.formats.values import edges_of, point_count, unnamed_scheme
+from workbench.io.formats.values import edges_of, label_set, point_count, unnamed_scheme
 from workbench.io.schemes import bundled_schemes, load_scheme
 from workbench.io.text import quoted
 
@@ -85,11 +85,11 @@ def united(parts: Sequence[LabelSet], points: Points = Points.IN_ORDER) -> Label
             names = tuple(sorted(names, key=natural_key))
         scheme = schemes.get(names) or unnamed_scheme(names)
     places = {names: _places(names, scheme, Points.BY_NAME) or [] for names in schemes}
-    faces: dict[Path, tuple[Face, ...]] = {}
+    faces: dict[Path, list[Face]] = {}
     for part in parts:
         for image in rearranged(part, scheme, places[part.scheme.names]).images:
-            faces[image.path] = faces.get(image.path, ()) + image.faces
-    return LabelSet(scheme, tuple(LabelledImage(*item) for item in faces.items()))
+            faces.setdefault(image.path, []).extend(image.faces)
+    return label_set(scheme, faces)
 
 
 def rearranged(labels: LabelSet, scheme: Scheme, places: Sequence[int]) -> LabelSet:
@@ -157,7 +157,7 @@ def _numbers(names: Sequence[str]) -> list[int]:
 
 def _is_series(names: Iterable[str]) -> bool:
     """Such as p1, p2, p10."""
-    return len({re.sub(r"\d+$", "#", name) for name in names}) == 1
+    return len({name.rstrip("0123456789") for name in names}) == 1
 
 
 def _united_names(lists: Iterable[Sequence[str]]) -> tuple[str, ...]:

@@ -11,6 +11,7 @@ from workbench.io.folders import IMAGE_SUFFIXES, absolute, has_image_suffix
 from workbench.io.images import is_image
 
 T = TypeVar("T")
+_LONGEST_PATH = 4096
 _SECOND_FACE = re.compile(r"_\d+$")
 
 
@@ -35,6 +36,8 @@ class PhotoFinder:
         """Either slash will do, and any letter case if it fits only one file."""
         if "\0" in name:
             raise ValueError("the image's name holds a NUL character")
+        if len(name) > _LONGEST_PATH:
+            raise ValueError("the image's name is too long for a path")
         home = self._photo_folder or label_file.parent
         if "\\" in name and os.path.isfile(home / name):  # noqa: PTH113
             return absolute(home / name)

@@ -55,6 +55,20 @@ def find_label_files(folder: Path) -> dict[str, list[Path]]:
     return found
 
 
+def files_of(format: Format, folder: Path) -> list[Path]:
+    """Also those that are named after a photo but are too damaged to be recognised."""
+    found = find_label_files(folder)
+    own = set(found.pop(format.name, []))
+    foreign = {path for paths in found.values() for path in paths}
+    files = [path for path in walk_files(folder) if path not in foreign]
+    stems = {path.stem for path in files if has_image_suffix(path) and format.per_image}
+    return [
+        path
+        for path in files
+        if path in own or (path.suffix.lower() == format.suffixes[0] and path.stem in stems)
+    ]
+
+
 def _folder_format(folder: Path) -> Format:
     """Files beside each image come before a table that may have been exported from them."""
     found = find_label_files(folder)

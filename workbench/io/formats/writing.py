@@ -3,6 +3,8 @@
 import filecmp
 import os
 import shutil
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from workbench.core.errors import WorkbenchError
@@ -29,18 +31,21 @@ def write_labels(
     copy_photos: bool = True,
     crop_side: int = DEFAULT_CROP_SIDE,
     on_error: OnError = stop,
+    progress: Callable[[float], None] = lambda share: None,
 ) -> list[str]:
     """Returns what the format could not hold, a sentence each.
 
     For a format with a file an image, `path` is a folder; photos from outside it are copied in,
     since such files find their photo by lying beside it. Existing label files raise
     OutputExistsError without `replace`. `on_error` hears of each photo that is needed and cannot
-    be read; if it returns, the rest is written.
+    be read; if it returns, the rest is written. `progress` hears the share of files done.
     """
     target = absolute(path)
     chosen = output_format(target, format)
     assert chosen.plan is not None
     coordinates = convention or chosen.convention
+    if chosen.name in ("crops", "project") and coordinates != Convention():
+        raise RequestError(f"the coordinates of {chosen.name} cannot be switched")
     held = _held_part(labels, chosen)
     if coordinates != Convention():
         held = translated(held, coordinates.from_ours, target, on_error)
@@ -49,7 +54,7 @@ def write_labels(
     try:
         plan = chosen.plan(held, Export(target, copy_photos, crop_side, on_error))
         _check(plan, labels, replace)
-        _carry_out(plan)
+        _carry_out(plan, progress)
     except OSError as error:
         raise WorkbenchError(f"{target}: cannot be written: {error.strerror or error}") from error
     return export_notes(labels, chosen, coordinates)
@@ -113,14 +118,18 @@ def _check(plan: Plan, labels: LabelSet, replace: bool) -> None:
         raise OutputExistsError(f"{existing[0]}{others}")
 
 
-def _carry_out(plan: Plan) -> None:
-    for folder in {path.parent for path in (*plan.copies, *plan.files)}:
+def _carry_out(plan: Plan, progress: Callable[[float], None]) -> None:
+    copies = {new: partial(_copy, photo) for new, photo in plan.copies.items() if not new.exists()}
+    steps = {**copies, **plan.files}
+    for folder in {path.parent for path in steps}:
         folder.mkdir(parents=True, exist_ok=True)
-    for place, photo in plan.copies.items():
-        if not place.exists():
-            with photo.open("rb") as source, atomic_write(place) as copy:
-                shutil.copyfileobj(source, copy)
-    for path, write in plan.files.items():
+    for done, (path, write) in enumerate(steps.items()):
+        progress(done / len(steps))
         write(path)
     for path in plan.stale:
         path.unlink()
+
+
+def _copy(photo: Path, place: Path) -> None:
+    with photo.open("rb") as source, atomic_write(place) as copy:
+        shutil.copyfileobj(source, copy)
