@@ -1,0 +1,115 @@
+"""`workbench train`: a model from labelled faces."""
+
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from workbench.cli.common import (
+    SOME_INPUT_FAILED,
+    progress_bars,
+    refuse_existing,
+    warn,
+    wrong_call,
+)
+from workbench.core.errors import WorkbenchError
+from workbench.core.labels import LabelSet
+from workbench.core.model_info import ModelInfo
+
+
+class PresetName(StrEnum):
+    DEFAULT = "default"
+    PAPER = "paper"
+
+
+def train(
+    labels: Annotated[
+        Path, Argument(metavar="LABELS", exists=True, help="Labels of any format, or a project.")
+    ],
+    output: Annotated[Path, Option("--output", "-o", metavar="MODEL.npz", help="The model file.")],
+    scheme: Annotated[
+        str | None, Option(metavar="NAME|FILE", help="The scheme that the points belong to.")
+    ] = None,
+    preset: Annotated[
+        PresetName, Option(case_sensitive=False, help="paper: the papers' published settings.")
+    ] = PresetName.DEFAULT,
+    base: Annotated[
+        str | None,
+        Option(
+            metavar="NAME|FILE|none",
+            help="The model to build on. Default: ibug68 for faces, none with --preset paper.",
+        ),
+    ] = None,
+    seed: Annotated[int, Option(min=0, help="The same seed gives the same model.")] = 0,
+    terms: Annotated[str, Option(help="Terms of use to store in the model.")] = "",
+    credits: Annotated[str, Option(help="Credits to store in the model.")] = "",
+    force: Annotated[bool, Option("--force", help="Replace the model file if it exists.")] = False,
+) -> None:
+    """Train a model on approved and imported faces."""
+    from workbench.io.formats import read_labels
+    from workbench.io.models import load_model, save_model
+    from workbench.io.schemes import load_scheme
+    from workbench.training.trainer import TrainingOptions, default_base, train_model
+
+    if output.suffix.lower() != ".npz" or output.is_dir():
+        wrong_call(f"{output}: a model file's name ends in .npz")
+    if not output.parent.is_dir():
+        wrong_call(f"{output}: its folder does not exist")
+    refuse_existing(output, force)
+    failures: list[WorkbenchError] = []
+
+    def note_failure(error: WorkbenchError) -> None:
+        failures.append(error)
+        warn(f"Left out: {error}")
+
+    known = load_scheme(scheme) if scheme else None
+    faces = _trusted(read_labels(labels, scheme=known, on_error=note_failure), labels)
+    if base is None:
+        parent = default_base(faces.scheme) if preset is PresetName.DEFAULT else None
+    else:
+        parent = None if base.lower() == "none" else load_model(base)
+    options = TrainingOptions(output.stem, preset.value, parent, seed, terms, credits)
+    with progress_bars() as bars:
+        bar = bars.add_task("Training", total=1)
+        model = train_model(
+            faces,
+            options,
+            lambda what, share: bars.update(bar, description=what, completed=share),
+            note_failure,
+        )
+    save_model(model, output)
+    if parent and not model.info.base:
+        warn(f"{parent.name} recognised no faces here, so the model does not build on it.")
+    typer.echo(_summary(model.info, output))
+    if failures:
+        raise typer.Exit(SOME_INPUT_FAILED)
+
+
+def _trusted(labels: LabelSet, source: Path) -> LabelSet:
+    """Without the fits that nobody has approved: a model would learn its own mistakes from them."""
+    images = tuple(
+        replace(image, faces=tuple(face for face in image.faces if face.is_truth))
+        for image in labels.images
+    )
+    trusted = LabelSet(labels.scheme, images)
+    kept, given = (sum(1 for _ in each.faces()) for each in (trusted, labels))
+    if not kept:
+        raise WorkbenchError(f"{source}: holds no approved or imported face to train on")
+    if kept < given:
+        warn(f"Training on {kept} of {given} faces; the others are not approved or imported.")
+    return trusted
+
+
+def _summary(info: ModelInfo, output: Path) -> str:
+    built_on = f", built on {info.base}" if info.base else ""
+    lines = [f"Wrote {output}: {info.face_count} training faces{built_on}."]
+    if info.cross_validated_error is not None:
+        lines.append(
+            f"Cross-validated error: {info.cross_validated_error:.2f}% of the anchor distance."
+        )
+    if info.terms:
+        lines.append(f"Terms: {info.terms}")
+    return "\n".join(lines)

@@ -1,0 +1,158 @@
+"""A trained model, and fitting it to one face."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from numbers import Integral
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from workbench.core.appearance import Appearance
+from workbench.core.arrays import Array, Floats
+from workbench.core.errors import WorkbenchError
+from workbench.core.features import Features, Frame
+from workbench.core.fit import Fit
+from workbench.core.geometry import lengths
+from workbench.core.judge import Judge
+from workbench.core.locator import Locator
+from workbench.core.measurements import PLACED, Measurements
+from workbench.core.model_info import ModelInfo
+from workbench.core.pipeline import Method, plain_step
+from workbench.core.pyramid import Pyramid
+from workbench.core.scheme import Scheme
+from workbench.core.settings import DEFAULT_METHOD, METHODS, FitSettings
+from workbench.core.shape_model import ShapeModel
+from workbench.core.stage import Scene
+from workbench.core.trace import Step
+
+MIN_ANCHOR_DISTANCE = 2.0
+FARTHEST_PIN = 1e7
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    info: ModelInfo
+    scheme: Scheme
+    frame: Frame
+    shape: ShapeModel
+    pipelines: Mapping[str, Method]
+    judge: Judge
+    appearance: Appearance | None = None
+    # Faces are found by the model's own locator, or else by the model that it builds on.
+    locator: Locator | None = None
+    base: "Model | None" = None
+
+    def __repr__(self) -> str:
+        return f"<Model {self.name!r}: {self.scheme.size} points>"
+
+    @property
+    def name(self) -> str:
+        return self.info.name
+
+    @property
+    def methods(self) -> tuple[str, ...]:
+        return tuple(name for name in METHODS if name in self.pipelines)
+
+    def check_method(self, method: str) -> None:
+        if method not in self.pipelines:
+            known = ", ".join(self.methods)
+            raise WorkbenchError(f"the model {self.name} has no method {method!r}; it has {known}")
+
+    def fit(
+        self,
+        image: Array | Pyramid,
+        anchors: ArrayLike,
+        pins: Mapping[int, ArrayLike] | None = None,
+        method: str = DEFAULT_METHOD,
+        trace: bool = False,
+        *,
+        hidden: Iterable[int] = (),
+        settings: FitSettings | None = None,
+    ) -> Fit:
+        """Fit one face from its left and right anchor, each (x, y).
+
+        `pins` hold points at given places. The image around `hidden` points is ignored.
+        """
+        self.check_method(method)
+        pyramid = Pyramid.of(image)
+        pair = _checked_anchors(anchors, pyramid)
+        held = {self._index(key): _checked_pin(key, at) for key, at in (pins or {}).items()}
+        scene = self.scene(pyramid, pair, held, hidden, settings or FitSettings())
+        steps: list[Step] | None = [] if trace else None
+        pipeline, to_image = self.pipelines[method], scene.features.to_image
+        estimate = pipeline.run(scene, steps)
+
+        errors, presence = self.judge.assess(scene.features, estimate, scene.hidden)
+        errors *= pipeline.error_scale
+        points = to_image(estimate.points)
+        for index, position in held.items():
+            points[index], errors[index] = position, 0
+        if steps is not None:
+            steps.append(plain_step("result", points.copy()))
+        confidence = presence * self.judge.chance_of_success(errors)
+        return Fit(
+            points, pair, errors * to_image.scale, confidence, tuple(steps) if steps else None
+        )
+
+    def scene(
+        self,
+        pyramid: Pyramid,
+        anchors: Floats,
+        pins: Mapping[int, Floats],
+        hidden: Iterable[int],
+        settings: FitSettings,
+        anchor_error: float = PLACED,
+    ) -> Scene:
+        """What the stages need, with anchors and pins taken from the image into the frame."""
+        features = pyramid.remember(
+            (self.frame, anchors.tobytes()), lambda photo: Features(photo, self.frame, anchors)
+        )
+        to_frame = features.to_image.inverse
+        in_frame = {index: to_frame(pins[index]) for index in sorted(pins)}
+        measured = Measurements.of(self.scheme, self.frame.anchors, in_frame, anchor_error)
+        ignored = np.zeros(self.scheme.size, bool)
+        ignored[[self._index(index) for index in hidden]] = True
+        return Scene(features, measured, ignored, settings)
+
+    def _index(self, index: object) -> int:
+        if not isinstance(index, Integral) or not 0 <= int(index) < self.scheme.size:
+            raise WorkbenchError(
+                f"there is no point {index!r}: they are 0 to {self.scheme.size - 1}"
+            )
+        return int(index)
+
+
+def _numbers(value: ArrayLike) -> Floats:
+    try:
+        return np.array(value, dtype=np.float64)
+    except (TypeError, ValueError):
+        return np.empty(0)
+
+
+def _checked_pin(index: int, position: ArrayLike) -> Floats:
+    pin = _numbers(position)
+    if pin.shape != (2,) or not (np.abs(pin) < FARTHEST_PIN).all():
+        raise WorkbenchError(f"the pin of point {index} is not a position (x, y): {position!r}")
+    return pin
+
+
+def anchor_fault(anchors: Floats, pyramid: Pyramid) -> str | None:
+    """Why these anchors cannot start a fit, if they cannot."""
+    if anchors.shape != (2, 2) or not np.isfinite(anchors).all():
+        return "the anchors are two positions (x, y), the left one first"
+    if lengths(anchors[1] - anchors[0]) < MIN_ANCHOR_DISTANCE:
+        return f"the anchors coincide: put them at least {MIN_ANCHOR_DISTANCE:g} pixels apart"
+    rows, columns = pyramid.image.shape[:2]
+    off = ((anchors < -0.5) | (anchors > [columns - 0.5, rows - 0.5])).any(axis=1)
+    # One anchor may be just out of the picture, as for a face that the edge cuts in half.
+    reach = lengths(anchors - np.clip(anchors, 0, [columns - 1, rows - 1])).max()
+    if off.all() or reach > max(rows, columns) / 4:
+        return f"the anchors lie off the image, which is {columns}×{rows} pixels"
+    return None
+
+
+def _checked_anchors(anchors: ArrayLike, pyramid: Pyramid) -> Floats:
+    pair = _numbers(anchors)
+    if fault := anchor_fault(pair, pyramid):
+        raise WorkbenchError(fault)
+    return pair

@@ -1,0 +1,105 @@
+"""An image with its reductions, so that a face of any size costs the same to sample."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from workbench.core.arrays import Array, Floats, Image
+from workbench.core.errors import WorkbenchError
+
+T = TypeVar("T")
+
+# A level is read with at most this many of its pixels between samples; more would alias.
+WIDEST_STEP = 1.5
+
+
+def as_image(pixels: Array) -> Image:
+    """Grey, RGB or RGBA pixels of the usual types as 8-bit grey or RGB."""
+    pixels = np.asarray(pixels)
+    if pixels.ndim == 3 and pixels.shape[2] in (1, 2):
+        pixels = pixels[..., 0]
+    is_colour = pixels.ndim == 3 and pixels.shape[2] in (3, 4)
+    if not (pixels.ndim == 2 or is_colour) or pixels.size == 0 or pixels.dtype.kind not in "buif":
+        raise WorkbenchError(
+            f"an image is numbers of shape (rows, columns) or (rows, columns, 3), "
+            f"not {pixels.dtype} of shape {pixels.shape}"
+        )
+    pixels = pixels[..., :3] if is_colour else pixels
+    if pixels.dtype == np.uint8:
+        return pixels
+    values = np.nan_to_num(pixels.astype(np.float32), posinf=0, neginf=0)
+    peak = float(values.max())
+    white = 1.0 if peak <= 1.5 else max(peak, 255.0)
+    return np.asarray(np.clip(values * (255 / white) + 0.5, 0, 255), dtype=np.uint8)
+
+
+def halve(image: Image) -> Image:
+    """Means of 2×2 blocks; an odd last row or column is left out."""
+    rows, columns = image.shape[0] // 2 * 2, image.shape[1] // 2 * 2
+    pairs = np.add(image[0:rows:2, :columns], image[1:rows:2, :columns], dtype=np.uint16)
+    return np.asarray((pairs[:, 0::2] + pairs[:, 1::2] + 2) >> 2, dtype=np.uint8)
+
+
+class Pyramid:
+    """Pass one in place of its image to fit the same photo again and again."""
+
+    def __init__(self, image: Array) -> None:
+        self.image = as_image(image)
+        self._levels = {0: self.image}
+        self._latest: tuple[Hashable, Any] = (None, None)
+
+    @staticmethod
+    def of(image: "Array | Pyramid") -> "Pyramid":
+        return image if isinstance(image, Pyramid) else Pyramid(image)
+
+    def level_for(self, step: float) -> int:
+        """The level to read when samples are `step` image pixels apart."""
+        wanted = int(np.ceil(np.log2(max(step / WIDEST_STEP, 1))))
+        return min(wanted, int(np.log2(min(self.image.shape[:2]))))
+
+    def level(self, index: int) -> Image:
+        if index not in self._levels:
+            self._levels[index] = halve(self.level(index - 1))
+        return self._levels[index]
+
+    def remember(self, key: Hashable, make: Callable[["Pyramid"], T]) -> T:
+        """What `make` gives for this image, reused for as long as the key stays the same."""
+        latest_key, latest = self._latest
+        if latest_key != key:
+            # A twin with no memory: a cycle of references would keep a large photo alive.
+            twin = Pyramid(self.image)
+            twin._levels = self._levels
+            latest = make(twin)
+            self._latest = (key, latest)
+        return cast(T, latest)
+
+    def sample(self, x: Floats, y: Floats, step: float, mix: Floats) -> Floats:
+        """Bilinear samples at image positions, as (planes, *x.shape); edges repeat outwards.
+
+        Each row of `mix`, (planes, 3), makes one plane from red, green and blue.
+        """
+        index = self.level_for(step)
+        pixels, shrink = self.level(index), 0.5**index
+        x = np.clip(x * shrink + (shrink - 1) / 2, 0, pixels.shape[1] - 1)
+        y = np.clip(y * shrink + (shrink - 1) / 2, 0, pixels.shape[0] - 1)
+        left, top = int(x.min()), int(y.min())
+        crop = pixels[top : int(y.max()) + 2, left : int(x.max()) + 2].astype(np.float32)
+        if crop.ndim == 3:
+            planes = mix @ crop.reshape(-1, 3).T
+        else:
+            planes = mix.sum(axis=1, keepdims=True) * crop.reshape(1, -1)
+        column, row = np.floor(x), np.floor(y)
+        right, down = x - column, y - row
+        width = crop.shape[1]
+        at = ((row - top) * width + (column - left)).astype(np.intp)
+        samples = np.empty((len(mix), *x.shape), np.float32)
+        # A neighbour past the last row or column has no weight, so any pixel may stand in for it.
+        padded = np.zeros(planes.shape[1] + width + 1, np.float32)
+        for plane, out in zip(planes, samples, strict=True):
+            padded[: len(plane)] = plane
+            a, b, c, d = (padded[by:].take(at) for by in (0, 1, width, width + 1))
+            a += (b - a) * right
+            c += (d - c) * right
+            np.add(a, (c - a) * down, out=out)
+        return samples

@@ -1,0 +1,58 @@
+"""The regression vote: ridge regression from descriptors around the points to a shape update."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from workbench.core.arrays import Floats, Mask
+from workbench.core.experts import square_grid
+from workbench.core.features import Features
+from workbench.core.spread import Estimate
+from workbench.core.stage import Proposal, Scene
+
+# In steps: 4×4 cells around a probe.
+CELLS = square_grid(np.array([-3, -1, 1, 3]))
+
+
+def raw_descriptors(features: Features, positions: Floats, step: float) -> Floats:
+    """(..., 2) positions to (..., 16 * CHANNELS)."""
+    cells = features.cells(positions[..., None, :] + CELLS * step, step)
+    return cells.reshape(*positions.shape[:-1], -1)
+
+
+@dataclass(frozen=True, eq=False)
+class Descriptors:
+    """Reads a descriptor at each of m probes, and shortens it by that probe's own PCA."""
+
+    step: float
+    probes: Floats  # (m, n): each probe is a point, or lies between points
+    means: Floats  # (m, raw)
+    modes: Floats  # (m, raw, d)
+
+    def read(self, features: Features, shapes: Floats) -> Floats:
+        """(k, n, 2) shapes to (k, m, d)."""
+        raw = raw_descriptors(features, self.probes @ shapes, self.step)
+        return ((raw - self.means).transpose(1, 0, 2) @ self.modes).transpose(1, 0, 2)
+
+
+@dataclass(frozen=True, eq=False)
+class Regression:
+    kind: ClassVar[str] = "regression"
+
+    descriptors: Descriptors
+    weights: Floats  # (m * d, 2n)
+    shape_weights: Floats  # (2n, 2n): what the present shape itself says about its error
+    offset: Floats  # (2n,)
+
+    def update(self, features: Features, points: Floats, hidden: Mask | None = None) -> Floats:
+        """(n, 2) from the points to where the image says that they are."""
+        described = self.descriptors.read(features, points[None])[0]
+        if hidden is not None and hidden.any():
+            described[self.descriptors.probes @ hidden > 0] = 0
+        change = described.ravel() @ self.weights + points.ravel() @ self.shape_weights
+        return np.asarray(change + self.offset).reshape(-1, 2)
+
+    def run(self, scene: Scene, estimate: Estimate) -> Iterator[Proposal]:
+        yield Proposal(estimate.points + self.update(scene.features, estimate.points, scene.hidden))

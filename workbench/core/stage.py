@@ -1,0 +1,54 @@
+"""What a stage is: it reads the features and an estimate, and proposes better points."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Protocol
+
+from workbench.core.arrays import Array, Floats, Ints, Mask
+from workbench.core.features import Features
+from workbench.core.measurements import Measurements
+from workbench.core.settings import FitSettings
+from workbench.core.spread import Estimate
+from workbench.core.trace import Maps
+
+# The variance, in frame pixels squared, of a target about which nothing is known.
+UNKNOWN = 1e6
+
+Workings = tuple[Mapping[str, Maps], Mapping[str, Array]]
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """What stays the same throughout one fit."""
+
+    features: Features
+    measured: Measurements
+    hidden: Mask  # (n,) points whose image evidence is ignored
+    settings: FitSettings
+
+    def maps(self, values: Floats, to_frame: Floats, indices: Ints | None) -> Maps:
+        """Maps placed in the image, from their (k, 2, 3) places in the frame."""
+        outer = self.features.to_image.matrix
+        to_image = outer[:, :2] @ to_frame
+        to_image[:, :, 2] += outer[:, 2]
+        return Maps(values, to_image, indices)
+
+
+def _no_workings() -> Workings:
+    return {}, {}
+
+
+@dataclass(frozen=True, eq=False)
+class Proposal:
+    points: Floats  # (n, 2) in the frame
+    # Called only for a trace: it lays out arrays that the stage has already computed.
+    workings: Callable[[], Workings] = _no_workings
+
+
+class Stage(Protocol):
+    @property
+    def kind(self) -> str:
+        """The stage's name in a trace."""
+
+    def run(self, scene: Scene, estimate: Estimate) -> Iterator[Proposal]:
+        """One proposal an iteration; the last one counts."""

@@ -1,0 +1,138 @@
+"""Trains the local experts: ridge filters on the channels, or the paper's SVMs."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from workbench.core.arrays import Floats, Ints
+from workbench.core.experts import (
+    FILTER_OFFSETS,
+    FILTER_SIDE,
+    FilterExperts,
+    SvmExperts,
+    square_grid,
+    standardised,
+)
+from workbench.core.features import CHANNELS, windows
+from workbench.core.geometry import lengths
+from workbench.training.bank import ViewBank
+from workbench.training.rehearsal import Folded, Rehearsal
+from workbench.training.ridge import FoldSums, solve_ridge
+from workbench.training.views import View
+
+FILTER_SIZE = FILTER_SIDE**2 * CHANNELS
+# In steps: the width of the Gaussian that a filter should give, and how far off it is shown.
+TARGET_WIDTH = 1.0
+SHIFT_SIZES = np.array([0.4, 0.8, 1.2, 1.6, 2.0, 2.5, 3.0, 3.5, 4.0, 4.5, 5.0, 5.5])
+PENALTY = 12.0
+MOST_VIEWS = 4000
+POINTS_AT_ONCE = 100
+VIEWS_AT_ONCE = 96
+
+PATCH_SIDE = 11
+NEAREST_NEGATIVE, FARTHEST_NEGATIVE = 8.0, 18.0
+NEGATIVES = 4
+SVM_VIEWS = 300
+SVM_GAMMA, SVM_C = 1.0, 2.0
+
+
+def _examples(view: View, points: Ints, step: float, rng: np.random.Generator) -> Floats:
+    """(points, shifts, FILTER_SIZE + 2): cells, a constant and the target; 0 if not visible."""
+    truth = view.truth[points, None] / step
+    shifts = rng.standard_normal((len(points), len(SHIFT_SIZES), 2)) * SHIFT_SIZES[:, None]
+    places = np.rint(truth + shifts).astype(np.intp)
+    rows = np.ones((*places.shape[:2], FILTER_SIZE + 2), np.float32)
+    rows[..., :-2] = windows(view.pooled(step), places, FILTER_OFFSETS).reshape(
+        *places.shape[:2], -1
+    )
+    rows[..., -1] = np.exp(-0.5 * (lengths(places - truth) / TARGET_WIDTH) ** 2)
+    rows[~view.visible[points]] = 0
+    return rows
+
+
+def _train_some_filters(
+    rehearsal: Rehearsal, bank: ViewBank, points: Ints, step: float, rng: np.random.Generator
+) -> Folded[Floats]:
+    sums = [FoldSums(rehearsal.folds, FILTER_SIZE + 1, 1) for _ in points]
+    waiting: dict[int, list[Floats]] = defaultdict(list)
+
+    def flush(fold: int) -> None:
+        by_point = np.concatenate(waiting.pop(fold), axis=1)
+        for total, rows in zip(sums, by_point, strict=True):
+            total.add(fold, rows[:, :-1], rows[:, -1:])
+
+    for view in bank.views(MOST_VIEWS):
+        waiting[view.fold].append(_examples(view, points, step, rng))
+        if len(waiting[view.fold]) == VIEWS_AT_ONCE:
+            flush(view.fold)
+    for fold in list(waiting):
+        flush(fold)
+
+    # Views of one face say much the same, so λ follows the views for each face.
+    repeats = min(bank.size, MOST_VIEWS) / min(len(bank.data.samples), MOST_VIEWS)
+    penalty = np.append(np.full(FILTER_SIZE, PENALTY * repeats), 1e-2)
+    return rehearsal.each_fold(
+        lambda fold: np.array([solve_ridge(*total.without(fold), penalty)[:, 0] for total in sums])
+    )
+
+
+def train_filters(
+    rehearsal: Rehearsal, bank: ViewBank, step: float, rng: np.random.Generator
+) -> Folded[FilterExperts]:
+    count = bank.data.scheme.size
+    groups = np.array_split(np.arange(count), -(-count // POINTS_AT_ONCE))
+    parts = [_train_some_filters(rehearsal, bank, points, step, rng) for points in groups]
+
+    def joined(fold: int | None) -> FilterExperts:
+        weights = np.concatenate([part[fold] for part in parts])
+        filters = weights[:, :-1].reshape(count, FILTER_SIDE, FILTER_SIDE, CHANNELS).copy()
+        return FilterExperts(step, filters, weights[:, -1].astype(np.float64))
+
+    return rehearsal.each_fold(joined)
+
+
+def _patches(view: View, rng: np.random.Generator) -> Floats:
+    """(n, 1 + NEGATIVES, PATCH_SIDE ** 2): the patch on each point, then patches away from it."""
+    size = (len(view.truth), 1 + NEGATIVES)
+    away = rng.uniform(NEAREST_NEGATIVE, FARTHEST_NEGATIVE, size)
+    away[:, 0] = 0
+    angles = rng.uniform(0, 2 * np.pi, size)
+    centres = view.truth[:, None] + away[..., None] * np.stack([np.cos(angles), np.sin(angles)], -1)
+    grid = square_grid(np.arange(PATCH_SIDE) - PATCH_SIDE // 2)
+    return standardised(view.greys(centres[:, :, None] + grid))
+
+
+def train_svms(
+    rehearsal: Rehearsal, bank: ViewBank, rng: np.random.Generator
+) -> Folded[SvmExperts]:
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.svm import SVC
+
+    drawn = [(_patches(view, rng), view.fold) for view in bank.views(SVM_VIEWS)]
+    patches = np.array([each for each, _ in drawn]).transpose(1, 0, 2, 3)
+    folds = np.repeat([fold for _, fold in drawn], 1 + NEGATIVES)
+    aligned = np.tile(np.arange(1 + NEGATIVES) == 0, len(drawn))
+    found: dict[int | None, list[tuple[Floats, Floats, float]]] = defaultdict(list)
+    calibration = []
+    for rows in patches.reshape(len(patches), -1, PATCH_SIDE**2):
+        squares = np.vecdot(rows, rows)
+        kernel = np.exp(SVM_GAMMA * (2 * rows @ rows.T - squares - squares[:, None]))
+        decisions = np.full(len(rows), np.nan)
+        for fold in rehearsal.folds:
+            used = np.flatnonzero(folds != fold)
+            svm = SVC(C=SVM_C, kernel="precomputed").fit(kernel[np.ix_(used, used)], aligned[used])
+            support, duals, bias = used[svm.support_], svm.dual_coef_[0], float(svm.intercept_[0])
+            found[fold].append((rows[support], duals.astype(np.float32), bias))
+            held = folds == fold if rehearsal.is_held_out else folds >= 0
+            decisions[held] = kernel[held][:, support] @ duals + bias
+        tested = ~np.isnan(decisions)
+        curve = LogisticRegression().fit(decisions[tested, None], aligned[tested])
+        calibration.append([-curve.coef_[0, 0], -curve.intercept_[0]])
+
+    def joined(fold: int | None) -> SvmExperts:
+        support, duals, biases = zip(*found[fold], strict=True)
+        return SvmExperts(
+            1.0, PATCH_SIDE, SVM_GAMMA, support, duals, np.array(biases), np.array(calibration)
+        )
+
+    return rehearsal.each_fold(joined)

@@ -1,0 +1,54 @@
+"""Trains the locator, which takes a detector's box to the anchors."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from workbench.core.arrays import Floats
+from workbench.core.features import Frame
+from workbench.core.geometry import lengths, radius
+from workbench.core.locator import Locator
+from workbench.io.face_boxes import upright_boxes
+from workbench.training.bank import Variety, ViewBank
+from workbench.training.regression import RegressionSize, add_regression
+from workbench.training.rehearsal import Draft, Rehearsal
+from workbench.training.samples import TrainingSet
+from workbench.training.views import Variation
+
+SURVEYED_FACES = 16
+SHRINK = 0.45
+STEPS = (5.0, 3.0, 2.0)
+# In the small frame's pixels: a box's errors of place, size and turn, as errors of the anchors.
+ANCHOR_ERRORS = (1.5, 3.0, 4.0, 5.0)
+UNMEASURED = 1e3
+
+
+def find_box_anchors(data: TrainingSet) -> Floats | None:
+    """The anchors' usual place in a detector's box; None if it finds none of these faces."""
+    found = []
+    for sample in data.samples[:: -(-len(data.samples) // SURVEYED_FACES)]:
+        size, centre = radius(sample.points), sample.points.mean(axis=0)
+        anchors = data.scheme.anchors_of(sample.points)
+        for box in upright_boxes(sample.pyramid, smallest=1.2 * size):
+            if lengths(box.centre - centre) < size:
+                found.append((anchors - box.centre) / box.width)
+                break
+    return np.median(found, axis=0) if found else None
+
+
+def train_locator(data: TrainingSet, rng: np.random.Generator) -> Locator | None:
+    if (box_anchors := find_box_anchors(data)) is None:
+        return None
+    frame = data.frame
+    columns, rows = (int(SHRINK * side) + 8 for side in (frame.columns, frame.rows))
+    x, y = (SHRINK * value + 4 for value in frame.left_anchor)
+    small = replace(data, frame=Frame(columns, rows, (x, y), SHRINK * frame.span))
+    rehearsal = Rehearsal.of(small, rng, Variation(anchor_error=3.5), UNMEASURED, least_views=200)
+    views = int(np.clip(4 * len(data.samples), 800, 12000))
+    bank = ViewBank(
+        small, views, Variety(ANCHOR_ERRORS, 1.5, 0.15), STEPS, int(rng.integers(2**32))
+    )
+    size = RegressionSize(24, 32 if views > 2000 else 24, 3, (0.1,))
+    draft = Draft(rehearsal, learns_trust=False)
+    stages = tuple(add_regression(draft, "Locator", bank, step, size, rng)[None] for step in STEPS)
+    return Locator(box_anchors, small.frame, draft.mean, stages)

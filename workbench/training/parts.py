@@ -1,0 +1,103 @@
+"""The trained parts that the methods share. Each is trained once, when it is first asked for."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from workbench.core.aam import Aam
+from workbench.core.asm import Asm
+from workbench.core.experts import Experts, FilterExperts
+from workbench.core.shape_model import ShapeModel
+from workbench.core.voting import AnchorVotes
+from workbench.training.aam import train_aam
+from workbench.training.asm import train_asm
+from workbench.training.bank import Variety, ViewBank
+from workbench.training.experts import train_filters, train_svms
+from workbench.training.hough import train_votes
+from workbench.training.presets import JUDGE_STEP, REGRESSION_STEPS, Preset
+from workbench.training.regression import RegressionSize
+from workbench.training.rehearsal import Folded, Rehearsal
+from workbench.training.samples import TrainingSet
+from workbench.training.shapes import train_shape_model
+
+SHAPE_MODES = 70
+# How far a person's drag or the locator leaves the anchors; each view draws one.
+ANCHOR_ERRORS = (0.3, 0.3, 0.3, 0.6, 1.2, 1.2, 2.5)
+
+
+class Parts:
+    def __init__(
+        self,
+        data: TrainingSet,
+        preset: Preset,
+        rng: np.random.Generator,
+        announce: Callable[[str], None],
+    ) -> None:
+        self.data, self.preset, self.rng, self.announce = data, preset, rng, announce
+        self.rehearsal = Rehearsal.of(data, rng)
+        count = len(data.samples)
+        views = int(np.clip(4 * count, min(160 + 8 * count, 480), 16000))
+        steps = tuple({*REGRESSION_STEPS, *preset.filter_steps})
+        bend = float(np.interp(count, (100, 2000), (4.0, 2.5)))
+        self.bank = ViewBank(data, views, Variety(ANCHOR_ERRORS, bend, 0.1), steps, self._seed())
+        large = count > 1500
+        self.regression_size = RegressionSize(
+            probes=68 if large else 44,
+            dimensions=48 if large else 28,
+            starts=int(np.clip(8000 // views, 3, 12)),
+            penalties=(0.05, 0.15) if large else (0.15, 0.6),
+        )
+        self._filters: dict[float, Folded[FilterExperts]] = {}
+
+    def _seed(self) -> int:
+        return int(self.rng.integers(2**32))
+
+    @cached_property
+    def shapes(self) -> Folded[ShapeModel]:
+        return self.rehearsal.each_fold(
+            lambda fold: train_shape_model(self.data.shapes(fold), SHAPE_MODES)
+        )
+
+    @cached_property
+    def votes(self) -> Folded[AnchorVotes]:
+        return train_votes(self.rehearsal, self.rng)
+
+    def filters(self, step: float = JUDGE_STEP) -> Folded[FilterExperts]:
+        if step not in self._filters:
+            self._filters[step] = train_filters(self.rehearsal, self.bank, step, self.rng)
+        return self._filters[step]
+
+    @cached_property
+    def experts(self) -> tuple[Folded[Experts], ...]:
+        """For each voting level, coarse to fine."""
+        if not self.preset.filter_steps:
+            self.announce("Local experts")
+            return (train_svms(self.rehearsal, self.bank, self.rng),)
+        levels = []
+        for number, step in enumerate(self.preset.filter_steps, 1):
+            self.announce(f"Local experts {number}")
+            levels.append(self.filters(step))
+        return tuple(levels)
+
+    @cached_property
+    def inner_aam(self) -> Folded[Aam] | None:
+        return train_aam(self.rehearsal, self.bank, self.data.scheme.inner, self.preset.aam)
+
+    @cached_property
+    def whole_aam(self) -> Folded[Aam] | None:
+        if not self.data.scheme.outer:
+            return self.inner_aam
+        every = tuple(range(self.data.scheme.size))
+        return train_aam(self.rehearsal, self.bank, every, self.preset.aam)
+
+    @cached_property
+    def outer_asm(self) -> Folded[Asm] | None:
+        if not (outer := self.data.scheme.outer):
+            return None
+        return train_asm(self.rehearsal, self.bank, outer, self.shapes, self.preset.outer_asm)
+
+    @cached_property
+    def classic_asm(self) -> Folded[Asm]:
+        every = tuple(range(self.data.scheme.size))
+        return train_asm(self.rehearsal, self.bank, every, self.shapes, self.preset.classic_asm)

@@ -1,0 +1,65 @@
+"""The settings of each preset. Lengths are frame pixels; eyes are 64 of them apart."""
+
+from dataclasses import dataclass
+
+from workbench.training.aam import AamPlan
+from workbench.training.asm import AsmPlan
+from workbench.training.hough import SearchPlan
+
+REGRESSION_STEPS = (7.0, 5.0, 3.5, 2.0, 2.0)
+# A base model's vote is already close.
+REGRESSION_STEPS_AFTER_BASE = (3.5, 2.0)
+JUDGE_STEP = 2.0
+
+
+@dataclass(frozen=True)
+class Preset:
+    filter_steps: tuple[float, ...]  # a voting level for each; none: one level of the paper's SVMs
+    hough: SearchPlan
+    clm: SearchPlan
+    aam: AamPlan
+    outer_asm: AsmPlan
+    classic_asm: AsmPlan
+
+
+_OUTER_ASM = AsmPlan(
+    steps=(3.5, 1.8),
+    length=7,
+    width=7,
+    search=(3, 9),
+    modes=24,
+    iterations=3,
+    softness=8.0,
+    caution=1.0,
+    slide=3.0,
+)
+_CLASSIC_ASM = AsmPlan(
+    steps=(3.0, 2.3, 1.7, 1.3, 1.0),
+    length=11,
+    width=1,
+    search=(1, 13),
+    modes=10,
+    iterations=3,
+    softness=3.0,
+    caution=1.0,
+    slide=5.0,
+)
+
+PRESETS = {
+    "default": Preset(
+        filter_steps=(3.5, 2.0, 1.2),
+        hough=SearchPlan(),
+        clm=SearchPlan(side=13),
+        aam=AamPlan(),
+        outer_asm=_OUTER_ASM,
+        classic_asm=_CLASSIC_ASM,
+    ),
+    "paper": Preset(
+        filter_steps=(),
+        hough=SearchPlan(side=25, last_focus=4.0, penalties=(1e-4,)),
+        clm=SearchPlan(side=13, last_focus=4.0),
+        aam=AamPlan(grey=True, scales=((4.0, 4.0), (2.0, 2.0)), iterations=10),
+        outer_asm=_OUTER_ASM,
+        classic_asm=_CLASSIC_ASM,
+    ),
+}

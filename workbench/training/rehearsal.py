@@ -1,0 +1,178 @@
+"""Runs a method, stage by stage as it is trained, on faces that those stages have not seen."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeAlias, TypeVar
+
+import numpy as np
+
+from workbench.core.arrays import Floats, Mask
+from workbench.core.geometry import lengths
+from workbench.core.measurements import PLACED, Measurements
+from workbench.core.pipeline import Link, Method
+from workbench.core.settings import FitSettings
+from workbench.core.spread import Spread
+from workbench.core.stage import Scene, Stage
+from workbench.training.samples import TrainingSet
+from workbench.training.spreads import neighbourhoods, train_spread
+from workbench.training.views import PLAIN, Variation, View
+
+T = TypeVar("T")
+# Something trained several times: under a fold's number without that fold, under None on all.
+Folded: TypeAlias = Mapping[int | None, T]
+
+MOST_VIEWS = 500
+LEAST_VIEWS = 12
+TRUST_CHOICES = np.linspace(0, 1, 21)
+
+
+@dataclass(frozen=True, eq=False)
+class Rehearsal:
+    """Held-out views. A lone face cannot be held out: bent copies of it stand in."""
+
+    data: TrainingSet
+    views: tuple[View, ...]
+    measured: Measurements
+    face_count: int
+
+    @staticmethod
+    def of(
+        data: TrainingSet,
+        rng: np.random.Generator,
+        variation: Variation = PLAIN,
+        anchor_error: float = PLACED,
+        least_views: int = 0,
+    ) -> "Rehearsal":
+        samples = [data.samples[index] for index in rng.permutation(len(data.samples))]
+        if len(samples) > 2 * MOST_VIEWS:
+            samples = [sample for sample in samples if sample.fold < 2]
+        samples = samples[:MOST_VIEWS]
+        laps = 2 if len(samples) < 60 and data.scheme.mirror else 1
+        laps = max(laps, least_views // len(samples))
+        if len(samples) == 1:
+            laps, variation = max(laps, LEAST_VIEWS), replace(variation, bend=6.0)
+        can_mirror = data.scheme.mirror is not None
+        views = tuple(
+            View(data, sample, can_mirror and lap % 2 == 1, variation, rng)
+            for sample in samples
+            for lap in range(laps)
+        )
+        measured = Measurements.of(data.scheme, data.frame.anchors, {}, anchor_error)
+        return Rehearsal(data, views, measured, len(samples))
+
+    @property
+    def is_held_out(self) -> bool:
+        return len(self.data.samples) > 1
+
+    @property
+    def folds(self) -> tuple[int | None, ...]:
+        """The keys of everything that is `Folded`."""
+        held = sorted({view.fold for view in self.views}) if self.is_held_out else []
+        return (None, *held)
+
+    @property
+    def truth(self) -> Floats:
+        return np.array([view.truth for view in self.views])
+
+    @property
+    def known(self) -> Mask:
+        return np.array([view.known for view in self.views])
+
+    def first(self, count: int) -> "Rehearsal":
+        return replace(self, views=self.views[:count], face_count=min(self.face_count, count))
+
+    def each_fold(self, train: Callable[[int | None], T]) -> Folded[T]:
+        return {fold: train(fold) for fold in self.folds}
+
+    def unseen_by(self, view: View, trained: Folded[T]) -> T:
+        return trained[view.fold if self.is_held_out else None]
+
+    def scene(self, view: View, settings: FitSettings | None = None) -> Scene:
+        return Scene(view, self.measured, view.known & ~view.visible, settings or FitSettings())
+
+    def mean_error(self, points: Floats) -> float:
+        """In frame pixels, of (views, n, 2) points."""
+        return float(lengths(points - self.truth)[self.known].mean())
+
+
+class Draft:
+    """A method in the making, with where it has brought each held-out face so far."""
+
+    def __init__(self, rehearsal: Rehearsal, learns_trust: bool) -> None:
+        self.rehearsal, self._learns_trust = rehearsal, learns_trust
+        self.mean = rehearsal.data.shapes().mean(axis=0)
+        self._starts = rehearsal.each_fold(lambda fold: rehearsal.data.shapes(fold).mean(axis=0))
+        self._links: list[Folded[Link]] = []
+        self._arrive(
+            np.array([rehearsal.unseen_by(view, self._starts) for view in rehearsal.views])
+        )
+        self._start_spread = self.spread
+
+    def _arrive(self, points: Floats) -> None:
+        rehearsal = self.rehearsal
+        self.errors = points - rehearsal.truth
+        self.spread: Spread = train_spread(
+            self.errors, rehearsal.data.scheme, self.mean, rehearsal.face_count
+        )
+        self.estimates = [self.spread.condition(each, rehearsal.measured) for each in points]
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._links
+
+    @property
+    def points(self) -> Floats:
+        return np.array([estimate.points for estimate in self.estimates])
+
+    @property
+    def error(self) -> float:
+        """The held-out error so far, as a percentage of the anchor distance."""
+        return 100 * self.rehearsal.mean_error(self.points) / self.rehearsal.data.frame.span
+
+    def method(self, fold: int | None = None) -> Method:
+        links = tuple(link[fold] for link in self._links)
+        return Method(self._starts[fold], self._start_spread, links)
+
+    def add(
+        self, title: str, stages: Folded[Stage], proposals: Sequence[Floats] | None = None
+    ) -> None:
+        """Append a stage. `proposals` saves running it again where its training already has."""
+        rehearsal = self.rehearsal
+        if proposals is None:
+            proposals = [
+                [*rehearsal.unseen_by(view, stages).run(rehearsal.scene(view), estimate)][-1].points
+                for view, estimate in zip(rehearsal.views, self.estimates, strict=True)
+            ]
+        before, proposed = self.points, np.array(proposals)
+        trust = self._trust(before, proposed) if self._learns_trust else np.ones(len(self.mean))
+        trust[(proposed == before).all(axis=(0, 2))] = 0
+        self._arrive(before + trust[:, None] * (proposed - before))
+        self._links.append({key: Link(title, stages[key], trust, self.spread) for key in stages})
+
+    def anchored(self, shapes: Floats) -> Floats:
+        """(k, n, 2) shapes, moved as the anchors would move them."""
+        measured = self.rehearsal.measured
+        gain = self.spread.gain(measured)[0]
+        misfit = (measured.positions - measured.weights @ shapes).reshape(len(shapes), -1)
+        return np.asarray(shapes + (misfit @ gain).reshape(shapes.shape))
+
+    def _trust(self, before: Floats, proposed: Floats) -> Floats:
+        """For each point, the share of the way that leaves it and its neighbours least error."""
+        rehearsal = self.rehearsal
+        if not rehearsal.is_held_out:
+            helped = not self.is_empty and self._links[0][None].stage.kind == "base"
+            return np.full(len(self.mean), 0.1 if helped else 1.0 if self.is_empty else 0.5)
+        off, way, known = (
+            before - rehearsal.truth,
+            self.anchored(proposed) - before,
+            rehearsal.known,
+        )
+        curves = np.array(
+            [(lengths(off + share * way) * known).sum(axis=0) for share in TRUST_CHOICES]
+        )
+        if (mirror := rehearsal.data.scheme.mirror) is not None:
+            curves = curves + curves[:, list(mirror)]
+        pooled = 8 / (8 + rehearsal.face_count)
+        nearby = curves @ neighbourhoods(self.mean).T
+        curves = (1 - pooled) * nearby + pooled * curves.mean(axis=1, keepdims=True)
+        return TRUST_CHOICES[curves.argmin(axis=0)]

@@ -1,0 +1,133 @@
+"""From labelled faces to a model."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from workbench.core.errors import WorkbenchError
+from workbench.core.labels import LabelSet
+from workbench.core.model import Model
+from workbench.core.model_info import ModelInfo
+from workbench.core.scheme import Scheme
+from workbench.core.settings import DEFAULT_METHOD
+from workbench.io.memory import keep_scratch_memory
+from workbench.io.models import DEFAULT_MODEL, load_model
+from workbench.training.judge import error_scale, train_judge
+from workbench.training.locator import train_locator
+from workbench.training.methods import OTHER_METHODS, combined
+from workbench.training.parts import Parts
+from workbench.training.presets import PRESETS
+from workbench.training.samples import TrainingSet, load_training_set
+from workbench.training.transfer import find_base_anchors, slimmed
+
+Progress = Callable[[str, float], None]
+READING_SHARE = 0.05
+MOST_STEPS = 18
+
+
+@dataclass(frozen=True)
+class TrainingOptions:
+    name: str = "model"
+    preset: str = "default"
+    base: Model | None = None
+    seed: int = 0
+    terms: str = ""
+    credits: str = ""
+
+
+def default_base(scheme: Scheme) -> Model | None:
+    return load_model(DEFAULT_MODEL) if scheme.face else None
+
+
+def train_model(
+    labels: LabelSet,
+    options: TrainingOptions,
+    progress: Progress | None = None,
+    on_error: Callable[[WorkbenchError], None] | None = None,
+) -> Model:
+    """Train on every face of `labels`. The same labels and options give the same model.
+
+    `progress` is told what is being done, and the share of the whole job that is done. A base
+    model that recognises none of the faces is left out, and `info.base` is then empty. With
+    `on_error`, a face whose photo or anchors cannot be used is reported to it and left out.
+    """
+    if options.preset not in PRESETS:
+        raise WorkbenchError(f"the presets are {' and '.join(PRESETS)}, not {options.preset!r}")
+    report = progress or (lambda what, share: None)
+    rng = np.random.default_rng(options.seed)
+    shares = iter(np.linspace(READING_SHARE, 1, MOST_STEPS + 1).tolist())
+    # One thread: most products here are too small to share, and sums then add up in one order.
+    with threadpool_limits(1):
+        data = load_training_set(
+            labels, rng, lambda done: report("Reading photos", READING_SHARE * done), on_error
+        )
+        model = train_on(data, options, rng, lambda what: report(what, next(shares)))
+    report("Done", 1.0)
+    return model
+
+
+def train_on(
+    data: TrainingSet,
+    options: TrainingOptions,
+    rng: np.random.Generator,
+    announce: Callable[[str], None],
+) -> Model:
+    keep_scratch_memory()
+    base = slimmed(options.base) if options.base and data.scheme.face else None
+    base_anchors = find_base_anchors(data, base) if base else None
+    if base_anchors is None:
+        base = None
+    locator = None
+    if data.scheme.face and base is None:
+        announce("Eye locator")
+        locator = train_locator(data, rng)
+
+    parts = Parts(data, PRESETS[options.preset], rng, announce)
+    main, last_regression = combined(
+        parts, (base, base_anchors) if base and base_anchors is not None else None
+    )
+    announce("Confidence")
+    judges = train_judge(main, parts.filters(), last_regression, parts.shapes, rng)
+    drafts = {DEFAULT_METHOD: main}
+    for name, build in OTHER_METHODS.items():
+        announce(f"Method {name}")
+        if draft := build(parts):
+            drafts[name] = draft
+
+    aam = parts.whole_aam
+    return Model(
+        _describe(data, options, base, main.error if parts.rehearsal.is_held_out else None),
+        data.scheme,
+        data.frame,
+        parts.shapes[None],
+        {
+            name: replace(draft.method(), error_scale=error_scale(draft, judges))
+            for name, draft in drafts.items()
+        },
+        judges[None],
+        aam[None].scales[-1].appearance if aam else None,
+        locator,
+        base,
+    )
+
+
+def _describe(
+    data: TrainingSet, options: TrainingOptions, base: Model | None, error: float | None
+) -> ModelInfo:
+    def with_inherited(own: str, inherited: str) -> str:
+        theirs = f"From the base model {base.name}: {inherited}" if base and inherited else ""
+        return "\n".join(filter(None, (own, theirs)))
+
+    return ModelInfo(
+        name=options.name,
+        terms=with_inherited(options.terms, base.info.terms if base else ""),
+        credits=with_inherited(options.credits, base.info.credits if base else ""),
+        preset=options.preset,
+        base=base.name if base else "",
+        seed=options.seed,
+        face_count=len(data.samples),
+        cross_validated_error=error,
+        image_hashes=data.image_hashes,
+    )
