@@ -85,7 +85,8 @@ def _read_several(
         labels = united(list(parts.values()), format.points)
     except ValueError as error:
         raise WorkbenchError(f"{paths[0]}: {error}") from error
-    images = {path: LabelledImage(path, ()) for path in find_images(filter(Path.is_dir, paths))}
+    photos = find_images(path for path in paths if path.is_dir())
+    images = {photo: LabelledImage(photo, ()) for photo in photos}
     images.update((image.path, image) for image in labels.images)
     return LabelSet(labels.scheme, tuple(images.values()))
 

@@ -120,7 +120,7 @@ def _check(plan: Plan, labels: LabelSet, replace: bool) -> None:
 
 def _carry_out(plan: Plan, progress: Callable[[float], None]) -> None:
     copies = {new: partial(_copy, photo) for new, photo in plan.copies.items() if not new.exists()}
-    steps = {**copies, **plan.files}
+    steps: dict[Path, Callable[[Path], None]] = {**copies, **plan.files}
     for folder in {path.parent for path in steps}:
         folder.mkdir(parents=True, exist_ok=True)
     for done, (path, write) in enumerate(steps.items()):
