@@ -1,6 +1,6 @@
-"""Open, edit and page through a project of 50,000 fitted photos, and convert 100,000 faces.
+"""Open, edit and page through a project of 50,000 fitted photos.
 
-    python -m benchmarks.large_project [--images N] [--pages N] [--faces N]
+    python -m benchmarks.large_project [--images N] [--pages N]
 
 The photos are links to one sample portrait, enlarged to 6 megapixels. Each part runs in a process
 of its own, so that its peak memory is its own.
@@ -24,9 +24,8 @@ from PySide6.QtCore import QCoreApplication
 import workbench
 from workbench.controller.projects import default_setup
 from workbench.controller.session import Session
-from workbench.core.labels import Face, LabelledImage, LabelSet
+from workbench.core.labels import Face
 from workbench.io.bundled import bundled_folder
-from workbench.io.formats import read_labels, write_labels
 from workbench.io.project.records import ImageFile, ImageLabels
 from workbench.io.project.store import ProjectStore
 
@@ -89,19 +88,6 @@ def use(project: Path, pages: int) -> None:
     session.close()
 
 
-def write_table(path: Path, face: Face, count: int) -> None:
-    images = (LabelledImage(path.with_name(f"{n}.jpg"), (face,)) for n in range(count))
-    write_labels(LabelSet(default_setup().scheme, tuple(images)), path)
-
-
-def convert(source: Path, target: Path) -> None:
-    seconds, used = timed(lambda: write_labels(read_labels(source), target))
-    print(
-        f"{source.name} to {target.name}: {seconds:.1f} s ({used:.1f} s of processor),"
-        f" {peak_megabytes():.0f} MB"
-    )
-
-
 def apart(function: Callable[..., None], *arguments: object) -> None:
     process = multiprocessing.get_context("spawn").Process(target=function, args=arguments)
     process.start()
@@ -114,18 +100,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--images", type=int, default=50_000)
     parser.add_argument("--pages", type=int, default=1_000)
-    parser.add_argument("--faces", type=int, default=100_000)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name).resolve()
         photo, face = enlarged_portrait(folder)
         apart(build, folder / "large.lmproj", photo, face, options.images)
         apart(use, folder / "large.lmproj", options.pages)
-        for count in (options.faces // 10, options.faces):
-            table, project = folder / f"{count}.csv", folder / f"{count}.lmproj"
-            apart(write_table, table, face, count)
-            apart(convert, table, project)
-            apart(convert, project, folder / f"{count}-back.csv")
 
 
 if __name__ == "__main__":

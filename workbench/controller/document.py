@@ -21,7 +21,9 @@ class Document(QObject):
     """Images are known by a number, their id, which stays the same while they are in it."""
 
     reset = Signal()  # another project has taken this one's place; the signals below follow
-    changed = Signal()  # comes before any of the next three, for the cursor to catch up first
+    # These two come before any of the next three, so that no listener sees old and new mixed.
+    preparing = Signal(bool)  # catch up and tell nobody; True if images were added or removed
+    changed = Signal()  # the cursor's turn
     images_changed = Signal()  # some were added or removed
     labels_changed = Signal(object)  # the ids of images whose labels have changed
     setup_changed = Signal()
@@ -259,6 +261,7 @@ class Document(QObject):
         self._tell(listed, step.changes.keys(), step.setups is not None)
 
     def _tell(self, listed: bool, images: Collection[int], setup: bool) -> None:
+        self.preparing.emit(listed)
         self.changed.emit()
         if listed:
             self.images_changed.emit()

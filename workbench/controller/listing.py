@@ -34,7 +34,8 @@ class Listing(QObject):
         self._status_of: dict[int, Status] = {}
         self._ranks: dict[int, int] = {}
         document.reset.connect(self._forget)
-        document.images_changed.connect(self.arrange)
+        document.preparing.connect(self._catch_up)
+        document.images_changed.connect(self._tell)
         document.labels_changed.connect(self._recount)
 
     def row_of(self, image: int | None) -> int | None:
@@ -54,17 +55,8 @@ class Listing(QObject):
         self.set_order(Order.RANKED)
 
     def arrange(self) -> None:
-        entries = self._document.entries
-        self._status_of = {image: entry.status for image, entry in entries.items()}
-        self.counts = Counter(self._status_of.values())
-        self.ids = sorted(i for i, status in self._status_of.items() if status in self.statuses)
-        if self.order is Order.CONFIDENCE:
-            self.ids.sort(key=self._confidence)
-        elif self.order is Order.RANKED:
-            self.ids.sort(key=lambda image: self._ranks.get(image, len(self._ranks)))
-        self._rows = {image: row for row, image in enumerate(self.ids)}
-        self.rows_changed.emit()
-        self.counts_changed.emit()
+        self._sort()
+        self._tell()
 
     def neighbour(self, step: int) -> int | None:
         """The image that many rows from the current one, or None past either end."""
@@ -91,6 +83,25 @@ class Listing(QObject):
                 self._cursor.go_to(image, due[0] if due else 0)
                 return True
         return False
+
+    def _catch_up(self, is_relisted: bool) -> None:
+        if is_relisted:
+            self._sort()
+
+    def _sort(self) -> None:
+        entries = self._document.entries
+        self._status_of = {image: entry.status for image, entry in entries.items()}
+        self.counts = Counter(self._status_of.values())
+        self.ids = sorted(i for i, status in self._status_of.items() if status in self.statuses)
+        if self.order is Order.CONFIDENCE:
+            self.ids.sort(key=self._confidence)
+        elif self.order is Order.RANKED:
+            self.ids.sort(key=lambda image: self._ranks.get(image, len(self._ranks)))
+        self._rows = {image: row for row, image in enumerate(self.ids)}
+
+    def _tell(self) -> None:
+        self.rows_changed.emit()
+        self.counts_changed.emit()
 
     def _confidence(self, image: int) -> float:
         entry = self._document.entries[image]

@@ -32,7 +32,7 @@ class Models(QObject):
         self._loaded: tuple[str, Model] | None = None
         self._setup = document.setup
         document.reset.connect(self._update)
-        document.changed.connect(self._catch_up)
+        document.preparing.connect(self._catch_up)
         document.setup_changed.connect(self.changed)
 
     @property
