@@ -46,6 +46,12 @@ class User:
         QTest.mouseMove(self.canvas, self.spot(place))
         self.wait()
 
+    def hover(self, place):
+        QTest.mouseMove(self.window.windowHandle(), QPoint(1, 1))
+        QTest.mouseMove(
+            self.window.windowHandle(), self.canvas.mapTo(self.window, self.spot(place))
+        )
+
     def release(self, place):
         QTest.mouseRelease(self.canvas, LEFT, PLAIN, self.spot(place))
         self.wait()
@@ -63,8 +69,10 @@ class User:
             self.wait()
 
     def activate(self):
-        self.window.activateWindow()
-        assert QTest.qWaitForWindowActive(self.window)
+        QApplication.processEvents()
+        self.window.windowHandle().requestActivate()
+        QApplication.processEvents()
+        assert QApplication.activeWindow() is self.window
 
     def choose(self, command):
         self.window.commands[command].trigger()

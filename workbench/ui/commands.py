@@ -67,7 +67,8 @@ class Commands:
         project, the face, the selection or the view changes.
         """
         action = QAction(text, self._window, checkable=checked is not None, statusTip=tip)
-        action.setShortcuts([QKeySequence(k) for k in ([keys] if isinstance(keys, str) else keys)])
+        every = [keys] if isinstance(keys, str) else keys
+        action.setShortcuts([QKeySequence(key) for key in every if key])
         key = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         heading = f"{action.iconText()}  ({key})" if key else action.iconText()
         action.setToolTip(f"{heading}\n{tip}".strip())

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData
+from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from workbench.controller.projects import UnsavedEditsError
 from workbench.controller.session import Session
 from workbench.io.project.records import SUFFIX
+from workbench.ui.exchange.sorting import split_labels
 from workbench.ui.file_dialogs import ask_save_path
 from workbench.ui.widgets import busy_cursor, message_box, reporting, tell_faults
 
@@ -20,18 +21,27 @@ def dropped_paths(data: QMimeData) -> list[Path]:
     return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
 
 
-class Opening:
+class Opening(QObject):
+    labels_given = Signal(list, object)  # for the import dialog: paths, and its `new_project`
+
     def __init__(self, window: QWidget, session: Session) -> None:
+        super().__init__(window)
         self._window, self._session = window, session
 
     def open(self, paths: Sequence[Path]) -> None:
         """In place of the open project."""
-        if paths and self.may_leave():
-            self._report(self._session.intake.open, paths)
+        labels, rest = split_labels(paths, folders=False)
+        if not rest:
+            self.labels_given.emit(labels, None if self._session.projects.is_untouched else True)
+        elif self.may_leave():
+            self._report(self._session.intake.open, rest)
+            self.labels_given.emit(labels, False)
 
     def add(self, paths: Sequence[Path]) -> None:
-        if paths:
-            self._report(self._session.intake.add, paths)
+        labels, rest = split_labels(paths, folders=True)
+        if rest:
+            self._report(self._session.intake.add, rest)
+        self.labels_given.emit(labels, False)
 
     def take(self, paths: Sequence[Path]) -> None:
         """What is dropped joins a project that has been worked in, and replaces any other."""

@@ -66,13 +66,11 @@ class EditTool(Tool):
             self._cursor.toggle(point)
         elif point is not None:
             self._cursor.select([point])
-        elif self._anchor_at(pointer) is not None:
-            return
         elif contour := self._contour_at(pointer):
             self._cursor.select(contour, extend)
         elif (face := self._other_face_at(pointer)) is not None:
             self._cursor.choose_face(face)
-        elif not extend:
+        elif not extend and self._anchor_at(pointer) is None:
             self._cursor.select([])
 
     def hover(self, pointer: Pointer) -> Qt.CursorShape:
@@ -83,9 +81,9 @@ class EditTool(Tool):
                 if handle == "scale"
                 else Qt.CursorShape.OpenHandCursor
             )
-        if self.point_at(pointer) is not None or self._anchor_at(pointer) is not None:
+        if self.point_at(pointer) is not None:
             return Qt.CursorShape.CrossCursor
-        is_inside = box and box.holds(pointer.view)
+        is_inside = (box and box.holds(pointer.view)) or self._anchor_at(pointer) is not None
         return Qt.CursorShape.SizeAllCursor if is_inside else Qt.CursorShape.ArrowCursor
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
@@ -117,9 +115,10 @@ class EditTool(Tool):
         if (point := self.point_at(pointer)) is not None:
             is_in_group = box and point in self._cursor.selection
             return self._begin_shift if is_in_group else partial(self._begin_point, point)
-        if (anchor := self._anchor_at(pointer)) is not None:
-            return partial(self._begin_anchor, anchor)
-        return self._begin_shift if box and box.holds(pointer.view) else None
+        if box and box.holds(pointer.view):
+            return self._begin_shift
+        anchor = self._anchor_at(pointer)
+        return None if anchor is None else partial(self._begin_anchor, anchor)
 
     def _begin_anchor(self, which: int, start: Pointer) -> Move:
         self._gestures.begin_anchor(which)
@@ -191,7 +190,8 @@ class EditTool(Tool):
         if (anchors := self._session.live.anchors) is None or not self._view.options.points:
             return None
         distances = _distances(anchors, pointer)
-        return int(distances.argmin()) if distances.min() <= marks.ANCHOR_RADIUS + 3 else None
+        reach = marks.anchor_radius(pointer.viewport.to_view(anchors)) + 4
+        return int(distances.argmin()) if distances.min() <= reach else None
 
     def _contour_at(self, pointer: Pointer) -> tuple[int, ...]:
         points, options = self._view.shown_points, self._view.options

@@ -23,6 +23,8 @@ class FaceLayer:
             return
         self._paint_others(painter, viewport)
         self._paint_rivals(painter, viewport)
+        if (anchors := session.live.anchors) is not None:
+            marks.draw_anchors(painter, viewport.to_view(anchors))
         places = viewport.to_view(shown)
         absent = face.missing & (self._view.step is None)
         points = np.where(absent[:, None], np.nan, places)
@@ -37,8 +39,6 @@ class FaceLayer:
         named = list(range(len(names))) if options.names else selection[-1:]
         offset = 3 if options.names else radius + 6
         marks.draw_names(painter, places[named], [names[i] for i in named], offset)
-        if (anchors := session.live.anchors) is not None:
-            marks.draw_anchors(painter, viewport.to_view(anchors))
 
     def _paint_contours(self, painter: QPainter, points: Floats, colour: str) -> None:
         if self._view.options.contours:

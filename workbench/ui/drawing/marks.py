@@ -24,7 +24,6 @@ TRUTH = "#ff2d2d"
 MISSING = "#d0d4dc"
 OUTLINE = "#c0101318"
 
-ANCHOR_RADIUS = 15.0
 _CORNERS: dict[Source, list[tuple[float, float]]] = {
     Source.IMPORT: [(0, -1.45), (1.3, 0.85), (-1.3, 0.85)],
     Source.PERSON: [(-1, -1), (1, -1), (1, 1), (-1, 1)],
@@ -140,11 +139,18 @@ def draw_markers(painter: QPainter, points: Floats, face: Face, radius: float = 
     draw_rings(painter, points[face.pinned], PIN, radius + 4)
 
 
-def draw_anchors(painter: QPainter, anchors: Floats, radius: float = ANCHOR_RADIUS) -> None:
-    draw_rings(painter, anchors, ANCHOR, radius, radius / 6)
+def anchor_radius(anchors: Floats) -> float:
+    """Wide enough to go around an eye's points and leave them free to be seen and dragged."""
+    return float(np.clip(0.27 * np.linalg.norm(anchors[-1] - anchors[0]), 14, 60))
+
+
+def draw_anchors(painter: QPainter, anchors: Floats, radius: float | None = None) -> None:
+    """A ring each, with a sight at its centre."""
+    radius = radius or anchor_radius(anchors)
+    draw_rings(painter, anchors, ANCHOR, radius, min(radius / 7, 2.2))
     directions = np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])
-    inner, outer = ((anchors[:, None] + directions * r).reshape(-1, 2) for r in (3, radius))
-    draw_segments(painter, inner, outer, pen(ANCHOR))
+    inner, outer = ((anchors[:, None] + directions * r).reshape(-1, 2) for r in (2, 8))
+    draw_segments(painter, inner, outer, pen(ANCHOR, 1.4))
 
 
 def draw_names(painter: QPainter, points: Floats, names: Iterable[str], offset: float = 4) -> None:

@@ -160,7 +160,7 @@ class Timeline(QWidget):
         self.pause()
         x = event.position().x()
         for stage, span in self.spans().items():
-            if x < span.right() + GAP / 2 or stage is self.stages[-1]:
+            if x < span.right() + 2 or stage is self.stages[-1]:
                 cell = int((x - span.left()) / span.width() * stage.count)
                 self._view.go_to_step(stage.first + min(max(cell, 0), stage.count - 1))
                 return

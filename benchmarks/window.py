@@ -1,0 +1,139 @@
+"""How fast the real window starts, and how it keeps up with a drag.
+
+    python -m benchmarks.window [--seconds N]
+
+It needs a display; `xvfb-run` gives one. The mouse circles at 125 events a second, with the fused
+maps of all points and the inspector showing. A fit counts when the canvas paints it for the first
+time. A stall is the time from one mouse event to the next, up to and with the storing of the edit.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
+from PySide6.QtTest import QTest
+
+from workbench.io.bundled import bundled_folder
+from workbench.ui.app import start
+
+MOUSE_MS = 8
+CIRCLE = 14  # screen pixels
+STARTS = 5
+CHIN = 8
+
+
+def run_until(is_done, interval=5):
+    loop, timer = QEventLoop(), QTimer(interval=interval, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: is_done() and loop.quit())
+    timer.start()
+    loop.exec()
+    timer.stop()
+
+
+class PaintedFits:
+    def __init__(self, window):
+        self.count, self._last, self._live = 0, None, window.session.live
+        window.canvas.layers.append(self._note)
+
+    def _note(self, painter, viewport):
+        if self._live.fit not in (None, self._last):
+            self.count, self._last = self.count + 1, self._live.fit
+
+
+def drag(window, painted, place, seconds):
+    """Fits shown a second, the longest stall, and the UI thread's processor time for each fit."""
+    canvas, live, left = window.canvas, window.session.live, Qt.MouseButton.LeftButton
+    origin = canvas.viewport.to_view(place)
+    moments, before, used = [time.perf_counter()], painted.count, time.thread_time()
+
+    def spot():
+        angle = 4 * (moments[-1] - moments[0])
+        at = origin + CIRCLE * np.array([np.sin(angle), 1 - np.cos(angle)])
+        return QPoint(round(at[0]), round(at[1]))
+
+    def move():
+        moments.append(time.perf_counter())
+        QTest.mouseMove(canvas, spot())
+        return moments[-1] - moments[0] > seconds
+
+    def is_stored():
+        moments.append(time.perf_counter())
+        return not live.is_editing and moments[-1] - moments[0] > seconds + 0.3
+
+    QTest.mousePress(canvas, left, pos=spot())
+    run_until(move, MOUSE_MS)
+    fits, elapsed, used = (
+        painted.count - before,
+        moments[-1] - moments[0],
+        time.thread_time() - used,
+    )
+    QTest.mouseRelease(canvas, left, pos=spot())
+    run_until(is_stored, MOUSE_MS)
+    return fits / elapsed, np.diff(moments).max(), used / elapsed
+
+
+def large_photo(folder):
+    portrait = Image.open(bundled_folder("sample_data") / "astronaut.jpg")
+    portrait.crop((0, 0, 512, 341)).resize((6000, 4000)).save(path := folder / "large.jpg")
+    return path
+
+
+def measure_drags(folder, seconds):
+    window = start([])
+    painted, live = PaintedFits(window), window.session.live
+    for name, paths in (("512×512", []), ("24 megapixels", [large_photo(folder)])):
+        window.opening.open(paths)
+        run_until(lambda: live.fit is not None and not window.session.thumbnails.worker.busy)
+        QTest.qWait(500)
+        for what in ("an anchor", "a pin"):
+            place = live.anchors[0] if what == "an anchor" else live.face.points[CHIN]
+            rate, stall, load = drag(window, painted, place, seconds)
+            print(
+                f"dragging {what}, {name}: {rate:.1f} new fits shown a second,"
+                f" longest stall {stall * 1000:.0f} ms, UI thread busy {load:.0%} of the time"
+            )
+    window.close()
+
+
+def show_first_face():
+    window = start([])
+    painted = PaintedFits(window)
+    run_until(lambda: painted.count)
+    print(time.process_time(), flush=True)
+    window.close()
+
+
+def measure_start():
+    command, times = [sys.executable, "-m", "benchmarks.window", "--first-face"], []
+    for _ in range(STARTS):
+        begun = time.perf_counter()
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+            used = float(process.stdout.readline())
+            times.append((time.perf_counter() - begun, used))
+    seconds, used = np.median(times, axis=0)
+    print(f"start to first fitted face: {seconds:.2f} s ({used:.2f} s of processor)")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--seconds", type=float, default=5, help="of each drag")
+    parser.add_argument("--first-face", action="store_true", help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["WORKBENCH_HOME"] = folder
+        if options.first_face:
+            show_first_face()
+        else:
+            measure_start()
+            measure_drags(Path(folder), options.seconds)
+
+
+if __name__ == "__main__":
+    main()

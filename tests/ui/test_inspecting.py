@@ -1,0 +1,200 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QComboBox, QLabel, QSlider
+
+from workbench.core.settings import METHODS, FitSettings
+from workbench.ui.drawing import heat
+from workbench.ui.menus.model import ModelDialog
+from workbench.ui.panels import timeline
+from workbench.ui.panels.aam import AamPanel
+from workbench.ui.panels.asm import AsmPanel
+from workbench.ui.panels.inspector import Inspector
+from workbench.ui.panels.modes import ModesPanel
+from workbench.ui.panels.settings import SettingsPanel
+
+CORNER = 54
+GREEN, RED, PINK = (0x22, 0xF0, 0x5A), (0xFF, 0x2D, 0x2D), (0xFF, 0x66, 0xD0)
+
+
+def where(pixels, colour):
+    """(k, 2) of (x, y), at the centres of the screen pixels of that colour."""
+    return np.argwhere(np.abs(pixels - colour).max(axis=2) < 40)[:, ::-1] + 0.5
+
+
+def use_method(user, method):
+    user.pick(user.window.findChild(QComboBox, "method"), method)
+    assert user.session.models.method == method
+
+
+@pytest.mark.parametrize(("key", "name"), [("1", "voting"), ("2", "response"), ("3", "fused")])
+def test_each_cell_of_an_overlay_has_its_colour_at_its_place(user, key, name):
+    user.click(user.face.points[CORNER])
+    user.keys(key, "M", "P")
+    QTest.keyClick(user.window.findChild(QSlider, "opacity"), Qt.Key.Key_End)
+    maps = user.window.view.step_with(name).maps[name]
+    values, to_image = maps.values[CORNER], maps.to_image[CORNER]
+    rows, columns = np.indices(values.shape).reshape(2, -1)
+    places = np.column_stack([columns, rows, np.ones_like(rows)]) @ to_image.T
+    user.canvas.frame(places, 0.25)
+    x, y = user.canvas.viewport.to_view(places).astype(int).T
+    seen, table = user.sees()[y, x], heat.colour_table("inferno").astype(int)
+    levels = np.abs(seen[:, None] - table).sum(axis=2).argmin(axis=1) / 255
+    expected = ((values - values.min()) / np.ptp(values)).ravel()
+    off_peak = expected < 1  # the green cross is there
+    assert np.abs(levels - expected)[off_peak].max() < 0.05
+    user.hover(places[40])
+    assert user.canvas.maps.reading() == f"{values.ravel()[40]:.3g} (point {CORNER})"
+
+
+def test_no_map_and_the_log_scale(user):
+    linear = user.sees()
+    user.keys("L")
+    log = user.sees()
+    user.keys("0")
+    bare = user.sees()
+    assert 1000 < (linear != bare).any(axis=2).sum() < (log != bare).any(axis=2).sum()
+
+
+def test_the_inspector_marks_each_peak_and_the_truth(user):
+    inspector = user.panel("Inspector", Inspector)
+    user.click(user.face.points[CORNER])
+    assert inspector.heading.text.startswith(f"Point {CORNER} ")
+    assert inspector.tiles["fused"].truth is None
+    user.keys("Ctrl+Left", "Ctrl+Left", "Ctrl+A", "Ctrl+Left")
+    user.window.view.show_truth(CORNER)
+    user.wait()
+    maps = user.window.view.step_with("fused").maps
+    for name, tile in inspector.tiles.items():
+        values, square = maps[name].values[CORNER], tile.square()
+        cell = np.array(np.unravel_index(values.argmax(), values.shape))[::-1]
+        expected = (cell + 0.5) / len(values) * square.width() + square.topLeft().toTuple()
+        assert where(user.sees(tile), GREEN).mean(axis=0) == pytest.approx(expected, abs=1)
+        truth = maps[name].to_image[CORNER] @ np.append(tile.truth[0], 1)
+        assert truth == pytest.approx(user.face.points[CORNER])
+    user.keys("P")
+    near = user.canvas.viewport.to_view(user.face.points[CORNER])
+    red = where(user.sees(), RED)
+    assert (np.linalg.norm(red - near, axis=1) < 7).sum() > 8
+
+
+def test_stepping_clicking_and_playing_through_the_stages(user, qtbot):
+    view, face = user.window.view, user.face
+    line = user.window.findChild(timeline.Timeline)
+    assert [line.stages[at].title for at in (0, -1)] == ["Anchors", "Result"]
+    user.keys("Z", "Z", "X")
+    assert view.step is view.trace[-2]
+    for stage, span in line.spans().items():
+        QTest.mouseClick(line, Qt.MouseButton.LeftButton, pos=QPoint(int(span.left()) + 1, 20))
+        assert view.position == stage.first
+        assert view.shown_points == pytest.approx(view.trace[stage.first].points)
+        if stage.trust:
+            assert f"trusted {stage.trust}" in user.canvas.captions.legend()[2][1]
+    visited = []
+    view.step_changed.connect(lambda: visited.append(view.position))
+    line._timer.setInterval(0)
+    user.keys("S")
+    qtbot.waitUntil(lambda: view.step is None, timeout=20_000)
+    assert visited == list(range(len(view.trace)))
+    assert user.face is face
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_stage_of_every_method_is_drawn(user, method):
+    use_method(user, method)
+    pictures = set()
+    stages = user.window.findChild(timeline.Timeline).stages
+    for stage in stages:
+        user.window.view.go_to_step(stage.first)
+        user.wait()
+        pictures.add(user.sees().tobytes())
+    assert len(pictures) == len(stages) > 2
+
+
+def test_the_aam_and_asm_panels_show_the_steps_own_arrays(user):
+    use_method(user, "two-step")
+    view = user.window.view
+    assert "no such maps" in user.panel("Inspector", Inspector).heading.text
+    aam = user.panel("AAM", AamPanel)
+    last = view.step_with("warped")
+    assert aam.curve.line.getData()[1] == pytest.approx(last.arrays["cost"])
+    for name, tile in aam.tiles.items():
+        assert tile.picture.size().toTuple() == last.maps[name].values.shape[:0:-1]
+    user.click(user.face.points[3])
+    asm = user.panel("ASM", AsmPanel)
+    assert [name for name, tile in asm.bands.items() if tile.isVisible()] == ["V", "H", "E"]
+    costs = view.step_with("cost").maps["cost"].values[3]
+    assert tuple(asm.cost.peak[0].round()[::-1]) == np.unravel_index(costs.argmin(), costs.shape)
+
+
+def test_a_panel_behind_a_tab_does_no_work(user, monkeypatch):
+    aam, refreshed = user.panel("AAM", AamPanel), []
+    user.window.show_dock("Points")
+    user.wait()
+    monkeypatch.setattr(aam, "refresh", lambda: refreshed.append(True))
+    user.drag(user.face.points[8], user.face.points[8] + 5)
+    assert not refreshed
+    user.panel("AAM", AamPanel)
+    assert refreshed
+
+
+def test_settings_change_the_maps_and_undo_brings_the_controls_back(user, qtbot):
+    use_method(user, "hough")
+    panel, view, models = (
+        user.panel("Settings", SettingsPanel),
+        user.window.view,
+        user.session.models,
+    )
+
+    def first_votes():
+        return next(step for step in view.trace if step.stage == "hough").maps["voting"].values
+
+    narrow = first_votes()
+    QTest.keyClick(panel.kernel, Qt.Key.Key_End)
+    QTest.keyClick(panel.iterations, Qt.Key.Key_Right)
+    user.pick(panel.fusion, "Product (equation 9)")
+    qtbot.waitUntil(lambda: models.settings == FitSettings(16, "product", iterations=1))
+    user.wait()
+    assert first_votes().mean() > 1.2 * narrow.mean()
+    assert {step.iteration for step in view.trace} == {0}
+    user.keys("Ctrl+Z")
+    assert models.settings == FitSettings() and panel.kernel.value() == 40
+
+
+def test_a_stage_can_be_switched_off(user, qtbot):
+    panel = user.panel("Settings", SettingsPanel)
+    QTest.mouseClick(panel.stages["aam"], Qt.MouseButton.LeftButton, pos=QPoint(6, 8))
+    qtbot.waitUntil(lambda: all(step.stage != "aam" for step in user.window.view.trace))
+    assert user.session.models.settings == replace(FitSettings(), skip=frozenset({"aam"}))
+
+
+def test_two_methods_on_one_face(user, model, portrait):
+    face = user.face
+    user.keys("0")
+    user.pick(user.panel("Settings", SettingsPanel).rival, "asm")
+    rival = model.fit(portrait, face.anchors, method="asm").points
+    pink, spots = where(user.sees(), PINK), user.canvas.viewport.to_view(rival)
+    assert np.median(np.linalg.norm(spots[:, None] - pink, axis=2).min(axis=1)) < 1
+    assert [text for _, text in user.canvas.captions.legend()] == ["combined", "asm"]
+    assert user.face is face
+
+
+@pytest.mark.parametrize("kind", ["Shape", "Appearance"])
+def test_sliders_move_the_modes(user, kind):
+    panel = user.panel("Modes", ModesPanel)
+    user.pick(panel.kind, kind)
+    mean = user.sees(panel.preview)
+    QTest.keyClick(panel.sliders[1], Qt.Key.Key_End)
+    assert panel.preview.weights[:3].tolist() == [0, 3, 0]
+    assert (user.sees(panel.preview) != mean).mean() > 0.01
+    user.push("Mean")
+    assert (user.sees(panel.preview) == mean).all()
+
+
+def test_the_models_terms_and_credits_are_shown(user, model):
+    user.choose("Terms and credits…")
+    texts = [label.text() for label in user.window.findChild(ModelDialog).findChildren(QLabel)]
+    assert model.info.terms in texts and model.info.credits in texts
