@@ -1,0 +1,154 @@
+"""Chooses a format and the faces to write, and says what the format cannot hold."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QProgressDialog,
+    QSpinBox,
+)
+
+from workbench.core.errors import WorkbenchError
+from workbench.core.labels import LabelSet
+from workbench.io.errors import OutputExistsError
+from workbench.io.formats import FORMATS, Format, approved_faces, export_notes, write_labels
+from workbench.io.formats.base import DEFAULT_CROP_SIDE, Holds
+from workbench.io.formats.crops import SIDES
+from workbench.io.formats.losses import counted
+from workbench.ui.exchange.report import Report
+from workbench.ui.exchange.switches import ConventionSwitches
+from workbench.ui.file_dialogs import ask_folder, ask_save_path
+from workbench.ui.preferences import preferences
+from workbench.ui.widgets import busy_cursor, column, confirm, picker, reporting, tell_faults
+from workbench.ui.window import Window
+
+Button = QDialogButtonBox.StandardButton
+_LAST_FORMAT = "export format"
+
+
+class ExportDialog(QDialog):
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._window, self._session = window, window.session
+        self.setWindowTitle("Export labels")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._build()
+        last = self.formats.findData(preferences().value(_LAST_FORMAT))
+        self.formats.setCurrentIndex(max(last, 0))
+        self._choose_format()
+
+    def accept(self) -> None:
+        if (target := self._ask_target()) is None:
+            return
+        with reporting(self):
+            try:
+                # The dialog for a single file has asked already.
+                faults = self._write(target, replace=not self._format.per_image)
+            except OutputExistsError as error:
+                if not confirm(self, f"{error}. Replace with this export?", "Replace"):
+                    return
+                faults = self._write(target, replace=True)
+            preferences().setValue(_LAST_FORMAT, self._format.name)
+            super().accept()
+            self._window.say(f"Exported to {target}")
+            tell_faults(self._window, "Some photos were left out.", faults)
+
+    def _build(self) -> None:
+        self.formats = picker("The format to write", lambda _: self._choose_format())
+        for format in FORMATS.values():
+            if format.plan:
+                self.formats.addItem(format.title, format.name)
+        self._approved = QCheckBox("Only approved faces")
+        self._current = QCheckBox("Only this photo")
+        self._copy = QCheckBox("Copy the photos along")
+        self._copy.setChecked(True)
+        self._copy.setToolTip("These label files find their photos by lying beside them")
+        self.side = QSpinBox(minimum=SIDES[0], maximum=SIDES[-1], suffix=" px")
+        self.side.setValue(DEFAULT_CROP_SIDE)
+        self.switches, self.report = ConventionSwitches(), Report()
+        for signal in (self._approved.clicked, self._current.clicked, self.switches.changed):
+            signal.connect(self._explain)
+        buttons = QDialogButtonBox(Button.Ok | Button.Cancel)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self._export = buttons.button(Button.Ok)
+        self._export.setText("Export…")
+        self._form = QFormLayout()
+        self._form.addRow("Format", self.formats)
+        self._form.addRow("Side", self.side)
+        choices = (self._approved, self._current, self._copy, self.switches)
+        self.setLayout(column(self._form, *choices, self.report, buttons, margin=12))
+        self.resize(480, 560)
+
+    @property
+    def _format(self) -> Format:
+        return FORMATS[self.formats.currentData()]
+
+    def _chosen_labels(self) -> LabelSet:
+        document, image = self._session.document, self._session.cursor.image
+        labels = document.label_set()
+        if self._current.isChecked():
+            photo = None if image is None else document.entries[image].path
+            labels = LabelSet(labels.scheme, tuple(i for i in labels.images if i.path == photo))
+        return approved_faces(labels) if self._approved.isChecked() else labels
+
+    def _choose_format(self) -> None:
+        format = self._format
+        self.switches.reset(format.convention)
+        # Our own formats have one convention.
+        self.switches.setVisible(Holds.PROGRESS not in format.holds)
+        self._form.setRowVisible(self.side, format.name == "crops")
+        self._copy.setVisible(format.per_image and format.name != "crops")
+        self._explain()
+
+    def _explain(self) -> None:
+        with busy_cursor():
+            labels = self._chosen_labels()
+            notes = export_notes(labels, self._format, self.switches.convention)
+        faces = sum(len(image.faces) for image in labels.images)
+        summary = f"{counted(faces, 'face')} in {counted(len(labels.images), 'photo')}."
+        self.report.show_sentences([summary, *(notes or ["This format holds all of it."])])
+        self._export.setEnabled(faces > 0)
+
+    def _ask_target(self) -> Path | None:
+        format, project = self._format, self._session.projects.path
+        if format.per_image:
+            return ask_folder(self, "Export into a folder")
+        suffix = format.suffixes[0]
+        name = f"{project.stem if project and format.name != 'project' else 'labels'}{suffix}"
+        return ask_save_path(self, "Export labels", f"{format.title} (*{suffix})", name)
+
+    def _write(self, target: Path, *, replace: bool) -> list[str]:
+        """Returns what went wrong with single photos."""
+        if target.resolve() == self._session.document.storage.store.path:
+            raise WorkbenchError(f"{target}: is the open project; choose another name")
+        faults: list[WorkbenchError] = []
+        bar = QProgressDialog("Exporting…", "Stop", 0, 1000, self, minimumDuration=500)
+        bar.setWindowModality(Qt.WindowModality.WindowModal)
+
+        def progress(share: float) -> None:
+            bar.setValue(int(share * 1000))
+            if bar.wasCanceled():
+                raise WorkbenchError(f"The export was stopped, so {target} is incomplete.")
+
+        try:
+            with busy_cursor():
+                write_labels(
+                    self._chosen_labels(),
+                    target,
+                    self._format,
+                    replace=replace,
+                    convention=self.switches.convention,
+                    copy_photos=self._copy.isChecked(),
+                    crop_side=self.side.value(),
+                    on_error=faults.append,
+                    progress=progress,
+                )
+        finally:
+            bar.reset()
+            bar.deleteLater()
+        return list(dict.fromkeys(map(str, faults)))

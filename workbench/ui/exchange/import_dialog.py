@@ -1,0 +1,207 @@
+"""Shows what a label file holds and what importing it would do, before anything changes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QPushButton,
+    QWidget,
+)
+
+from workbench.controller.importing import ImportCounts, import_labels
+from workbench.controller.schemes import SchemeMismatchError
+from workbench.core.errors import WorkbenchError
+from workbench.core.labels import Face, LabelSet, Status
+from workbench.io.formats import FORMATS, Format, format_of, read_labels
+from workbench.io.formats.base import Points
+from workbench.io.formats.losses import counted
+from workbench.ui.exchange.preview import Preview
+from workbench.ui.exchange.report import Report
+from workbench.ui.exchange.switches import ConventionSwitches
+from workbench.ui.file_dialogs import ask_folder
+from workbench.ui.widgets import busy_cursor, column, picker, reporting, row
+from workbench.ui.window import Window
+
+Button = QDialogButtonBox.StandardButton
+_OWN_SCHEME, _PROJECT_SCHEME = range(2)
+
+
+class ImportDialog(QDialog):
+    def __init__(self, window: Window, paths: Sequence[Path], new_project: bool | None) -> None:
+        """`new_project` presets that choice; None leaves it to what the open project holds."""
+        super().__init__(window)
+        self._window, self._document, self._paths = window, window.session.document, paths
+        self._labels: LabelSet | None = None
+        self._faults: list[WorkbenchError] = []
+        self._photo_folder: Path | None = None
+        name = paths[0].name if len(paths) == 1 else counted(len(paths), "file")
+        self.setWindowTitle(f"Import {name}")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._build()
+        try:
+            with busy_cursor():
+                self.formats.setCurrentText(format_of(paths[0]).title)
+        except WorkbenchError as error:
+            self._faults = [error]
+            self.preview.show_labels(None)
+        else:
+            self._choose_format()
+        if self._document.storage.store.is_in_memory and not self._document.entries:
+            new_project = True  # none is open yet
+            self._new.setEnabled(False)
+        self._new.setChecked(self._suits_a_new_project() if new_project is None else new_project)
+        self._explain()
+
+    def accept(self) -> None:
+        labels, is_new = self._offered(), self._new.isChecked()
+        if labels is None or (is_new and not self._window.opening.may_leave()):
+            return
+        with reporting(self):
+            with busy_cursor():
+                if is_new:
+                    self._window.session.projects.new(labels.scheme)
+                counts = import_labels(self._document, labels, self._replace.isChecked())
+            self._go_to(labels)
+            faces = counted(counts.faces_added + counts.faces_replaced, "face")
+            self._window.say(f"Imported {faces}. Undo takes the import back.")
+            super().accept()
+
+    def _build(self) -> None:
+        self.preview, self.switches, self.report = Preview(), ConventionSwitches(), Report()
+        self.switches.changed.connect(self._read)
+        self.formats = picker("How the file is read", lambda _: self._choose_format())
+        for format in FORMATS.values():
+            if format.read:
+                self.formats.addItem(format.title, format.name)
+        self.formats.setCurrentIndex(-1)
+        self.schemes = picker("Which points these are", lambda _: self._read())
+        self.schemes.addItems(["As the file suggests", "This project's"])
+        locate = QPushButton("The photos are elsewhere…", autoDefault=False)
+        locate.clicked.connect(self._locate_photos)
+        self._new = QCheckBox("Start a new project")
+        self._approve = QCheckBox("Mark the faces as approved")
+        self._replace = QCheckBox("Replace work done here")
+        for box in (self._new, self._approve, self._replace):
+            box.clicked.connect(self._explain)
+        buttons = QDialogButtonBox(Button.Ok | Button.Cancel)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self._import = buttons.button(Button.Ok)
+        self._import.setText("Import")
+        form = QFormLayout()
+        form.addRow("Format", self.formats)
+        form.addRow("Scheme", self.schemes)
+        side = QWidget()
+        side.setFixedWidth(self.fontMetrics().averageCharWidth() * 50)
+        choices = (self._new, self._approve, self._replace)
+        side.setLayout(column(form, self.switches, locate, self.report, *choices))
+        self.setLayout(column(row(self.preview, side, spacing=12), buttons, margin=12))
+        self.resize(960, 620)
+
+    @property
+    def _format(self) -> Format:
+        return FORMATS[self.formats.currentData()]
+
+    def _offered(self) -> LabelSet | None:
+        approves = self._approve.isChecked()
+        return _all_approved(self._labels) if self._labels and approves else self._labels
+
+    def _choose_format(self) -> None:
+        self.switches.reset(self._format.convention)
+        if self._format.points is Points.ANCHORS_ONLY:
+            self.schemes.setCurrentIndex(_PROJECT_SCHEME)
+        self._read()
+
+    def _locate_photos(self) -> None:
+        if folder := ask_folder(self, "Where are the photos?"):
+            self._photo_folder = folder
+            self._read()
+
+    def _read(self) -> None:
+        if self.formats.currentIndex() < 0:
+            return
+        self._labels, self._faults = None, []
+        as_project = self.schemes.currentIndex() == _PROJECT_SCHEME
+        try:
+            with busy_cursor():
+                self._labels = read_labels(
+                    self._paths,
+                    self._format,
+                    self._document.scheme if as_project else None,
+                    convention=self.switches.convention,
+                    photo_folder=self._photo_folder,
+                    on_error=self._faults.append,
+                )
+        except WorkbenchError as error:
+            self._faults.append(error)
+        self.preview.show_labels(self._labels)
+        self._explain()
+
+    def _suits_a_new_project(self) -> bool:
+        """The open one is given up only if it holds no work and none of these photos."""
+        theirs = {image.path for image in self._labels.images} if self._labels else set()
+        is_untouched = self._window.session.projects.is_untouched
+        return is_untouched and theirs.isdisjoint(self._document.ids_by_path())
+
+    def _explain(self) -> None:
+        labels, sentences, conflicts = self._offered(), [], 0
+        possible = labels is not None and bool(labels.images)
+        if labels is not None:
+            sentences = _contents(labels)
+        if labels is not None and not self._new.isChecked():
+            try:
+                with busy_cursor():
+                    counts = import_labels(self._document, labels, self._replace.isChecked(), True)
+                sentences += _effects(counts, self._replace.isChecked())
+                conflicts = counts.conflicts
+            except SchemeMismatchError as error:
+                sentences.append(f"{error} Start a new project for them.")
+                possible = False
+        if labels is not None and self._faults:
+            sentences.append(f"Left out, with {counted(len(self._faults), 'fault')}:")
+        self.report.show_sentences([*sentences, *map(str, self._faults)])
+        self._replace.setEnabled(conflicts > 0)
+        self._import.setEnabled(possible)
+
+    def _go_to(self, labels: LabelSet) -> None:
+        ids, cursor = self._document.ids_by_path(), self._window.session.cursor
+        labelled = [ids[path] for path, _ in labels.faces() if path in ids]
+        if labelled and cursor.image not in labelled:
+            cursor.go_to(labelled[0])
+
+
+def _all_approved(labels: LabelSet) -> LabelSet:
+    def approved(face: Face) -> Face:
+        return face if face.missing.all() else replace(face, status=Status.APPROVED)
+
+    images = (replace(image, faces=tuple(map(approved, image.faces))) for image in labels.images)
+    return LabelSet(labels.scheme, tuple(images))
+
+
+def _contents(labels: LabelSet) -> list[str]:
+    faces, scheme = sum(len(image.faces) for image in labels.images), labels.scheme
+    sentences = [
+        f"{counted(faces, 'face')} in {counted(len(labels.images), 'photo')}, "
+        f"with the {scheme.size} points of {scheme.name}."
+    ]
+    if absent := sum(not image.path.is_file() for image in labels.images):
+        sentences.append(f"Not found: {counted(absent, 'photo')}. Their labels are kept.")
+    return sentences
+
+
+def _effects(counts: ImportCounts, replaces_work: bool) -> list[str]:
+    sentences = [
+        f"Adds {counted(counts.images_added, 'photo')} and {counted(counts.faces_added, 'face')}, "
+        f"and replaces {counted(counts.faces_replaced, 'face')}."
+    ]
+    if counts.conflicts:
+        fate = "The file replaces that work." if replaces_work else "That work is kept."
+        faces = counted(counts.conflicts, "face")
+        sentences.append(f"Edited, approved, imported or deleted here: {faces}. {fate}")
+    return sentences

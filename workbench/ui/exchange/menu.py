@@ -1,0 +1,66 @@
+"""The commands. The dialogs and the formats load when they are first asked for."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from workbench.ui.file_dialogs import ask_files, ask_folder
+from workbench.ui.window import Window
+
+
+def install(window: Window) -> None:
+    def import_files() -> None:
+        offer_labels(window, ask_files(window, "Import labels", _label_filters()))
+
+    def import_folder() -> None:
+        if folder := ask_folder(window, "Import a folder of label files"):
+            offer_labels(window, [folder])
+
+    def export() -> None:
+        from workbench.ui.exchange.export_dialog import ExportDialog
+
+        ExportDialog(window).open()
+
+    window.opening.labels_given.connect(lambda paths, new: offer_labels(window, paths, new))
+    add = window.commands.add
+    add("File/exchange", "&Import labels…", import_files, icon="import", keys="Ctrl+I")
+    add("File/exchange", "Import a folder of labels…", import_folder)
+    add(
+        "File/exchange",
+        "&Export labels…",
+        export,
+        icon="export",
+        keys="Ctrl+Shift+E",
+        tip="In another program's format, or as aligned crops",
+        toolbar="tools",
+        enabled=lambda: window.session.document.entries,
+    )
+
+
+def offer_labels(window: Window, paths: Sequence[Path], new_project: bool | None = None) -> None:
+    """One dialog for the files of each suffix, and for each folder, one after the other."""
+    if not paths:
+        return
+    from workbench.ui.exchange.import_dialog import ImportDialog
+
+    def kind(path: Path) -> Path | str:
+        return path if path.is_dir() else path.suffix.lower()
+
+    first = [path for path in paths if kind(path) == kind(paths[0])]
+    rest = [path for path in paths if kind(path) != kind(paths[0])]
+    dialog = ImportDialog(window, first, new_project)
+    dialog.accepted.connect(lambda: offer_labels(window, rest, False))
+    dialog.rejected.connect(lambda: offer_labels(window, rest, new_project))
+    dialog.open()
+
+
+def _label_filters() -> str:
+    from workbench.io.formats import FORMATS
+
+    patterns = {
+        format.title: " ".join(f"*{suffix} *{suffix.upper()}" for suffix in format.suffixes)
+        for format in FORMATS.values()
+        if format.read
+    }
+    everything = " ".join(dict.fromkeys(" ".join(patterns.values()).split()))
+    filters = {"Label files": everything, **patterns, "All files": "*"}
+    return ";;".join(f"{title} ({pattern})" for title, pattern in filters.items())

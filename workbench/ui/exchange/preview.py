@@ -1,0 +1,61 @@
+"""The labels of a file on their photos, one photo at a time."""
+
+from functools import lru_cache
+
+import numpy as np
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from workbench.core.errors import WorkbenchError
+from workbench.core.labels import Face, LabelledImage, LabelSet
+from workbench.core.scheme import Scheme
+from workbench.io.images import read_image
+from workbench.ui.photo_view import PointsView
+from workbench.ui.widgets import Readout, column, row
+
+
+class Preview(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._images: list[LabelledImage] = []
+        self._scheme = Scheme("", ())
+        self._place = 0
+        self._read = lru_cache(maxsize=1)(read_image)
+        self.view = PointsView()
+        self.caption = Readout()
+        self._back = QPushButton("Previous", autoDefault=False)
+        self._forward = QPushButton("Next", autoDefault=False)
+        self._back.clicked.connect(lambda: self._show(self._place - 1))
+        self._forward.clicked.connect(lambda: self._show(self._place + 1))
+        below = row(self._back, self._forward)
+        below.addWidget(self.caption, 1)
+        self.setLayout(column(self.view, below))
+
+    def show_labels(self, labels: LabelSet | None) -> None:
+        """Stays on the same photo, at the same zoom, so that a switch's effect can be seen."""
+        shown = self._images[self._place].path if self._images else None
+        self._images = [image for image in labels.images if image.faces] if labels else []
+        self._scheme = labels.scheme if labels else self._scheme
+        paths = [image.path for image in self._images]
+        if shown in paths:
+            self._show(paths.index(shown))
+        else:
+            self._show(next((place for place, path in enumerate(paths) if path.is_file()), 0))
+
+    def _show(self, place: int) -> None:
+        self._place = place
+        self._back.setEnabled(place > 0)
+        self._forward.setEnabled(place < len(self._images) - 1)
+        pixels, caption = None, ""
+        faces: tuple[Face, ...] = ()
+        self.view.placeholder = "There are no points to show."
+        if self._images:
+            image = self._images[place]
+            caption = f"{place + 1:,} of {len(self._images):,}: {image.path.name}"
+            try:
+                pixels, faces = self._read(image.path), image.faces
+            except WorkbenchError as error:
+                self.view.placeholder = str(error)
+        self.caption.show_text(caption)
+        anchors = [face.anchors_in(self._scheme) for face in faces if face.missing.all()]
+        self.view.truth = np.concatenate(anchors) if anchors else None
+        self.view.show_points(pixels, [face.points for face in faces], self._scheme)
