@@ -32,8 +32,8 @@ def main() -> None:
         f"In each draw {SPOILT:.0%} of the faces get one mistake, the kinds in turn: sides swapped "
         "on the whole face or on one contour and its twin; two to four neighbours on a contour "
         f"reversed; one point moved by {FAR_OFF[0]:.0%} to {FAR_OFF[1]:.0%} of the anchor "
-        "distance; another photo's labels. The other faces count as correct, though some are not. The "
-        "bundled frl189 was trained on all London faces.",
+        "distance; another photo's labels. The other faces count as correct, though some are not. "
+        "The bundled frl189 was trained on all London faces.",
     )
 
 

@@ -33,7 +33,7 @@ def test_it_prints_each_method_with_its_divisor(run, labels, model):
     means = [f"{each.errors.mean():.2f}" for each in evaluate(model, labels, trials).runs]
     assert status == 0
     assert "ibug68 on 2 faces, with automatic anchors" in text
-    assert re.search(rf"Mean error +% of anchor distance +{means[0]} \S+ +{means[1]}", text)
+    assert re.search(rf"Mean error +% of anchor distance +{means[0]} +\S+ +{means[1]}", text)
     assert "hough, after each stage" in text
 
 

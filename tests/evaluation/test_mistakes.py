@@ -5,7 +5,7 @@ import pytest
 
 from tests.evaluation.made_up import changed, imported, leaves, points_of
 from workbench.core.errors import WorkbenchError
-from workbench.core.labels import LabelledImage, LabelSet
+from workbench.core.labels import LabelledImage, LabelSet, Status
 from workbench.core.scheme import Scheme
 from workbench.evaluation.mistakes.diagnosis import Kind
 from workbench.evaluation.mistakes.finder import find_mistakes
@@ -121,6 +121,14 @@ def test_missing_points_and_photos_are_no_mistakes(leaf_set, tmp_path):
     assert {index: reason.points for index, reason in likely(gappy).items()} == {2: (4,)}
     with pytest.raises(WorkbenchError, match="no face has 3 or more points"):
         find_mistakes(replace(gappy, images=gappy.images[:1]), None)
+
+
+def test_a_models_fits_are_checked_only_where_there_is_nothing_else(leaf_set):
+    fitted = leaf_set
+    for index in range(13):
+        fitted = changed(fitted, index, status=Status.FITTED)
+    assert find_mistakes(fitted, None).unchecked == 13
+    assert find_mistakes(changed(fitted, 13, status=Status.FITTED), None).unchecked == 0
 
 
 def test_labels_in_a_heap_or_off_the_photo(labels, model):

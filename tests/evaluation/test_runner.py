@@ -120,7 +120,7 @@ def test_training_photos_are_known_by_content_and_reported_apart(model, labels, 
     assert (unseen.trained, seen.trained) == (False, True)
     assert figures(unseen)["Mean error", BY_ANCHORS] == pytest.approx(errors[1:].mean())
     assert figures(seen)["Mean error", BY_ANCHORS] == errors[0]
-    assert "trained on 1 face" in remarks(evaluation)[0]
+    assert "trained on 1 of these" in remarks(evaluation)[0]
 
 
 def test_a_models_points_are_no_truth_until_approved(model, labels):

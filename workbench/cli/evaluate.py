@@ -79,7 +79,7 @@ def evaluate(
     typer.echo("\n".join([wording.headline(evaluation), *wording.remarks(evaluation)]))
     for section in sections:
         _print_section(section)
-    typer.echo(wording.READING_GUIDE)
+    typer.echo(f"\n{wording.READING_GUIDE}")
     for problem in (*bad_files, *evaluation.unreadable):
         warn(str(problem))
     if report:
@@ -102,7 +102,9 @@ def _refuse_overwriting(folder: Path, labels: Path, force: bool) -> None:
 def _print_section(section: "Section") -> None:
     from workbench.evaluation.wording import interval_text, value_text
 
-    table = Table("", "", box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    table = Table(
+        "", "", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
+    )
     for summary in section.summaries:
         table.add_column(Text(summary.run.trial.method), justify="right", style="bold")
         table.add_column(style="dim")
@@ -115,5 +117,4 @@ def _print_section(section: "Section") -> None:
     for summary in section.summaries:
         if summary.stage_errors:
             stages = (f"{title} {error:.2f}" for title, error in summary.stage_errors.items())
-            typer.echo(f"{summary.run.trial.method}, after each stage: {', '.join(stages)}")
-    typer.echo()
+            typer.echo(f"\n{summary.run.trial.method}, after each stage: {', '.join(stages)}")

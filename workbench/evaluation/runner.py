@@ -156,7 +156,7 @@ def _fit_automatically(
     model: Model, photo: Pyramid, run: Run, rows: list[int], trace: bool
 ) -> None:
     method, settings = run.trial.method, run.trial.settings
-    fits = find_faces(photo.image, model, method, settings)
+    fits = find_faces(photo, model, method, settings)
     matched = set()
     for row in rows:
         true, anchors = run.truth.points[row], run.truth.anchors[row]

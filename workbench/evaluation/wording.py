@@ -46,8 +46,8 @@ def remarks(evaluation: Evaluation) -> list[str]:
     truth, lines = evaluation.truth, []
     if truth.trained.any():
         lines.append(
-            f"The model was trained on {counted(int(truth.trained.sum()), 'face')} of these. "
-            "Its error on them is too good, so they are reported apart."
+            f"The model was trained on {int(truth.trained.sum()):,} of these faces. "
+            "Training faces flatter a model, so they are reported apart."
         )
     for reason, count in Counter(reason for _, reason in truth.left_out).items():
         lines.append(f"{counted(count, 'face')} left out: {reason}.")
@@ -64,7 +64,7 @@ def review_headline(review: Review) -> str:
         f"{counted(len(review.findings), 'face')}, checked{helped or ' against each other'}."
     )
     if review.unchecked:
-        text += f" {counted(review.unchecked, 'face')} had too few points to check."
+        text += f" Left out, as only fitted or with too few points: {review.unchecked:,}."
     if review.unreadable:
         images = counted(len(review.unreadable), "image")
         text += f" {images} could not be read, so only the shapes were checked there."

@@ -79,11 +79,13 @@ def typical_shape(points: Floats) -> Floats:
     counts = np.sum(~np.isnan(points[..., 0]), axis=1)
     fullest = points[counts >= np.median(counts)]
     sample = fullest[:: max(1, len(fullest) // CANDIDATES)]
-    guesses = [normalised(face) + 0 * face for face in sample]
+    guesses = [np.where(np.isnan(face), np.nan, normalised(face)) for face in sample]
     shape = min(guesses, key=lambda guess: float(np.median(misfit(sample, guess))))
+    anywhere = ~np.isnan(points[..., 0]).all(axis=0)
     for _ in range(2):
-        aligned = np.ma.masked_invalid(poses_of(points, shape).to_frame(points))
-        shape = np.ma.median(aligned, axis=0).filled(np.nan)
+        aligned = poses_of(points, shape).to_frame(points)
+        shape = np.full(shape.shape, np.nan)
+        shape[anywhere] = np.nanmedian(aligned[:, anywhere], axis=0)
     return normalised(shape)
 
 

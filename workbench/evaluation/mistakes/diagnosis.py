@@ -64,7 +64,8 @@ def _diagnose_face(
     gains = np.sum(strays * pull, axis=1)
     suspects = np.argsort(-gains)[:SUSPECTS]
     best, gain, merit = None, float(gains.max()), float(gains.max())
-    indices, places = suspects[:1], (points - strays)[suspects[:1]]
+    indices: Ints = suspects[:1]
+    places = (points - strays)[indices]
     for exchange in (*exchanges, *_local_exchanges(suspects, labels, points - strays, scheme)):
         moves = points[exchange.sources] - points[exchange.indices]
         its_gain = spread.gain(pull, exchange.indices, moves)

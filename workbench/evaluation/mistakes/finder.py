@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.core.arrays import Floats, Mask
 from workbench.core.geometry import lengths
-from workbench.core.labels import LabelSet
+from workbench.core.labels import LabelSet, Status
 from workbench.core.model import Model
 from workbench.core.scheme import Scheme
 from workbench.evaluation.metrics import known_mean
@@ -22,10 +22,10 @@ from workbench.evaluation.truth import FaceRef, numbered_faces
 
 # Each score is scaled to be 1 where a mistake becomes likely.
 CERTAIN = 10.0
-ODD_SHAPE = 2.3  # times the strength that is usual in the set
+ODD_SHAPE = 2.0  # times the strength that is usual in the set
 USUAL_STRENGTH = 3.5  # at least; so much is chance among a few dozen points
-UNLIKE_PHOTO = 0.55  # of the way from a usual match to none
-FAR_FROM_FIT = 0.15  # in the frame
+USUAL_DISTANCE = 0.035  # at least, from labels to a fit, in the frame
+UNSURE = 0.75  # of the way from the model's usual confidence to none
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Finding:
 class Review:
     findings: tuple[Finding, ...]  # one for each face checked, the most suspect first
     model_name: str  # of the model that was consulted, if any
-    unchecked: int  # faces with too few points
+    unchecked: int  # faces with too few points, or that only a model has touched
     unreadable: tuple[str, ...]  # a message for each image that could not be read
 
     @property
@@ -67,7 +67,9 @@ def find_mistakes(
 ) -> Review:
     """A model of another scheme helps only where both are of faces."""
     scheme, everyone = labels.scheme, numbered_faces(labels)
-    usable = alignment.alignable(everyone)
+    # A model's fits are smoother than any person's labels, which would all look odd among them.
+    labelled = [pair for pair in everyone if pair[1].status in (Status.EDITED, Status.APPROVED)]
+    usable = alignment.alignable(labelled or everyone)
     faces, points = [place for place, _ in usable], np.array([face.points for _, face in usable])
     progress("Comparing the shapes", 0)
     own = model if model is not None and fits_scheme(model, scheme) else None
@@ -96,9 +98,8 @@ def find_mistakes(
 
 def _shape_scores(diagnoses: Sequence[Diagnosis]) -> Floats:
     strengths = np.array([diagnosis.strength for diagnosis in diagnoses])
-    # Two made-up faces keep a mistake from setting the standard in a set of one or two.
-    usual = np.median([*strengths, 1.5 * USUAL_STRENGTH, 1.5 * USUAL_STRENGTH])
-    return np.asarray(strengths / (ODD_SHAPE * max(usual, USUAL_STRENGTH)))
+    usual = max(_usual(strengths, 1.5 * USUAL_STRENGTH), USUAL_STRENGTH)
+    return np.asarray(strengths / (ODD_SHAPE * usual))
 
 
 def _second_opinion(
@@ -114,9 +115,22 @@ def _second_opinion(
 
 
 def _photo_scores(photos: PhotoEvidence) -> Floats:
-    doubts = [1 - photos.likeness, photos.distance / FAR_FROM_FIT, 1 - photos.confidence]
-    scores = np.nan_to_num(known_mean(np.clip(doubts, 0, 1.2), axis=0)) / UNLIKE_PHOTO
+    """The two strongest of three doubts: a hard photo often raises one, and seldom two."""
+    unlike = 1 - photos.likeness
+    # The more alike a set's photos are, and the better they are fitted, the less is excused.
+    unlike_limit = np.clip(5 * _usual(np.abs(unlike), 0.1), 0.35, 0.7)
+    distance_limit = 2.3 * max(_usual(photos.distance, USUAL_DISTANCE), USUAL_DISTANCE)
+    unsure = 1 - photos.confidence / max(_usual(photos.confidence, 1), 0.01)
+    doubts = np.clip(
+        [unlike / unlike_limit, photos.distance / distance_limit, unsure / UNSURE], 0, 3
+    )
+    scores = np.nan_to_num(known_mean(-np.sort(-doubts, axis=0)[:2], axis=0))
     return np.where(photos.outside > MOSTLY, CERTAIN, scores)
+
+
+def _usual(values: Floats, expected: float) -> float:
+    """The median. Two made-up faces keep a mistake from setting it in a set of one or two."""
+    return float(np.nanmedian([*values, expected, expected]))
 
 
 def _findings(

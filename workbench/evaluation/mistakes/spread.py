@@ -14,7 +14,7 @@ FOLDS = 8
 PRIOR_FACES = 8  # what the smooth prior weighs against the faces seen
 PRIOR_REACH = 1.0  # in the frame: points this near move together
 PRIOR_DEVIATION = 0.04
-SMALLEST_DEVIATION = 0.003
+SMALLEST_DEVIATION = 0.006
 CLIP = 4  # medians; a larger departure must not teach that such departures are usual
 
 
@@ -44,7 +44,7 @@ class Spread:
 
     def gain(self, pull: Floats, indices: Ints, moves: Floats) -> float:
         """How much moving some points would lower the squared Mahalanobis distance."""
-        flat, step = (2 * indices[:, None] + [0, 1]).ravel(), moves.ravel()
+        flat, step = np.add.outer(2 * indices, np.arange(2)).ravel(), moves.ravel()
         block = self.precision[flat[:, None], flat]
         return float(-2 * step @ pull[indices].ravel() - step @ block @ step)
 
@@ -62,18 +62,21 @@ def held_out_spreads(departures: Floats, shape: Floats) -> Iterator[tuple[Ints, 
 
 
 def _moments(departures: Floats, smooth: Floats) -> tuple[Floats, Floats]:
-    sizes = lengths(departures)
-    sizes = sizes[~np.isnan(sizes)]
     count = int(np.sum(~np.isnan(departures).all(axis=(1, 2))))
     if count == 0:
         return np.zeros(departures.shape[1:]), PRIOR_DEVIATION**2 * smooth
-    limit = CLIP * max(float(np.median(sizes)), PRIOR_DEVIATION / 2)
-    clipped = departures * (limit / np.maximum(lengths(departures), limit))[..., None]
+    sizes = lengths(departures)
+    overall = np.full((2, sizes.shape[1]), max(float(np.nanmedian(sizes)), PRIOR_DEVIATION / 2))
+    limits = CLIP * np.nanmedian(np.vstack([sizes, overall]), axis=0)
+    clipped = departures * (limits / np.maximum(sizes, limits))[..., None]
     mean = np.nan_to_num(known_mean(clipped, axis=0)) * count / (count + 1)
     centred = np.nan_to_num(clipped - mean).reshape(len(clipped), -1)
     scatter = centred.T @ centred
-    variance = (np.trace(scatter) / len(scatter) + PRIOR_DEVIATION**2) / count
-    covariance = (scatter + PRIOR_FACES * variance * smooth) / (count + PRIOR_FACES)
+    # Some points, such as those on the hair, are far looser than the rest.
+    squares = np.diag(scatter).reshape(-1, 2).mean(axis=1).repeat(2)
+    deviations = np.sqrt((0.8 * squares + 0.2 * squares.mean() + PRIOR_DEVIATION**2) / count)
+    prior = np.outer(deviations, deviations) * smooth
+    covariance = (scatter + PRIOR_FACES * prior) / (count + PRIOR_FACES)
     return mean, covariance + SMALLEST_DEVIATION**2 * np.eye(len(covariance))
 
 

@@ -35,7 +35,9 @@ class ResultsDialog(QDialog):
         self._evaluating = evaluating
         self.headline, self.status = label(role="heading"), label(role="muted", wrap=True)
         self.shown = picker("Whose points and stages to plot", self._show)
-        self.table = QTableWidget(showGrid=False, alternatingRowColors=True)
+        self.table = QTableWidget()
+        self.table.setShowGrid(False)
+        self.table.setAlternatingRowColors(True)
         self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.table.verticalHeader().hide()
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)

@@ -35,7 +35,8 @@ class ContactSheetDialog(QDialog):
         self._session = session = window.session
         self.sheet = sheet = ContactSheet(session)
         self.points = QComboBox(maxVisibleItems=20, minimumContentsLength=8)
-        self.unusual_first = QCheckBox("Most unusual first", checked=True)
+        self.unusual_first = QCheckBox("Most unusual first")
+        self.unusual_first.setChecked(True)
         self.status = label(role="muted")
         self.grid = QListView(uniformItemSizes=True, flow=QListView.Flow.LeftToRight)
         self.grid.setWrapping(True)

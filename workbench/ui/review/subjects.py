@@ -37,8 +37,8 @@ class SubjectsDialog(QDialog):
         self._window, self._session = window, window.session
         self._subjects: dict[int, str] = {}
         face = self._session.cursor.face
-        self.one = QRadioButton("This face", checked=face is not None, enabled=face is not None)
-        self.every = QRadioButton("Every face, from its file name", checked=face is None)
+        self.one = QRadioButton("This face")
+        self.every = QRadioButton("Every face, from its file name")
         self.name = QLineEdit(face.subject if face else "", placeholderText="Who or what it is")
         self.pattern = QLineEdit(next(iter(PATTERNS.values())))
         self.pattern.setToolTip(
@@ -46,7 +46,8 @@ class SubjectsDialog(QDialog):
         )
         self.presets = picker("Common patterns", self._take_preset)
         self.presets.addItems(list(PATTERNS))
-        self.preview = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True)
+        self.preview = QTreeWidget()
+        self.preview.setRootIsDecorated(False)
         self.preview.setHeaderLabels(["File", "Subject"])
         self.preview.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.status = label(role="muted", wrap=True)
@@ -60,8 +61,10 @@ class SubjectsDialog(QDialog):
                 spacing=8,
             )
         )
-        self.name.textEdited.connect(self.one.click)
+        self.one.setEnabled(face is not None)
         self.name.setEnabled(face is not None)
+        (self.one if face else self.every).setChecked(True)
+        self.name.textEdited.connect(self.one.click)
         self.pattern.textEdited.connect(self.every.click)
         self.pattern.textChanged.connect(self._match)
         self.every.toggled.connect(self._match)
@@ -70,9 +73,9 @@ class SubjectsDialog(QDialog):
         self._match()
         (self.name if face else self.pattern).setFocus()
 
-    def _take_preset(self) -> None:
+    def _take_preset(self, index: int) -> None:
         self.every.setChecked(True)
-        self.pattern.setText(PATTERNS[self.presets.currentText()])
+        self.pattern.setText(PATTERNS[self.presets.itemText(index)])
 
     def _match(self) -> None:
         entries = self._session.document.entries
