@@ -3,6 +3,9 @@
 All train on the same faces and their mirror images, each in its own process on one thread, and
 start from the true anchors. Models and the cost of training them are kept in benchmarks/out, so
 the command resumes. Errors and fit times are measured afresh.
+
+It needs the `peers` extra. LBF trains only from C++: install a compiler and OpenCV's headers
+(Debian: g++ and libopencv-contrib-dev), or add `--without lbf`.
 """
 
 import time

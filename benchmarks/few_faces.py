@@ -58,8 +58,9 @@ class Size:
 def main() -> None:
     parser = parser_for(__doc__, ("imm", "london", "flywings"))
     add = parser.add_argument
-    add("--counts", nargs="+", type=int, default=(1, 5, 10, 20), help="besides the whole set")
-    add("--draws", type=int, default=3, help="of each count; twice as many where there is a goal")
+    add("--counts", nargs="+", type=int, default=(1, 5, 10), help="besides the whole set")
+    add("--draws", type=int, default=3, help="of each count")
+    add("--goal-draws", type=int, default=5, help="of each count that has a figure to reach")
     bench = Bench(parser)
     sizes = [size for data in bench.sets for size in sizes_of(data, bench)]
     bench.train(each for size in sizes for own in size.trainings().values() for each in own)
@@ -77,7 +78,8 @@ def sizes_of(data: DataSet, bench: Bench) -> list[Size]:
     people = len({face.subject or path for path, face in data.train.faces()})
     sizes = []
     for count in sorted(bench.options.counts):
-        draws = bench.options.draws * (2 if (data.name, count) in ERROR_GOALS else 1)
+        has_goal = (data.name, count) in ERROR_GOALS
+        draws = bench.options.goal_draws if has_goal else bench.options.draws
         if count <= people and count < face_count(data.train):
             sizes.append(Size(data, [drawn(data.train, count, seed) for seed in range(draws)]))
     return [*sizes, Size(data, [data.train])]

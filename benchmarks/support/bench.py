@@ -5,15 +5,17 @@ import sys
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import cv2
 from joblib import Parallel, delayed
-from matplotlib.figure import Figure
 from threadpoolctl import threadpool_limits
 
 from benchmarks.support.cache import OUT, Training, train_all
 from benchmarks.support.datasets import DataSet, thinned
+
+if TYPE_CHECKING:  # loaded, it would count towards the memory of every training
+    from matplotlib.figure import Figure
 
 T = TypeVar("T")
 
@@ -39,6 +41,8 @@ class Bench:
         self.options: Namespace = parser.parse_args()
         limits = self.options.limit, self.options.train_limit
         self._is_whole = limits == (None, None) and self.options.sets == parser.get_default("sets")
+        if limits != (None, None):
+            print("A trial on part of the faces: its figures are not those of the sets.\n")
         os.environ.update(dict.fromkeys(THREAD_LIMITS, "1"))  # for the processes started from here
         threadpool_limits(1)
         cv2.setNumThreads(1)
@@ -65,7 +69,7 @@ class Bench:
         """The function's result for each tuple of arguments, from `--jobs` processes."""
         return Parallel(self.options.jobs)(delayed(_alone)(function, call) for call in calls)
 
-    def save(self, figure: Figure, name: str) -> None:
+    def save(self, figure: "Figure", name: str) -> None:
         """Only a run on all faces replaces a plot of the docs."""
         folder = DOCS_IMAGES if self._is_whole else OUT / "plots"
         folder.mkdir(parents=True, exist_ok=True)

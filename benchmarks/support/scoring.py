@@ -4,13 +4,12 @@ import time
 from collections.abc import Mapping
 
 import numpy as np
-from sklearn.metrics import roc_auc_score
 
 from benchmarks.support.cache import Fitter
 from workbench.core.arrays import Floats, Image
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import LabelSet
-from workbench.evaluation.metrics import FAILURE_ABOVE, relative_error
+from workbench.evaluation.metrics import FAILURE_ABOVE, known_mean, relative_error
 from workbench.io.images import read_image
 
 
@@ -38,6 +37,5 @@ def side_by_side(
 
 def confidence_area(errors: Floats, confidence: Floats) -> float:
     """The area under the ROC curve for telling good fits from failed; NaN without both kinds."""
-    fitted = ~np.isnan(errors)
-    good = errors[fitted] <= FAILURE_ABOVE
-    return float(roc_auc_score(good, confidence[fitted])) if 0 < good.sum() < good.size else np.nan
+    good, failed = confidence[errors <= FAILURE_ABOVE], confidence[errors > FAILURE_ABOVE]
+    return float(known_mean((np.sign(good[:, None] - failed) + 1) / 2))

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from sklearn.metrics import roc_auc_score
 
 from benchmarks.corrections import CORRECTIONS, corrected
 from benchmarks.papers.claims import claim_row
@@ -64,10 +65,14 @@ def test_a_face_without_a_fit_is_never_dropped():
     assert "missed" in figure(np.nan, Goal(5))
 
 
-def test_confidence_area_is_the_share_of_pairs_in_order():
-    errors, confidence = np.array([2, 7, 9, 30, np.nan]), np.array([0.9, 0.4, 0.5, 0.1, np.nan])
-    assert confidence_area(errors, confidence) == 0.75
-    assert np.isnan(confidence_area(errors[:2], confidence[:2]))
+def test_confidence_area_is_that_of_scikit_learn():
+    random = np.random.default_rng(0)
+    errors = random.uniform(0, 12, 200)
+    confidence = np.round(random.normal(-errors, 4))  # with ties
+    expected = roc_auc_score(errors <= 8, confidence)
+    with_a_miss = np.append(errors, np.nan), np.append(confidence, np.nan)
+    assert confidence_area(*with_a_miss) == pytest.approx(expected)
+    assert np.isnan(confidence_area(errors / 2, confidence))
 
 
 def test_the_user_corrects_the_worst_point_first_and_none_twice():
