@@ -114,6 +114,10 @@ class PhotoView(QWidget):
         self.viewport_changed.emit()
         self.update()
 
+    def redraw(self) -> None:
+        """After a move of a drag."""
+        self.update()
+
     def paint_photo(self, painter: QPainter) -> None:
         painter.fillRect(self.rect(), QColor(theme.current().backdrop))
         if self.photo:
@@ -179,7 +183,7 @@ class PhotoView(QWidget):
             return
         if self.tool and self.dragging:
             self.tool.drag(pointer)
-            self.update()
+            self.redraw()
         elif self.tool:
             self.setCursor(self.tool.hover(pointer))
         self.hovered.emit(pointer.image)

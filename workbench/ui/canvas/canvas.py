@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtGui import QAction, QContextMenuEvent, QImage, QKeyEvent, QPainter
+from PySide6.QtCore import QPointF, Qt, QTimer, Signal
+from PySide6.QtGui import QAction, QContextMenuEvent, QImage, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QMenu
 
 from workbench.controller.session import Session
@@ -29,6 +29,7 @@ ARROWS = {
 }
 FINE_NUDGE = 0.2
 PAN_STEP = 40
+LONGEST_FRAME_MS = 33
 NOTHING_OPEN = (
     "Drop photos, a folder, label files or a project here,\nor open them from the File menu."
 )
@@ -45,6 +46,9 @@ class Canvas(PhotoView):
         self._edit_tool, self._anchor_tool = EditTool(session, view), AnchorTool(session, self)
         self._chosen_tool: Tool | None = None
         self._awaits_face = False  # zoom to it when it comes, unless the user has zoomed
+        self._is_behind = False  # the mouse has moved on since the last paint
+        self._frame = QTimer(self, singleShot=True, interval=LONGEST_FRAME_MS)
+        self._frame.timeout.connect(self._catch_up)
         self.captions = Captions(session, view)
         self.layers += [
             self.maps.paint,
@@ -104,6 +108,22 @@ class Canvas(PhotoView):
             self.paint_photo(painter)
             self.paint_layers(painter, self.viewport)
         return picture
+
+    def redraw(self) -> None:
+        """Painting takes the interpreter from the fit, whose arrival will paint anyway."""
+        if self.dragging and self._session.live.worker.busy and self._frame.isActive():
+            self._is_behind = True
+        else:
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self._is_behind = False
+        self._frame.start()
+        super().paintEvent(event)
+
+    def _catch_up(self) -> None:
+        if self._is_behind:
+            self.update()
 
     def paint_tool(self, painter: QPainter, viewport: Viewport) -> None:
         super().paint_tool(painter, viewport)
@@ -194,7 +214,7 @@ class Canvas(PhotoView):
         if self._awaits_face and face and not face.missing.all():
             self._awaits_face = False
             self.frame_face()
-        self.update()
+        self.redraw()
 
     def _keep_viewport(self) -> None:
         self._awaits_face = False
@@ -210,6 +230,7 @@ class Canvas(PhotoView):
         return not np.any((x < 0) | (y < 0) | (x > self.width()) | (y > self.height()))
 
     def _read_maps(self, point: Floats | None) -> None:
-        if self._view.options.overlay:
-            self.maps.cursor = None if self.dragging else point
+        before = self.maps.reading()
+        self.maps.cursor = None if self.dragging else point
+        if self.maps.reading() != before:
             self.update(self.maps.bar_rect(self.viewport).toAlignedRect())

@@ -80,8 +80,7 @@ class MapLayer:
 
     def reading(self) -> str:
         """The value under the cursor, and whose map it is from."""
-        overlay = self.overlay
-        if overlay is None or self.cursor is None:
+        if self.cursor is None or (overlay := self.overlay) is None:
             return ""
         if (found := heat.value_at(overlay.maps, self.cursor)) is None:
             return ""

@@ -10,7 +10,7 @@ from workbench.ui.drawing import marks
 from workbench.ui.drawing.viewport import Viewport
 from workbench.ui.view_state import ViewState
 
-MESH = "#90ffffff"
+MESH = "#c0202a60"
 NORMAL = "#b6ff5c"
 
 

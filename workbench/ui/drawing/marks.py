@@ -5,7 +5,7 @@ from itertools import groupby
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 
 from workbench.core.arrays import Floats
 from workbench.core.labels import Face, Source
@@ -28,7 +28,10 @@ _CORNERS: dict[Source, list[tuple[float, float]]] = {
     Source.IMPORT: [(0, -1.45), (1.3, 0.85), (-1.3, 0.85)],
     Source.PERSON: [(-1, -1), (1, -1), (1, 1), (-1, 1)],
 }
-_CURVE_STEPS = 5
+# (4, 4): the weights of four points in a row, at four places between the middle two.
+_SPLINE = (np.arange(4)[:, None] / 4) ** np.arange(4) @ np.array(
+    [[0, 1, 0, 0], [-0.5, 0, 0.5, 0], [1, -2.5, 2, -0.5], [-0.5, 1.5, -1.5, 0.5]]
+)
 
 
 def pen(colour: str, width: float = 1.0, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
@@ -41,12 +44,10 @@ def placed(points: Floats) -> list[QPointF]:
 
 def smooth_curve(points: Floats, closed: bool) -> Floats:
     """A Catmull-Rom spline through `points` (n, 2); a closed one ends where it begins."""
-    before, after = (points[-2], points[1]) if closed else (points[0], points[-1])
-    padded = np.vstack([before, points, after])
-    t = np.arange(_CURVE_STEPS)[:, None] / _CURVE_STEPS
-    basis = np.array([[0, 2, 0, 0], [-1, 0, 1, 0], [2, -5, 4, -1], [-1, 3, -3, 1]]) / 2
-    spans = padded[np.arange(len(points) - 1)[:, None] + np.arange(4)]
-    return np.vstack([(t ** np.arange(4) @ basis @ spans).reshape(-1, 2), points[-1]])
+    count = len(points)
+    padded = points[[-2 if closed else 0, *range(count), 1 if closed else -1]]
+    spans = padded[np.arange(count - 1)[:, None] + np.arange(4)]
+    return np.concatenate([(_SPLINE @ spans).reshape(-1, 2), points[-1:]])
 
 
 def contour_lines(points: Floats, contour: tuple[int, ...], smooth: bool) -> list[Floats]:
@@ -82,11 +83,9 @@ def draw_dots(painter: QPainter, points: Floats, colour: str, radius: float = 2.
         painter.drawEllipse(point, radius, radius)
 
 
-def draw_rings(
-    painter: QPainter, points: Floats, colour: str, radius: float, width: float = 1.5
-) -> None:
+def draw_rings(painter: QPainter, points: Floats, colour: str, radius: float) -> None:
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    for stroke in (pen(OUTLINE, width + 1.7), pen(colour, width)):
+    for stroke in (pen(OUTLINE, 3.2), pen(colour, 1.5)):
         painter.setPen(stroke)
         for point in placed(points):
             painter.drawEllipse(point, radius, radius)
@@ -141,13 +140,22 @@ def draw_markers(painter: QPainter, points: Floats, face: Face, radius: float = 
 
 def anchor_radius(anchors: Floats) -> float:
     """Wide enough to go around an eye's points and leave them free to be seen and dragged."""
-    return float(np.clip(0.27 * np.linalg.norm(anchors[-1] - anchors[0]), 14, 60))
+    return float(np.clip(0.25 * np.linalg.norm(anchors[-1] - anchors[0]), 14, 60))
 
 
 def draw_anchors(painter: QPainter, anchors: Floats, radius: float | None = None) -> None:
-    """A ring each, with a sight at its centre."""
+    """A broken ring each, with a sight at its centre."""
     radius = radius or anchor_radius(anchors)
-    draw_rings(painter, anchors, ANCHOR, radius, min(radius / 7, 2.2))
+    arcs = QPainterPath()
+    for centre in placed(anchors):
+        box = QRectF(centre.x() - radius, centre.y() - radius, 2 * radius, 2 * radius)
+        for start in range(25, 360, 90):
+            arcs.arcMoveTo(box, start)
+            arcs.arcTo(box, start, 40)
+    width = min(radius / 6, 2.5)
+    for stroke in (pen(OUTLINE, width + 1.5), pen(ANCHOR, width)):
+        stroke.setCapStyle(Qt.PenCapStyle.RoundCap)
+        painter.strokePath(arcs, stroke)
     directions = np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])
     inner, outer = ((anchors[:, None] + directions * r).reshape(-1, 2) for r in (2, 8))
     draw_segments(painter, inner, outer, pen(ANCHOR, 1.4))

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSizePolicy
 
 from workbench.core.arrays import Floats
 from workbench.core.trace import Step
@@ -70,6 +71,7 @@ class CostCurve:
 
         self.widget: Any = pyqtgraph.PlotWidget(background=None, enableMenu=False)
         self.widget.setMinimumHeight(110)
+        self.widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.widget.setMouseEnabled(False, False)
         self.widget.hideButtons()
@@ -82,6 +84,7 @@ class CostCurve:
         if self._theme is not theme.current():
             self._take_theme(theme.current())
         iterations = np.arange(1, len(costs) + 1)
+        self.widget.getAxis("bottom").setTickSpacing(levels=[(1 + len(costs) // 10, 0)])
         self.line.setData(iterations, costs)
         self._dot.setData(iterations[current : current + 1], costs[current : current + 1])
 

@@ -8,7 +8,7 @@ from workbench.ui.widgets import Readout, label, row, tool_button
 from workbench.ui.window import Window
 
 RIGHT = Qt.AlignmentFlag.AlignRight
-HINT = "Drag a ring or any point. Shift+drag selects, Enter approves, F1 lists the keys."
+HINT = "Drag an anchor or any point. Shift+drag selects, Enter approves, F1 lists the keys."
 
 
 def install(window: Window) -> None:
