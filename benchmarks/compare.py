@@ -12,8 +12,6 @@ import time
 
 import dlib
 import numpy as np
-from workbench.io.detection import find_faces
-from workbench.io.models import DEFAULT_MODEL, load_model
 
 from benchmarks.contestants.dlib_trees import DlibTrees
 from benchmarks.contestants.opencv_lbf import OpenCvLbf, build_trainer
@@ -24,7 +22,9 @@ from benchmarks.support.datasets import BUNDLED_SET, SETS, DataSet, face_count
 from benchmarks.support.scoring import side_by_side
 from benchmarks.support.tables import ERROR_GOALS, ERROR_NOTE, Goal, figure, mean_error, print_table
 from workbench.core.labels import LabelSet
+from workbench.io.detection import find_faces
 from workbench.io.images import read_image
+from workbench.io.models import DEFAULT_MODEL, load_model
 
 TRAINING_GOALS = {"300w": Goal(1, unit="×"), "imm": Goal(0.5, unit="×")}
 DETECTION_GOAL = Goal(6, unit="×")

@@ -5,7 +5,6 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
-from workbench.io.models import load_model
 
 from benchmarks.support.bench import Bench, parser_for
 from benchmarks.support.models import add_model_option, model_note, models_for
@@ -20,6 +19,7 @@ from workbench.core.pyramid import Pyramid
 from workbench.evaluation.metrics import known_mean, relative_error, span
 from workbench.evaluation.palette import series_colour
 from workbench.io.images import read_image
+from workbench.io.models import load_model
 
 Pins = dict[int, tuple[float, float]]
 

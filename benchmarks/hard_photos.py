@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
-from workbench.io.detection import find_faces
-from workbench.io.models import load_model
 
 from benchmarks.accuracy import AREA_GOAL
 from benchmarks.contestants.ours import fitter_of
@@ -19,7 +17,9 @@ from benchmarks.support.tables import ERROR_NOTE, Goal, figure, found_share, mea
 from workbench.core.arrays import Floats
 from workbench.core.labels import LabelSet
 from workbench.evaluation.metrics import FAILURE_ABOVE, FOUND_WITHIN, known_mean, relative_error
+from workbench.io.detection import find_faces
 from workbench.io.images import read_image
+from workbench.io.models import load_model
 
 Version = Callable[[Photo, np.random.Generator], Photo]
 

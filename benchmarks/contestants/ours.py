@@ -4,14 +4,13 @@ import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from workbench.io.models import DEFAULT_MODEL, load_model, save_model
-
 import workbench
 from benchmarks.support.cache import Fitter, Training
 from benchmarks.support.datasets import BUNDLED_SET, DataSet
 from workbench.core.labels import LabelSet
 from workbench.core.model import Model
 from workbench.io.bundled import bundled_folder
+from workbench.io.models import DEFAULT_MODEL, load_model, save_model
 
 MODEL = "model.npz"
 SOURCE = ("core/**/*.py", "training/**/*.py", "io/models.py")

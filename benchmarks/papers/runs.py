@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from workbench.io.models import load_model
-
 from workbench.core.labels import LabelSet
 from workbench.core.settings import FUSIONS, FitSettings
 from workbench.evaluation.runner import Run, Trial, evaluate
+from workbench.io.models import load_model
 
 Runs = Mapping[Trial, Run]
 ByPreset = Mapping[str, Runs]
