@@ -2,12 +2,13 @@
 
     python -m benchmarks.large_project [--images N] [--pages N]
 
-The photos are links to one sample portrait, enlarged to 6 megapixels. Each part runs in a process
-of its own, so that its peak memory is its own.
+The photos are links to one sample portrait, enlarged to 6 megapixels. The window runs in a process
+of its own, so that its peak memory is its own; without a display it is drawn off screen.
 """
 
 import argparse
 import multiprocessing
+import os
 import resource
 import shutil
 import sys
@@ -19,15 +20,15 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from PySide6.QtCore import QCoreApplication
+from PySide6.QtWidgets import QApplication
 
 import workbench
 from workbench.controller.projects import default_setup
-from workbench.controller.session import Session
 from workbench.core.labels import Face
 from workbench.io.bundled import bundled_folder
 from workbench.io.project.records import ImageFile, ImageLabels
 from workbench.io.project.store import ProjectStore
+from workbench.ui.window import Window
 
 SIDE = 2450
 EDITS = 200
@@ -40,7 +41,8 @@ def enlarged_portrait(folder: Path) -> tuple[Path, Face]:
     return photo, fits[0].to_face()
 
 
-def build(project: Path, photo: Path, face: Face, count: int) -> None:
+def build(project: Path, count: int) -> None:
+    photo, face = enlarged_portrait(project.parent)
     records = []
     for number in range(count):
         path = project.parent / f"{number // 1000}" / f"{number}.jpg"
@@ -66,26 +68,28 @@ def timed(action: Callable[[], object]) -> tuple[float, float]:
 
 
 def use(project: Path, pages: int) -> None:
-    application = QCoreApplication([])
-    session = Session()
-    seconds, used = timed(lambda: session.intake.open([project]))
+    application = QApplication([])
+    window = Window()
+    window.show()
+    session = window.session
+    seconds, used = timed(lambda: (session.intake.open([project]), application.processEvents()))
     print(f"open {len(session.listing.ids):,} images: {seconds:.2f} s ({used:.2f} s of processor)")
     session.wait()
     edits = []
     for number in range(EDITS):
         edits.append(timed(lambda at=number: session.points.place(8, (at, at), refit=False))[0])
         session.wait()
+        application.processEvents()
     assert session.document.save_problem is None
     median, high, most = np.percentile(edits, [50, 95, 100]) * 1000
     print(f"store an edit: median {median:.1f} ms, 95% {high:.1f} ms, longest {most:.1f} ms")
     for _ in range(pages):
         session.listing.step(1)
-        session.thumbnails.get(session.cursor.image)
         session.wait()
         application.processEvents()
         assert session.live.fit is not None
     print(f"peak memory after {pages:,} photos, each with its trace: {peak_megabytes():.0f} MB")
-    session.close()
+    window.close()
 
 
 def apart(function: Callable[..., None], *arguments: object) -> None:
@@ -103,8 +107,10 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name).resolve()
-        photo, face = enlarged_portrait(folder)
-        apart(build, folder / "large.lmproj", photo, face, options.images)
+        os.environ["WORKBENCH_HOME"] = str(folder / "home")
+        if sys.platform == "linux" and "DISPLAY" not in os.environ:
+            os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+        apart(build, folder / "large.lmproj", options.images)
         apart(use, folder / "large.lmproj", options.pages)
 
 

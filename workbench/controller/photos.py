@@ -20,8 +20,8 @@ from workbench.io.images import read_image, read_thumbnail
 from workbench.io.project.records import ImageFile
 from workbench.io.project.relink import Problem, examine
 
-CACHED_PHOTOS = 6
-CACHED_BYTES = 160_000_000
+CACHED_PHOTOS = 3  # the current one and its neighbours
+CACHED_BYTES = 80_000_000
 CACHED_THUMBNAILS = 1500
 THUMBNAIL_SIDE = 96
 
