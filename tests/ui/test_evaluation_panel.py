@@ -22,13 +22,13 @@ def labels(tmp_path, model, portrait):
     points = points_of(labels, 2)
     points[:17] += 2
     points[30] += [6, 0]
-    write_labels(labels := changed(labels, 2, points=points), tmp_path / "labels.csv")
+    write_labels(labels := changed(labels, 2, points=points), tmp_path / "labels.lmproj")
     return labels
 
 
 @pytest.fixture
 def user(start, labels, tmp_path):
-    return start(tmp_path / "labels.csv")
+    return start(tmp_path / "labels.lmproj")
 
 
 def finish(qtbot, panel):

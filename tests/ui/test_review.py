@@ -21,8 +21,8 @@ def user(start, tmp_path):
         points = points_of(labels, index)
         points[SPOT] += by
         labels = changed(labels, index, points=points)
-    write_labels(labels, tmp_path / "leaves.csv")
-    return start(tmp_path / "leaves.csv")
+    write_labels(labels, tmp_path / "leaves.lmproj")
+    return start(tmp_path / "leaves.lmproj")
 
 
 def click_row(user, view, row):

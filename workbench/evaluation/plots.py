@@ -9,14 +9,14 @@ from matplotlib.text import Text
 from matplotlib.ticker import PercentFormatter
 
 from workbench.core.arrays import Floats
-from workbench.core.scheme import Scheme
 from workbench.evaluation.metrics import share_within
 from workbench.evaluation.palette import ERROR_COLOUR_MAP, series_colour
-from workbench.evaluation.summary import Section
+from workbench.evaluation.summary import Section, Summary
 
 INK = "#4b5563"
 GRID = "#8080802e"  # see-through, to suit a light or a dark ground
 CURVE_STEPS = 400
+LEGEND_ROWS_INSIDE = 3
 
 
 def draw_curves(axes: Axes, errors: Mapping[str, Floats], limit: float, label: str) -> None:
@@ -35,13 +35,16 @@ def draw_section_curves(axes: Axes, section: Section) -> None:
     errors = {summary.run.trial.method: summary.errors for summary in section.summaries}
     draw_curves(axes, errors, section.curve_limit, "Error, % of anchor distance")
     axes.axvline(section.threshold, color="#808080", linestyle=":", linewidth=1.2)
-    axes.annotate("failures →", (section.threshold, 0.7), (5, 0), textcoords="offset points")
+    axes.annotate("failures →", (section.threshold, 1.02), (0, 3), textcoords="offset points")
+    if len(errors) > LEGEND_ROWS_INSIDE:
+        axes.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5), handlelength=1)
 
 
-def draw_point_errors(
-    axes: Axes, scheme: Scheme, shape: Floats, errors: Floats, largest: float
-) -> None:
-    """The (n,) errors on an (n, 2) shape, by colour and by size, on a scale up to `largest`."""
+def draw_point_errors(axes: Axes, summary: Summary) -> None:
+    """Each point's mean error on the mean shape, by colour and by size."""
+    scheme, shape = summary.run.truth.scheme, summary.run.truth.mean_shape
+    errors = summary.point_errors
+    largest = float(np.nanmax(errors, initial=0.01))
     for contour in scheme.contours.values():
         axes.plot(*shape[list(contour)].T, color="#80808066", linewidth=1.2, zorder=1)
     sizes = (15 + 110 * errors / largest) * min(1, 68 / scheme.size)

@@ -70,12 +70,6 @@ class Section:
         most = [float(np.percentile(found, 90)) for found in errors if found.size]
         return 1.25 * max([self.threshold, *most])
 
-    @property
-    def largest_point_error(self) -> float:
-        """The top of a colour scale that all runs share."""
-        errors = np.array([summary.point_errors for summary in self.summaries])
-        return float(np.nanmax(errors, initial=0.01))
-
 
 def sections_of(evaluation: Evaluation, threshold: float = FAILURE_ABOVE) -> list[Section]:
     """The unseen faces first. A section with no face is left out."""

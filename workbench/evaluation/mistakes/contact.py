@@ -28,12 +28,13 @@ class Contacts:
         self.points = np.array([face.points for _, face in usable])
         self._shape = alignment.typical_shape(self.points)
         self._poses = alignment.poses_of(self.points, self._shape)
+        self._departures = self._poses.to_frame(self.points) - self._shape
         # Going to another point then needs no photo to be decoded again.
         self._face_cutout = lru_cache(CACHED_FACES)(self._cut_face)
 
     def strays(self, point: int) -> Floats:
         """(k,) how far the point is from its usual place among its nearest points; NaN: missing."""
-        departures = self._poses.to_frame(self.points) - self._shape
+        departures = self._departures
         others = np.argsort(lengths(self._shape - self._shape[point]))
         nearest = departures[:, others[others != point][:4]]
         return lengths(departures[:, point] - np.nan_to_num(known_mean(nearest, axis=1)))

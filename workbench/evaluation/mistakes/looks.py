@@ -1,5 +1,7 @@
 """Whether a photo looks, under its labels, as the set's other photos do. It needs no model."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from workbench.core.arrays import Floats
@@ -22,13 +24,11 @@ def look_of(photo: Pyramid, points: Floats, pose: Similarity) -> Floats:
     patches -= patches.mean(axis=1, keepdims=True)
     # The added contrast keeps the noise of a blank patch from counting as a pattern.
     patches /= patches.std(axis=1, keepdims=True) + 2
-    return np.asarray(patches.ravel() / (np.linalg.norm(patches) + 1e-9), np.float32)
+    return np.asarray(patches.ravel() / (np.linalg.norm(patches) + 1e-9), np.float16)
 
 
-def likeness(looks: Floats) -> Floats:
-    """(k,) the correlation of each of (k, d) looks with the mean of all the others."""
-    total = looks.sum(axis=0, dtype=np.float64)
-    own = np.einsum("kd,kd->k", looks, looks)
-    shared = looks @ total.astype(np.float32)
-    others = np.sqrt(np.maximum(total @ total - 2 * shared + own, 1e-9))
-    return np.asarray((shared - own) / others)
+def likeness(looks: Collection[Floats]) -> Floats:
+    """The correlation of each look with the mean of all the others."""
+    total = sum(look.astype(np.float64) for look in looks)
+    others = ((look, total - look) for look in looks)
+    return np.array([look @ rest / (np.linalg.norm(rest) + 1e-9) for look, rest in others])

@@ -69,7 +69,7 @@ def examine_photos(
 def _relative_likeness(looks: dict[int, Floats], count: int) -> Floats:
     relative = np.full(count, np.nan)
     if len(looks) >= FEWEST_LOOKS:
-        values = likeness(np.array(list(looks.values())))
+        values = likeness(looks.values())
         if (usual := np.median(values)) >= LEAST_LIKENESS:
             relative[list(looks)] = values / usual
     return relative

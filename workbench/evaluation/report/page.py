@@ -92,7 +92,7 @@ def _method(section: Section, index: int) -> str:
 
 def _plots(section: Section, index: int) -> str:
     summary = section.summaries[index]
-    points = pictures.points_picture(summary, section.largest_point_error)
+    points = pictures.points_picture(summary)
     stages = pictures.stages_picture(summary, index)
     return (
         f'<div class="pair"><div><h4>Error of each point</h4>{points}</div>'

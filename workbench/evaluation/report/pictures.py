@@ -23,11 +23,9 @@ def curves_picture(section: Section) -> str:
     return _embed(figure, "Cumulative error curves")
 
 
-def points_picture(summary: Summary, largest: float) -> str:
-    figure, truth = Figure((4.6, 3.8), layout="constrained"), summary.run.truth
-    plots.draw_point_errors(
-        figure.subplots(), truth.scheme, truth.mean_shape, summary.point_errors, largest
-    )
+def points_picture(summary: Summary) -> str:
+    figure = Figure((4.6, 3.8), layout="constrained")
+    plots.draw_point_errors(figure.subplots(), summary)
     return _embed(figure, "Mean error of each point, on the mean shape")
 
 

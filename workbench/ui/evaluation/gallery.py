@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QIcon, QPainter, QPixmap
+from PySide6.QtGui import QIcon, QPainter, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem
 
 from workbench.core.scheme import Scheme
@@ -13,7 +13,7 @@ from workbench.ui.drawing import marks
 from workbench.ui.drawing.photo import to_qimage
 from workbench.ui.widgets import plain_tip
 
-SIDE = 100
+NARROWEST_CELL, GAP = 106, 8
 
 
 class Gallery(QListWidget):
@@ -25,8 +25,15 @@ class Gallery(QListWidget):
         self.setMovement(QListView.Movement.Static)
         self.setResizeMode(QListView.ResizeMode.Adjust)
         self.setTextElideMode(Qt.TextElideMode.ElideRight)
-        self.setIconSize(QSize(SIDE, SIDE))
-        self.setGridSize(QSize(SIDE + 8, SIDE + self.fontMetrics().height() + 12))
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        room = self.viewport().width() - GAP // 2
+        cell = room // max(1, room // NARROWEST_CELL)
+        self.setIconSize(QSize(cell - GAP, cell - GAP))
+        self.setGridSize(QSize(cell, cell + self.fontMetrics().height() + GAP // 2))
+        super().resizeEvent(event)
 
     def show_exhibits(self, exhibits: Sequence[Exhibit], scheme: Scheme) -> None:
         self.clear()

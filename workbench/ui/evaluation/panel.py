@@ -46,8 +46,8 @@ class EvaluationPanel(QWidget):
         layout.addWidget(self.gallery, stretch=1)
 
         more.clicked.connect(self._open_results)
-        self.gallery.currentRowChanged.connect(self._open_face)
-        self.gallery.clicked.connect(lambda index: self._open_face(index.row()))
+        self.gallery.itemSelectionChanged.connect(self._open_selected)
+        self.gallery.clicked.connect(self._open_selected)
         evaluating.answered.connect(self._show_study)
         window.session.models.changed.connect(self._list_choices)
         window.closing.connect(evaluating.cancel)
@@ -77,6 +77,7 @@ class EvaluationPanel(QWidget):
 
     def _show_study(self) -> None:
         study = self.evaluating.study
+        self.gallery.clear()
         self._views = study.views if study else []
         self.shown.clear()
         self.shown.addItems([wording.view_title(*view) for view in self._views])
@@ -90,7 +91,6 @@ class EvaluationPanel(QWidget):
             self._show_summary(0)
         else:
             self.headline.setText(INTRODUCTION)
-            self.gallery.clear()
 
     def _show_summary(self, index: int) -> None:
         study, (_, summary) = self.evaluating.study, self._views[index]
@@ -106,9 +106,11 @@ class EvaluationPanel(QWidget):
                 self.figures.addRow(measure.name, value)
         self.gallery.show_exhibits(study.galleries[summary], summary.run.truth.scheme)
 
+    def _open_selected(self) -> None:
+        for index in self.gallery.selectedIndexes():
+            self._open_face(index.row())
+
     def _open_face(self, place: int) -> None:
-        if place < 0:
-            return
         window, (_, summary) = self._window, self._views[self.shown.currentIndex()]
         with reporting(self):
             if self.evaluating.open_face(summary.run, self.gallery.exhibits[place].row):

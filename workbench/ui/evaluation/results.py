@@ -94,7 +94,7 @@ class ResultsDialog(QDialog):
                     item.setForeground(QColor(theme.current().muted))
 
     def _draw_plots(self, section: Section, summary: Summary) -> None:
-        colours, figure, truth = theme.current(), self.figure, summary.run.truth
+        colours, figure = theme.current(), self.figure
         figure.clear()
         figure.set_facecolor(colours.base)
         grid = figure.add_gridspec(2, 2, width_ratios=(5, 4), hspace=0.06, wspace=0.05)
@@ -102,11 +102,7 @@ class ResultsDialog(QDialog):
         if not np.isnan(summary.errors).all():
             colour = series_colour(section.summaries.index(summary))
             plots.draw_stage_errors(figure.add_subplot(grid[1, 0]), summary.stage_errors, colour)
-            plots.draw_point_errors(
-                figure.add_subplot(grid[:, 1]),
-                *(truth.scheme, truth.mean_shape),
-                *(summary.point_errors, section.largest_point_error),
-            )
+            plots.draw_point_errors(figure.add_subplot(grid[:, 1]), summary)
         plots.finish(figure, colours.text)
         figure.canvas.draw_idle()
 

@@ -33,6 +33,7 @@ class ContactSheetDialog(QDialog):
         self.setWindowTitle("Contact sheet")
         self.resize(8 * (SIDE + 2 * GAP) + 44, 620)
         self._session = session = window.session
+        self._view = window.view
         self.sheet = sheet = ContactSheet(session)
         self.points = QComboBox(maxVisibleItems=20, minimumContentsLength=8)
         self.unusual_first = QCheckBox("Most unusual first")
@@ -66,7 +67,7 @@ class ContactSheetDialog(QDialog):
         self.sheet.read()
         self.points.clear()
         self.points.addItems(self._scheme.names)
-        self.points.setCurrentIndex(self._session.cursor.point or 0)
+        self.points.setCurrentIndex(self._view.inspected_point)
         self._choose()
         self.status.setText("Reading the labels…")
         self.show()
@@ -133,5 +134,5 @@ class _TilePainter(QStyledItemDelegate):
             painter.drawImage(square, to_qimage(tile))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             centre = QRectF(square).center()
-            marks.draw_dots(painter, np.array([[centre.x(), centre.y()]]), marks.ANCHOR)
+            marks.draw_dots(painter, np.array([[centre.x(), centre.y()]]), marks.PEAK, 3)
         painter.restore()

@@ -46,6 +46,7 @@ class ReviewPanel(QWidget):
     def _open(self, index: QModelIndex) -> None:
         finding = self.findings.findings[index.row()]
         if self.reviewing.open_finding(finding):
+            self._window.view.set(fit_beside_truth=False)
             self._window.say(f"{finding.face.title}: {finding.verdict}")
         else:
             self._window.say("That photo is no longer in the project.")
