@@ -47,11 +47,15 @@ class PaintedFits:
             self.count, self._last = self.count + 1, self._live.fit
 
 
+def processor_times():
+    """Of the UI thread, and of all others."""
+    return np.array([time.thread_time(), time.process_time() - time.thread_time()])
+
+
 def drag(window, painted, place, seconds):
-    """Fits shown a second, the longest stall, and the UI thread's processor time for each fit."""
     canvas, live, left = window.canvas, window.session.live, Qt.MouseButton.LeftButton
     origin = canvas.viewport.to_view(place)
-    moments, before, used = [time.perf_counter()], painted.count, time.thread_time()
+    moments, before, clocks = [time.perf_counter()], painted.count, processor_times()
 
     def spot():
         angle = 4 * (moments[-1] - moments[0])
@@ -69,14 +73,15 @@ def drag(window, painted, place, seconds):
 
     QTest.mousePress(canvas, left, pos=spot())
     run_until(move, MOUSE_MS)
-    fits, elapsed, used = (
-        painted.count - before,
-        moments[-1] - moments[0],
-        time.thread_time() - used,
-    )
+    fits, elapsed = painted.count - before, moments[-1] - moments[0]
+    ui, worker = (processor_times() - clocks) / fits * 1000
     QTest.mouseRelease(canvas, left, pos=spot())
     run_until(is_stored, MOUSE_MS)
-    return fits / elapsed, np.diff(moments).max(), used / elapsed
+    return (
+        f"{fits / elapsed:.1f} new fits shown a second, longest stall"
+        f" {np.diff(moments).max() * 1000:.0f} ms (processor time a fit: {worker:.0f} ms fitting,"
+        f" {ui:.0f} ms on the UI thread)"
+    )
 
 
 def large_photo(folder):
@@ -94,11 +99,7 @@ def measure_drags(folder, seconds):
         QTest.qWait(500)
         for what in ("an anchor", "a pin"):
             place = live.anchors[0] if what == "an anchor" else live.face.points[CHIN]
-            rate, stall, load = drag(window, painted, place, seconds)
-            print(
-                f"dragging {what}, {name}: {rate:.1f} new fits shown a second,"
-                f" longest stall {stall * 1000:.0f} ms, UI thread busy {load:.0%} of the time"
-            )
+            print(f"dragging {what}, {name}: {drag(window, painted, place, seconds)}")
     window.close()
 
 

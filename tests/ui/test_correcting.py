@@ -67,6 +67,18 @@ def test_a_point_can_move_alone(user, by_switch):
     assert moved(before, user.face) == [CHIN]
 
 
+def test_a_drag_faster_than_the_fits_keeps_the_handle_up_and_ends_at_its_last_move(user):
+    chin = user.face.points[CHIN]
+    user.press(chin)
+    QTest.mouseMove(user.canvas, user.spot(chin + DOWN))
+    x, y = user.canvas.viewport.to_view(user.session.live.face.points[CHIN]).astype(int)
+    assert user.sees()[y, x].tolist() == [0xFF, 0xC5, 0x3D]
+    for share in np.linspace(1, 2, 20):
+        QTest.mouseMove(user.canvas, user.spot(chin + share * DOWN))
+    user.release(chin + 2 * DOWN)
+    assert user.face.points[CHIN] == pytest.approx(chin + 2 * DOWN, abs=0.3)
+
+
 def test_a_shaky_click_selects_and_pins_nothing(user):
     chin = user.face.points[CHIN]
     user.drag(chin, chin + 1 / user.canvas.viewport.scale)
@@ -103,7 +115,7 @@ def test_selecting_by_click_contour_list_and_keys(user):
     assert sorted(cursor.selection) == JAW
     user.keys("Esc")
     assert cursor.selection == ()
-    user.click(marks.smooth_curve(points[JAW], False)[22])
+    user.click(marks.smooth_curve(points[JAW], False)[18])
     assert sorted(cursor.selection) == JAW
     tree = user.panel("Points", PointList).tree
     assert len(tree.selectedItems()) == 17

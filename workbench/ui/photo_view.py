@@ -114,9 +114,21 @@ class PhotoView(QWidget):
         self.viewport_changed.emit()
         self.update()
 
-    def redraw(self) -> None:
-        """After a move of a drag."""
-        self.update()
+    def drag_to(self, pointer: Pointer) -> None:
+        if self.tool and self.dragging:
+            self.tool.drag(pointer)
+            self.update()
+
+    def paint_scene(self, painter: QPainter) -> None:
+        painter.drawPixmap(0, 0, self._photo_on_backdrop())
+        self.paint_layers(painter, self.viewport)
+
+    def rendered(self, paint: Callable[[QPainter], None]) -> QPixmap:
+        pixmap = QPixmap(self.size() * self.devicePixelRatioF())
+        pixmap.setDevicePixelRatio(self.devicePixelRatioF())
+        with QPainter(pixmap) as painter:
+            paint(painter)
+        return pixmap
 
     def paint_photo(self, painter: QPainter) -> None:
         painter.fillRect(self.rect(), QColor(theme.current().backdrop))
@@ -136,8 +148,8 @@ class PhotoView(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.drawPixmap(0, 0, self._photo_on_backdrop())
-            self.paint_layers(painter, self.viewport)
+            self.paint_scene(painter)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self.paint_tool(painter, self.viewport)
             if self.placeholder and not self.photo:
                 painter.setPen(QColor(theme.current().muted))
@@ -149,11 +161,7 @@ class PhotoView(QWidget):
         ratio, colour = self.devicePixelRatioF(), theme.current().backdrop
         key = (self.photo, self.viewport, self.tone, ratio, colour)
         if self._backdrop is None or self._backdrop[0] != key:
-            pixmap = QPixmap(self.size() * ratio)
-            pixmap.setDevicePixelRatio(ratio)
-            with QPainter(pixmap) as painter:
-                self.paint_photo(painter)
-            self._backdrop = (key, pixmap)
+            self._backdrop = (key, self.rendered(self.paint_photo))
         return self._backdrop[1]
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -181,9 +189,8 @@ class PhotoView(QWidget):
             self.setCursor(Qt.CursorShape.ClosedHandCursor)
             self.set_viewport(viewport.panned(event.position() - start))
             return
-        if self.tool and self.dragging:
-            self.tool.drag(pointer)
-            self.redraw()
+        if self.dragging:
+            self.drag_to(pointer)
         elif self.tool:
             self.setCursor(self.tool.hover(pointer))
         self.hovered.emit(pointer.image)

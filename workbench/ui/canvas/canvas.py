@@ -4,7 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt, QTimer, Signal
-from PySide6.QtGui import QAction, QContextMenuEvent, QImage, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import (
+    QAction,
+    QContextMenuEvent,
+    QImage,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPixmap,
+)
 from PySide6.QtWidgets import QMenu
 
 from workbench.controller.session import Session
@@ -17,7 +25,7 @@ from workbench.ui.canvas.loupe import paint_loupe
 from workbench.ui.canvas.map_layer import MapLayer
 from workbench.ui.canvas.step_layer import StepLayer
 from workbench.ui.drawing.viewport import Viewport
-from workbench.ui.photo_view import PhotoView, Tool
+from workbench.ui.photo_view import PhotoView, Pointer, Tool
 from workbench.ui.view_state import ViewState
 from workbench.ui.widgets import menu_text
 
@@ -29,7 +37,7 @@ ARROWS = {
 }
 FINE_NUDGE = 0.2
 PAN_STEP = 40
-LONGEST_FRAME_MS = 33
+MOVE_MS = 18
 NOTHING_OPEN = (
     "Drop photos, a folder, label files or a project here,\nor open them from the File menu."
 )
@@ -46,14 +54,16 @@ class Canvas(PhotoView):
         self._edit_tool, self._anchor_tool = EditTool(session, view), AnchorTool(session, self)
         self._chosen_tool: Tool | None = None
         self._awaits_face = False  # zoom to it when it comes, unless the user has zoomed
-        self._is_behind = False  # the mouse has moved on since the last paint
-        self._frame = QTimer(self, singleShot=True, interval=LONGEST_FRAME_MS)
-        self._frame.timeout.connect(self._catch_up)
+        self._unsent: Pointer | None = None
+        self._pace = QTimer(self, singleShot=True, interval=MOVE_MS)
+        self._pace.timeout.connect(self._send_move)
+        self._scene: QPixmap | None = None
+        self._faces = FaceLayer(session, view)
         self.captions = Captions(session, view)
         self.layers += [
             self.maps.paint,
             StepLayer(session, view).paint,
-            FaceLayer(session, view).paint,
+            self._faces.paint,
             self.maps.paint_marks,
             self.captions.paint,
         ]
@@ -69,7 +79,8 @@ class Canvas(PhotoView):
             session.models.changed,
         ):
             signal.connect(self._pick_tool)
-        view.changed.connect(self.update)
+        view.changed.connect(self._repaint_scene)
+        self.viewport_changed.connect(self._repaint_scene)
         self.hovered.connect(self._read_maps)
         self.viewport_changed.connect(self._keep_viewport)
         self._show_photo()
@@ -100,32 +111,52 @@ class Canvas(PhotoView):
         self.setFocus()
 
     def picture(self) -> QImage:
-        """The view without a tool's handles, at twice the size unless the screen is as dense."""
+        """The view without the selection's box, at twice the size unless the screen is as dense."""
         ratio = max(self.devicePixelRatioF(), 2)
         picture = QImage(self.size() * ratio, QImage.Format.Format_RGB32)
         picture.setDevicePixelRatio(ratio)
         with QPainter(picture) as painter:
             self.paint_photo(painter)
             self.paint_layers(painter, self.viewport)
+            self._faces.paint_handles(painter, self.viewport)
         return picture
 
-    def redraw(self) -> None:
-        """Painting takes the interpreter from the fit, whose arrival will paint anyway."""
-        if self.dragging and self._session.live.worker.busy and self._frame.isActive():
-            self._is_behind = True
-        else:
-            self.update()
+    @property
+    def _is_fitting_a_drag(self) -> bool:
+        """Then whatever the UI thread does, it takes from the fit: they share the interpreter."""
+        return self.dragging and self._session.live.worker.busy
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        self._is_behind = False
-        self._frame.start()
-        super().paintEvent(event)
+    def drag_to(self, pointer: Pointer) -> None:
+        self._unsent = pointer
+        if not (self._is_fitting_a_drag and self._pace.isActive()):
+            self._send_move()
 
-    def _catch_up(self) -> None:
-        if self._is_behind:
-            self.update()
+    def _send_move(self) -> None:
+        pointer, self._unsent = self._unsent, None
+        if pointer:
+            self._pace.start()
+            super().drag_to(pointer)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._send_move()
+        super().mouseReleaseEvent(event)
+
+    def paint_scene(self, painter: QPainter) -> None:
+        """Between two fits only the handles move, so the rest is painted once for each fit."""
+        if not self._is_fitting_a_drag:
+            self._scene = None
+            super().paint_scene(painter)
+            return
+        if self._scene is None:
+            self._scene = self.rendered(super().paint_scene)
+        painter.drawPixmap(0, 0, self._scene)
+
+    def _repaint_scene(self) -> None:
+        self._scene = None
+        self.update()
 
     def paint_tool(self, painter: QPainter, viewport: Viewport) -> None:
+        self._faces.paint_handles(painter, viewport)
         super().paint_tool(painter, viewport)
         if self.tool:
             self.captions.paint_prompt(painter, viewport, self.tool.hint)
@@ -214,7 +245,7 @@ class Canvas(PhotoView):
         if self._awaits_face and face and not face.missing.all():
             self._awaits_face = False
             self.frame_face()
-        self.redraw()
+        self.update()
 
     def _keep_viewport(self) -> None:
         self._awaits_face = False

@@ -5,40 +5,60 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from workbench.controller.session import Session
-from workbench.core.arrays import Floats
+from workbench.core.arrays import Floats, Mask
 from workbench.core.labels import Face
 from workbench.ui.drawing import marks
 from workbench.ui.drawing.viewport import Viewport
 from workbench.ui.view_state import ViewState
 
+SMALLEST_MARK, LARGEST_MARK = 1.6, 3.4
+
 
 class FaceLayer:
     def __init__(self, session: Session, view: ViewState) -> None:
         self._session, self._view = session, view
+        self._radius = LARGEST_MARK
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
-        session, options = self._session, self._view.options
-        face, shown = session.live.face, self._view.shown_points
-        if face is None or shown is None or not options.points or is_loading(session):
+        if (shown := self._shown(viewport)) is None:
             return
+        face, places, absent = shown
         self._paint_others(painter, viewport)
         self._paint_rivals(painter, viewport)
-        if (anchors := session.live.anchors) is not None:
-            marks.draw_anchors(painter, viewport.to_view(anchors))
-        places = viewport.to_view(shown)
-        absent = face.missing & (self._view.step is None)
         points = np.where(absent[:, None], np.nan, places)
         self._paint_contours(painter, points, marks.MODEL)
-        if options.uncertainty and self._view.step is None:
+        if self._view.options.uncertainty and self._view.step is None:
             _paint_uncertainty(painter, points, face, viewport.scale)
-        radius = _marker_radius(points)
-        marks.draw_crosses(painter, places[absent], marks.MISSING, radius)
-        marks.draw_markers(painter, points, face, radius)
-        selection, names = list(session.cursor.selection), session.document.scheme.names
-        marks.draw_rings(painter, places[selection], "white", radius + 6.5)
-        named = list(range(len(names))) if options.names else selection[-1:]
-        offset = 3 if options.names else radius + 6
-        marks.draw_names(painter, places[named], [names[i] for i in named], offset)
+        self._radius = _marker_radius(points)
+        marks.draw_crosses(painter, places[absent], marks.MISSING, self._radius)
+        marks.draw_markers(painter, points, face, ~face.pinned & ~absent, self._radius)
+        if self._view.options.names:
+            marks.draw_names(painter, places, self._session.document.scheme.names)
+
+    def paint_handles(self, painter: QPainter, viewport: Viewport) -> None:
+        """What follows the mouse without waiting for a fit: anchors, pins and the selection."""
+        if (shown := self._shown(viewport)) is None:
+            return
+        (face, places, _), session, radius = shown, self._session, self._radius
+        if (anchors := session.live.anchors) is not None:
+            marks.draw_anchors(painter, viewport.to_view(anchors))
+        marks.draw_markers(painter, places, face, face.pinned & ~face.missing, radius)
+        marks.draw_rings(painter, places[list(session.cursor.selection)], "white", radius + 6.5)
+        if (point := session.cursor.point) is not None and not self._view.options.names:
+            name = session.document.scheme.names[point]
+            marks.draw_names(painter, places[[point]], [name], radius + 6)
+
+    def _shown(self, viewport: Viewport) -> tuple[Face, Floats, Mask] | None:
+        """The face, its points in the widget, and which of those are only a missing one's guess."""
+        face, shown = self._session.live.face, self._view.shown_points
+        if (
+            face is None
+            or shown is None
+            or not self._view.options.points
+            or is_loading(self._session)
+        ):
+            return None
+        return face, viewport.to_view(shown), face.missing & (self._view.step is None)
 
     def _paint_contours(self, painter: QPainter, points: Floats, colour: str) -> None:
         if self._view.options.contours:
@@ -80,9 +100,9 @@ def _marker_radius(points: Floats) -> float:
     """Smaller where the points crowd, so that a small face can still be seen."""
     present = points[np.isfinite(points[:, 0])]
     if len(present) < 10:
-        return 3.4
+        return LARGEST_MARK
     room = np.ptp(present, axis=0).max() / np.sqrt(len(present))
-    return float(np.clip(room / 10, 1.6, 3.4))
+    return float(np.clip(room / 10, SMALLEST_MARK, LARGEST_MARK))
 
 
 def _paint_uncertainty(painter: QPainter, points: Floats, face: Face, scale: float) -> None:

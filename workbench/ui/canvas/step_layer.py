@@ -10,7 +10,7 @@ from workbench.ui.drawing import marks
 from workbench.ui.drawing.viewport import Viewport
 from workbench.ui.view_state import ViewState
 
-MESH = "#c0202a60"
+MESH = "#4d7dff"
 NORMAL = "#b6ff5c"
 
 

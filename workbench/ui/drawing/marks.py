@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 
-from workbench.core.arrays import Floats
+from workbench.core.arrays import Floats, Mask
 from workbench.core.labels import Face, Source
 from workbench.core.scheme import Scheme
 
@@ -127,15 +127,14 @@ def draw_marker(
             painter.drawPolygon(QPolygonF(corners))
 
 
-def draw_markers(painter: QPainter, points: Floats, face: Face, radius: float = 3.2) -> None:
+def draw_markers(painter: QPainter, points: Floats, face: Face, which: Mask, radius: float) -> None:
     """`face` tells the points' states; a pin has a ring around it."""
-    present = np.isfinite(points[:, 0])
     plain = (face.sources == Source.MODEL) & ~face.hidden
-    draw_dots(painter, points[plain], MODEL, radius)
-    for index in np.flatnonzero(present & ~plain):
+    draw_dots(painter, points[which & plain], MODEL, radius)
+    for index in np.flatnonzero(which & ~plain & np.isfinite(points[:, 0])):
         source, hidden = Source(face.sources[index]), bool(face.hidden[index])
         draw_marker(painter, QPointF(*points[index]), source, hidden, radius)
-    draw_rings(painter, points[face.pinned], PIN, radius + 4)
+    draw_rings(painter, points[which & face.pinned], PIN, radius + 4)
 
 
 def anchor_radius(anchors: Floats) -> float:
