@@ -14,6 +14,7 @@ from workbench.controller import unattended
 from workbench.core.labels import Face, LabelledImage, LabelSet, Source, Status
 from workbench.core.scheme import Scheme
 from workbench.io.formats import FORMATS, read_labels, write_labels
+from workbench.io.models import save_model
 from workbench.io.project.layout import same_face
 from workbench.io.project.records import Change, ImageLabels
 from workbench.io.project.store import ProjectStore
@@ -158,3 +159,13 @@ def test_fitting_into_a_project_keeps_labels_and_deletions(folder, truth, tmp_pa
         images = read_labels(project).images
         assert [len(image.faces) for image in images] == [1, 0, 1]
         assert same_face(images[0].faces[0], kept)
+
+
+def test_objects_that_are_not_faces_need_their_anchors(folder, truth, tmp_path, model, capsys):
+    things, out = tmp_path / "things.npz", tmp_path / "out.csv"
+    save_model(replace(model, scheme=replace(model.scheme, face=False)), things)
+    assert fit(folder, "--model", things, "-o", out) == 2
+    shutil.copy(folder / "a.jpg", folder / "c.jpg")
+    assert fit(folder, "--model", things, "--anchors-from", truth, "-o", out) == 1
+    assert [path.name for path, _ in read_labels(out).faces()] == ["a.jpg", "b.jpg"]
+    assert "c.jpg: no anchors" in capsys.readouterr().err

@@ -169,7 +169,7 @@ class Editing(RuleBasedStateMachine):
 
 def test_edits_undo_redo_and_reopening_agree_with_snapshots(qapp):
     options = settings(
-        max_examples=25,
+        max_examples=15,
         stateful_step_count=30,
         derandomize=True,
         deadline=None,

@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -206,3 +207,15 @@ def test_the_caches_are_bounded(new_session, photos, monkeypatch):
     assert session.photos.current is not None
     session.cursor.go_to(1)
     assert session.photos.current is None
+
+
+@pytest.mark.skipif(os.name != "posix" or os.geteuid() == 0, reason="needs a folder's permissions")
+def test_a_read_only_folder_shows_on_opening(new_session, project):
+    project.parent.chmod(0o555)
+    try:
+        session = new_session(project)
+        assert "study.lmproj" in session.document.save_problem
+        assert session.live.fit is not None
+    finally:
+        project.parent.chmod(0o755)
+    assert session.projects.retry_saving()

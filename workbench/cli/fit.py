@@ -77,7 +77,9 @@ def fit(
             stored = store.setup()
     setup, fitter = _choose(stored, model, method, output)
     recipe = Recipe(str(setup.model), fitter.method, fitter.settings)
-    starts = _starts(anchors_from, fitter, faults)
+    if not (fitter.model.scheme.face or anchors_from or stored):
+        wrong_call("this model's objects cannot be detected; give anchors with --anchors-from")
+    starts = _starts(anchors_from, fitter, faults) if anchors_from else {}
     photos = _photos(inputs, faults)
     if anchors_from and not any(photo in starts for photo in photos):
         wrong_call(f"{anchors_from} has anchors for none of these photos")
@@ -160,19 +162,13 @@ def _choose(
     return setup, Fitter(loaded, method, setup.settings)
 
 
-def _starts(labels: Path | None, fitter: "Fitter", faults: _Faults) -> "Starts":
+def _starts(labels: Path, fitter: "Fitter", faults: _Faults) -> "Starts":
     from workbench.controller.label_files import read_for
     from workbench.controller.unattended import starts_from
 
-    if labels is not None:
-        if not labels.exists():
-            wrong_call(f"{labels}: there is no such file or folder")
-        return starts_from(read_for(labels, fitter.model.scheme, faults), fitter)
-    if not fitter.model.scheme.face:
-        wrong_call(
-            "this model's objects cannot be detected; give their anchors with --anchors-from"
-        )
-    return {}
+    if not labels.exists():
+        wrong_call(f"{labels}: there is no such file or folder")
+    return starts_from(read_for(labels, fitter.model.scheme, faults), fitter)
 
 
 def _photos(inputs: Sequence[Path], faults: _Faults) -> list[Path]:
