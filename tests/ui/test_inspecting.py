@@ -17,7 +17,7 @@ from workbench.ui.panels.modes import ModesPanel
 from workbench.ui.panels.settings import SettingsPanel
 
 CORNER = 54
-GREEN, RED, PINK = (0x22, 0xF0, 0x5A), (0xFF, 0x2D, 0x2D), (0xFF, 0x66, 0xD0)
+GREEN, RED, PINK = (0x22, 0xF0, 0x5A), (0xFF, 0x2D, 0x2D), (0xF5, 0x3D, 0xFF)
 
 
 def where(pixels, colour):
@@ -79,6 +79,14 @@ def test_the_inspector_marks_each_peak_and_the_truth(user):
     near = user.canvas.viewport.to_view(user.face.points[CORNER])
     red = where(user.sees(), RED)
     assert (np.linalg.norm(red - near, axis=1) < 7).sum() > 8
+
+
+def test_a_truth_beyond_the_map_is_still_seen(user):
+    tile = user.panel("Inspector", Inspector).tiles["fused"]
+    tile.show_picture(tile.picture, "", tile.peak, np.array([[40.0, 7.0]]))
+    seen = user.sees(tile)
+    red, green = where(seen, RED), where(seen, GREEN)
+    assert len(red) > 8 and red[:, 0].min() > green[:, 0].max() + 20
 
 
 def test_stepping_clicking_and_playing_through_the_stages(user, qtbot):

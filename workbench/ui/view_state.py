@@ -55,6 +55,7 @@ class ViewState(QObject):
             session.live.fit_changed,
             session.cursor.selection_changed,
             session.cursor.labels_changed,
+            session.models.changed,
         ):
             signal.connect(self.changed)
         self._method = session.models.method
@@ -100,6 +101,18 @@ class ViewState(QObject):
         """The last step so far that has such maps, or else the first that will."""
         so_far, later = self.trace[: self.position + 1], self.trace[self.position + 1 :]
         return next((step for step in (*so_far[::-1], *later) if map_name in step.maps), None)
+
+    @property
+    def is_loading(self) -> bool:
+        """The photo is on its way, as against missing or damaged."""
+        session, image = self._session, self._session.cursor.image
+        return image is not None and not (session.photos.current or session.links.problem(image))
+
+    def why_empty(self, lack: str) -> str:
+        """For a panel with nothing to show; `lack` is what the method may be without."""
+        if self.trace:
+            return f"This method has no {lack}"
+        return "No fit" if self._session.models.model else "No model for these points yet"
 
     @property
     def shown_points(self) -> Floats | None:

@@ -1,9 +1,10 @@
 """Adding a face with a click on each anchor."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QWidget
 
 from workbench.controller.session import Session
 from workbench.core.arrays import Floats
@@ -12,13 +13,10 @@ from workbench.ui.drawing.viewport import Viewport
 from workbench.ui.photo_view import Pointer, Tool
 from workbench.ui.widgets import reporting
 
-if TYPE_CHECKING:
-    from workbench.ui.canvas.canvas import Canvas
-
 
 class AnchorTool(Tool):
-    def __init__(self, session: Session, canvas: "Canvas") -> None:
-        self._session, self._canvas = session, canvas
+    def __init__(self, session: Session, parent: QWidget, done: Callable[[], None]) -> None:
+        self._session, self._parent, self._done = session, parent, done
         self._first: Floats | None = None
 
     @property
@@ -45,9 +43,9 @@ class AnchorTool(Tool):
         # Eyes clicked from right to left are far more common than a face upside down.
         if self._session.document.scheme.face and -across > abs(down):
             anchors = anchors[::-1]
-        with reporting(self._canvas):
+        with reporting(self._parent):
             self._session.faces.add(anchors)
-            self._canvas.leave_tool()
+            self._done()
 
     def cancel(self) -> None:
         self._first = None

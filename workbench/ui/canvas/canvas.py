@@ -51,7 +51,8 @@ class Canvas(PhotoView):
         self._session, self._view = session, view
         self.menu_actions: list[QAction] = []
         self.maps = MapLayer(session, view)
-        self._edit_tool, self._anchor_tool = EditTool(session, view), AnchorTool(session, self)
+        self._edit_tool = EditTool(session, view)
+        self._anchor_tool = AnchorTool(session, self, self.leave_tool)
         self._chosen_tool: Tool | None = None
         self._awaits_face = False  # zoom to it when it comes, unless the user has zoomed
         self._unsent: Pointer | None = None
@@ -228,6 +229,8 @@ class Canvas(PhotoView):
         session = self._session
         photo, image = session.photos.current, session.cursor.image
         self.placeholder = NOTHING_OPEN if image is None else ""
+        if image is not None and session.links.problem(image) and not session.cursor.face:
+            self.placeholder = "This photo cannot be shown."
         self.set_photo(photo.pixels if photo else None)
         self._anchor_tool.cancel()
         self._awaits_face = True

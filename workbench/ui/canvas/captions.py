@@ -42,7 +42,9 @@ class Captions:
             return lines
         lines = []
         if live.fit and view.truth is not None and view.options.fit_beside_truth:
-            lines += [(marks.TRUTH, "Truth"), (marks.PROPOSAL, method)]
+            lines += [(marks.MODEL, "Labels"), (marks.PROPOSAL, method)]
+            if view.step_with(view.options.overlay):
+                lines += [(marks.TRUTH, "Truth on the map"), (marks.PEAK, "The map's peak")]
         elif live.comparison:
             lines.append((marks.MODEL, method if view.truth is None else "Labels"))
         if live.comparison:

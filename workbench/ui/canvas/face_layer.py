@@ -11,7 +11,7 @@ from workbench.ui.drawing import marks
 from workbench.ui.drawing.viewport import Viewport
 from workbench.ui.view_state import ViewState
 
-SMALLEST_MARK, LARGEST_MARK = 1.6, 3.4
+SMALLEST_MARK, LARGEST_MARK = 1.9, 3.4
 
 
 class FaceLayer:
@@ -30,10 +30,15 @@ class FaceLayer:
         if self._view.options.uncertainty and self._view.step is None:
             _paint_uncertainty(painter, points, face, viewport.scale)
         self._radius = _marker_radius(points)
+        if self._view.options.names:
+            painter.save()
+            font = painter.font()
+            font.setPointSizeF(font.pointSizeF() * 0.8)
+            painter.setFont(font)
+            marks.draw_names(painter, places, self._session.document.scheme.names, 2)
+            painter.restore()
         marks.draw_crosses(painter, places[absent], marks.MISSING, self._radius)
         marks.draw_markers(painter, points, face, ~face.pinned & ~absent, self._radius)
-        if self._view.options.names:
-            marks.draw_names(painter, places, self._session.document.scheme.names)
 
     def paint_handles(self, painter: QPainter, viewport: Viewport) -> None:
         """What follows the mouse without waiting for a fit: anchors, pins and the selection."""
@@ -44,19 +49,14 @@ class FaceLayer:
             marks.draw_anchors(painter, viewport.to_view(anchors))
         marks.draw_markers(painter, places, face, face.pinned & ~face.missing, radius)
         marks.draw_rings(painter, places[list(session.cursor.selection)], "white", radius + 6.5)
-        if (point := session.cursor.point) is not None and not self._view.options.names:
+        if (point := session.cursor.point) is not None:
             name = session.document.scheme.names[point]
             marks.draw_names(painter, places[[point]], [name], radius + 6)
 
     def _shown(self, viewport: Viewport) -> tuple[Face, Floats, Mask] | None:
         """The face, its points in the widget, and which of those are only a missing one's guess."""
         face, shown = self._session.live.face, self._view.shown_points
-        if (
-            face is None
-            or shown is None
-            or not self._view.options.points
-            or is_loading(self._session)
-        ):
+        if face is None or shown is None or not self._view.options.points or self._view.is_loading:
             return None
         return face, viewport.to_view(shown), face.missing & (self._view.step is None)
 
@@ -70,8 +70,8 @@ class FaceLayer:
         for index, face in enumerate(cursor.labels.faces):
             if index != cursor.face_index and not face.missing.all():
                 points = viewport.to_view(face.points)
-                self._paint_contours(painter, points, marks.GHOST)
-                marks.draw_dots(painter, points, marks.GHOST, 1.5)
+                self._paint_contours(painter, points, "white")
+                marks.draw_dots(painter, points, "white", 0.7 * _marker_radius(points))
                 marks.draw_names(painter, np.nanmin(points, axis=0)[None], [f"Face {index + 1}"])
 
     def _paint_rivals(self, painter: QPainter, viewport: Viewport) -> None:
@@ -86,14 +86,8 @@ class FaceLayer:
         if live.fit and truth is not None and self._view.options.fit_beside_truth:
             points = viewport.to_view(live.fit.points)
             self._paint_contours(painter, points, marks.PROPOSAL)
-            marks.draw_segments(painter, points, viewport.to_view(truth), marks.pen(marks.TRUTH))
+            marks.draw_segments(painter, points, viewport.to_view(truth), marks.pen(marks.PROPOSAL))
             marks.draw_dots(painter, points, marks.PROPOSAL)
-
-
-def is_loading(session: Session) -> bool:
-    """A missing photo's labels are drawn; those of one that is still coming are not."""
-    image = session.cursor.image
-    return image is not None and not session.photos.current and not session.links.problem(image)
 
 
 def _marker_radius(points: Floats) -> float:

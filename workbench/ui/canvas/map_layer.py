@@ -60,7 +60,7 @@ class MapLayer:
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
         if overlay := self.overlay:
             painter.setOpacity(self._view.options.opacity)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(overlay.points) == 1)
             draw_picture(painter, viewport, overlay.picture, overlay.to_image)
 
     def paint_marks(self, painter: QPainter, viewport: Viewport) -> None:

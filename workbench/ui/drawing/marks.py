@@ -17,12 +17,12 @@ MODEL = SOURCE_COLOURS[Source.MODEL]
 ANCHOR = "#ffffff"
 PIN = SOURCE_COLOURS[Source.PERSON]
 PROPOSAL = "#ff8a3d"
-RIVAL = "#ff66d0"
+RIVAL = "#f53dff"
 GHOST = "#b0ffffff"
 PEAK = "#22f05a"
 TRUTH = "#ff2d2d"
 MISSING = "#d0d4dc"
-OUTLINE = "#c0101318"
+OUTLINE, FAINT_OUTLINE = "#c0101318", "#50101318"
 
 _CORNERS: dict[Source, list[tuple[float, float]]] = {
     Source.IMPORT: [(0, -1.45), (1.3, 0.85), (-1.3, 0.85)],
@@ -77,7 +77,7 @@ def draw_segments(painter: QPainter, starts: Floats, ends: Floats, stroke: QPen)
 
 
 def draw_dots(painter: QPainter, points: Floats, colour: str, radius: float = 2.5) -> None:
-    painter.setPen(pen(OUTLINE))
+    painter.setPen(pen(OUTLINE if radius > 2 else FAINT_OUTLINE))
     painter.setBrush(QColor(colour))
     for point in placed(points):
         painter.drawEllipse(point, radius, radius)
@@ -92,11 +92,17 @@ def draw_rings(painter: QPainter, points: Floats, colour: str, radius: float) ->
 
 
 def draw_crosses(
-    painter: QPainter, points: Floats, colour: str, radius: float = 4.5, upright: bool = False
+    painter: QPainter,
+    points: Floats,
+    colour: str,
+    radius: float = 4.5,
+    *,
+    upright: bool = False,
+    halo: str = OUTLINE,
 ) -> None:
     arms = np.array([[1.3, 0], [0, 1.3]] if upright else [[1, 1], [1, -1]]) * radius
     starts, ends = ((points[:, None] + sign * arms).reshape(-1, 2) for sign in (-1, 1))
-    for stroke in (pen(OUTLINE, 3.2), pen(colour, 1.6)):
+    for stroke in (pen(halo, 3.4), pen(colour, 1.8)):
         draw_segments(painter, starts, ends, stroke)
 
 
@@ -105,7 +111,8 @@ def draw_peaks(painter: QPainter, points: Floats, radius: float = 4.5) -> None:
 
 
 def draw_truth(painter: QPainter, points: Floats, radius: float = 4.5) -> None:
-    draw_crosses(painter, points, TRUTH, radius)
+    # White around it, since half of a warm colour map is red too.
+    draw_crosses(painter, points, TRUTH, radius, halo="white")
 
 
 def draw_marker(
@@ -165,7 +172,7 @@ def draw_names(painter: QPainter, points: Floats, names: Iterable[str], offset: 
     metrics = painter.fontMetrics()
     for (x, y), name in zip(points.tolist(), names, strict=True):
         if np.isfinite(x):
-            width, height = metrics.horizontalAdvance(name) + 6, metrics.height()
+            width, height = metrics.horizontalAdvance(name) + 4, metrics.height()
             rect = QRectF(x + offset, y - offset - height, width, height)
             painter.fillRect(rect, QColor(16, 19, 24, 150))
             painter.setPen(QColor("white"))

@@ -40,9 +40,7 @@ def _add_approving(window: Window) -> None:
 
     def approve() -> None:
         # Nobody can vouch for points on a photo that is not on the screen yet.
-        image = session.cursor.image
-        is_loading = not (session.photos.current or image is None or session.links.problem(image))
-        if is_loading or session.finder.busy or window.canvas.dragging:
+        if window.view.is_loading or session.finder.busy or window.canvas.dragging:
             return
         if not session.faces.approve_and_next():
             window.say("No other face in the list is waiting for approval.")

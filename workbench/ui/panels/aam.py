@@ -42,7 +42,7 @@ class AamPanel(Panel):
             self._column.addWidget(self.curve.widget, 1)
         step = self._view.step_with("warped")
         if step is None:
-            self.heading.show_text("This method has no AAM stage" if self._view.trace else "No fit")
+            self.heading.show_text(self._view.why_empty("AAM stage"))
             for tile in self.tiles.values():
                 tile.show_picture(None)
             self.curve.show(np.empty(0), 0)

@@ -41,7 +41,7 @@ class AsmPanel(Panel):
         for name, tile in self.bands.items():
             tile.setVisible(name in step.maps if step else name != "profile")
         if step is None:
-            self.heading.show_text("This method has no ASM stage" if self._view.trace else "No fit")
+            self.heading.show_text(self._view.why_empty("ASM stage"))
             for tile in (*self.bands.values(), self.cost):
                 tile.show_picture(None)
         else:

@@ -51,4 +51,4 @@ class Inspector(Panel):
             name = self._session.document.scheme.names[point]
             self.heading.show_text(f"Point {name} · {step.title}{hint}")
         else:
-            self.heading.show_text("This method makes no such maps" if view.trace else "No fit")
+            self.heading.show_text(view.why_empty("such maps"))

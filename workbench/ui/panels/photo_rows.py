@@ -28,7 +28,7 @@ DOUBTFUL = 0.5
 STATUS_LOOKS = {
     Status.UNFITTED: ("circle-outline", "muted"),
     Status.FITTED: ("circle-half-full", "muted"),
-    Status.EDITED: ("pencil", "warning"),
+    Status.EDITED: ("pencil", "text"),
     Status.APPROVED: ("check-circle", "good"),
 }
 PROBLEM_WORDS = {Problem.MISSING: "Missing", Problem.CHANGED: "Changed", None: "Damaged"}

@@ -39,6 +39,7 @@ class StatusLine(QObject):
         self.job.hide()
         canvas.hovered.connect(self._show_place)
         canvas.viewport_changed.connect(self._show_zoom)
+        session.photos.changed.connect(self._show_zoom)
         session.live.face_changed.connect(self._show_face)
         session.fit_all.progressed.connect(self._show_progress)
         session.fit_all.running_changed.connect(self._show_job)
@@ -58,7 +59,7 @@ class StatusLine(QObject):
         self.place.show_text("" if point is None else f"{point[0]:.1f}, {point[1]:.1f}")
 
     def _show_zoom(self) -> None:
-        self.zoom.show_text(f"{self._canvas.viewport.scale:.0%}")
+        self.zoom.show_text(f"{self._canvas.viewport.scale:.0%}" if self._canvas.photo else "")
 
     def _show_job(self) -> None:
         self.job.setVisible(self._session.fit_all.running)

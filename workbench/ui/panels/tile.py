@@ -23,7 +23,7 @@ class Tile(QWidget):
         policy = QSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
-        self.setMinimumWidth(56)
+        self.setMinimumWidth(92)
 
     def show_picture(
         self,
@@ -65,11 +65,13 @@ class Tile(QWidget):
 
     def _paint_picture(self, painter: QPainter, picture: QImage, side: float) -> None:
         corners = np.array([[0, 0], [picture.width(), picture.height()]]) - 0.5
-        viewport = Viewport(side, side).framing(corners, 0)
+        # The picture shrinks to make room for a truth beside it; a far one stays at the rim.
+        size = corners[1].max()
+        truth = np.empty((0, 2)) if self.truth is None else self.truth.clip(-size, 2 * size)
+        viewport = Viewport(side, side).framing(np.vstack([corners, truth - 1, truth + 1]), 0)
         draw_picture(painter, viewport, picture, np.eye(2, 3), self._smooth)
         painter.setClipRect(viewport.rect)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if self.truth is not None:
-            marks.draw_truth(painter, viewport.to_view(self.truth))
+        marks.draw_truth(painter, viewport.to_view(truth))
         if self.peak is not None:
             marks.draw_peaks(painter, viewport.to_view(self.peak))
