@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem
 
@@ -34,6 +34,10 @@ class Gallery(QListWidget):
         self.setIconSize(QSize(cell - GAP, cell - GAP))
         self.setGridSize(QSize(cell, cell + self.fontMetrics().height() + GAP // 2))
         super().resizeEvent(event)
+
+    def clear(self) -> None:
+        with QSignalBlocker(self):  # or the selection hops from face to face as they go
+            super().clear()
 
     def show_exhibits(self, exhibits: Sequence[Exhibit], scheme: Scheme) -> None:
         self.clear()
