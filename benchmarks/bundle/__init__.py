@@ -1,0 +1,1 @@
+"""Rebuilds what ships with the product: the models and the synthetic samples."""

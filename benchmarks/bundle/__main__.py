@@ -1,0 +1,77 @@
+"""Rebuild the bundled models and the synthetic sample faces from a data folder.
+
+The folder holds 300w/train.csv and london/{train,test}.csv.
+"""
+
+import resource
+import sys
+import time
+from argparse import ArgumentParser
+from dataclasses import replace
+from pathlib import Path
+
+from benchmarks.bundle.synthetic import write_synthetic_faces
+from benchmarks.support.datasets import DataSet
+from workbench.core.labels import LabelSet
+from workbench.io.bundled import bundled_folder
+from workbench.io.models import save_model
+from workbench.training.trainer import TrainingOptions, train_model
+
+IBUG68 = TrainingOptions(
+    name="ibug68",
+    terms="For research only. The owners of the 300-W data hold that models trained on it inherit "
+    "this, so commercial use is not allowed.",
+    credits="Trained on 300-W: iBUG's labels (Sagonas, Tzimiropoulos, Zafeiriou and Pantic) on "
+    "photos from AFW, Helen and LFPW.",
+)
+FRL189 = TrainingOptions(
+    name="frl189",
+    terms="CC BY 4.0: any use, with credit.",
+    credits="Trained on the Face Research Lab London Set alone (DeBruine and Jones 2017, "
+    "doi 10.6084/m9.figshare.5047666.v5).",
+)
+PARTS = ("ibug68", "frl189", "synthetic")
+
+
+def all_of_london(folder: Path) -> LabelSet:
+    london = DataSet.read(folder / "london")
+    return replace(london.train, images=london.train.images + london.test.images)
+
+
+def build_model(labels: LabelSet, options: TrainingOptions, folder: Path) -> None:
+    started, path, said = time.perf_counter(), folder / f"{options.name}.npz", set()
+
+    def progress(what: str, share: float) -> None:
+        if what not in said:
+            said.add(what)
+            print(f"{time.perf_counter() - started:6.0f} s  {what}", file=sys.stderr)
+
+    used = time.process_time()
+    model = train_model(labels, options, progress)
+    save_model(model, path)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    print(
+        f"{options.name}: {model.info.face_count} faces, cross-validated error "
+        f"{model.info.cross_validated_error:.2f}, {path.stat().st_size / 1e6:.1f} MB, "
+        f"{time.perf_counter() - started:.0f} s ({time.process_time() - used:.0f} s of CPU), "
+        f"peak memory {peak:.1f} GB"
+    )
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds the data sets")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    options = parser.parse_args()
+    models = bundled_folder("resources") / "models"
+    if "synthetic" in options.only:
+        folder = bundled_folder("sample_data") / "synthetic"
+        write_synthetic_faces(all_of_london(options.data), folder)
+    if "frl189" in options.only:
+        build_model(all_of_london(options.data), FRL189, models)
+    if "ibug68" in options.only:
+        build_model(DataSet.read(options.data / "300w").train, IBUG68, models)
+
+
+if __name__ == "__main__":
+    main()
