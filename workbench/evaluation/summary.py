@@ -65,10 +65,10 @@ class Section:
 
     @property
     def curve_limit(self) -> float:
-        """Where the curves end: past the threshold, and past most faces of the worst run."""
+        """Past most faces of the worst run, and past the threshold if that is anywhere near."""
         errors = [summary.errors[~np.isnan(summary.errors)] for summary in self.summaries]
-        most = [float(np.percentile(found, 90)) for found in errors if found.size]
-        return 1.25 * max([self.threshold, *most])
+        most = max((float(np.percentile(each, 90)) for each in errors if each.size), default=0)
+        return 1.25 * (2 * most if 0 < most < self.threshold / 4 else max(self.threshold, most))
 
 
 def sections_of(evaluation: Evaluation, threshold: float = FAILURE_ABOVE) -> list[Section]:
@@ -125,7 +125,7 @@ def summarise(run: Run, chosen: Mask, threshold: float = FAILURE_ABOVE) -> Summa
     measures[Measure(f"Failures above {threshold:g}", OF_FACES, 1, key=True)] = Estimate(
         100 * metrics.failure_rate(errors, threshold)
     )
-    measures[Measure(f"Area under the curve to {threshold:g}", "0 to 1", 3)] = Estimate(
+    measures[Measure(f"Area under the curve to {threshold:g}", "perfect is 1", 3)] = Estimate(
         metrics.area_under_curve(errors, threshold)
     )
     stage_errors = {

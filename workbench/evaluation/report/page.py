@@ -52,22 +52,22 @@ def _key_figures(summary: Summary) -> str:
 
 def _table(section: Section) -> str:
     heads = "".join(
-        f'<th colspan="2">{_swatch(series_colour(index))}{escape(summary.run.trial.method)}</th>'
+        f"<th>{_swatch(series_colour(index))}{escape(summary.run.trial.method)}</th>"
         for index, summary in enumerate(section.summaries)
     )
     rows = "".join(
         f'<tr><th scope="row">{measure.name} <small>{measure.unit}</small></th>'
-        + "".join(_cells(measure, summary.measures[measure]) for summary in section.summaries)
+        + "".join(_cell(measure, summary.measures[measure]) for summary in section.summaries)
         + "</tr>"
         for measure in section.summaries[0].measures
     )
     return f"<table><thead><tr><td></td>{heads}</tr></thead><tbody>{rows}</tbody></table>"
 
 
-def _cells(measure: Measure, estimate: Estimate) -> str:
+def _cell(measure: Measure, estimate: Estimate) -> str:
     return (
-        f'<td class="value">{wording.value_text(measure, estimate)}</td>'
-        f"<td><small>{wording.interval_text(measure, estimate)}</small></td>"
+        f"<td><b>{wording.value_text(measure, estimate)}</b> "
+        f"<small>{wording.interval_text(measure, estimate)}</small></td>"
     )
 
 

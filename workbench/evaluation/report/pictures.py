@@ -55,7 +55,7 @@ def _shape(points: Floats, scheme: Scheme, colour: str) -> str:
     return (
         f'<g stroke="{colour}" stroke-linecap="round" fill="none">'
         f'<path d="{lines}" stroke-width="0.8" opacity="0.8"/>'
-        f'<path d="{dots}" stroke-width="3"/></g>'
+        f'<path d="{dots}" stroke-width="{3 if scheme.size > 30 else 4.5}"/></g>'
     )
 
 
