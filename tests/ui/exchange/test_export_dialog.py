@@ -3,7 +3,7 @@ from numpy.testing import assert_allclose
 from PySide6.QtWidgets import QMessageBox
 
 from tests.io.formats.samples import KITE, kite, labels_of, make_photo, only_face, snapshot
-from tests.ui.exchange.ticking import tick
+from tests.ui.exchange.dialogs import tick, will_answer, will_type_path
 from workbench.core.labels import Status
 from workbench.io.formats import FORMATS, read_labels, write_labels
 from workbench.io.images import image_size
@@ -33,7 +33,7 @@ def test_each_format_of_the_table_exports_the_approved_faces(user, tmp_path, for
     target = tmp_path / "out" / ("" if format.per_image else f"x{format.suffixes[0]}")
     dialog = open_dialog(user, format.title)
     tick(dialog, "Only approved faces")
-    user.will_type_path(target)
+    will_type_path(user, target)
     user.push("Export…", dialog)
     face = only_face(read_labels(target))
     if format.name == "crops":
@@ -57,15 +57,8 @@ def test_existing_files_of_a_folder_are_asked_about(user, tmp_path, answer):
     (tmp_path / "a.pts").write_text("old")
     dialog = open_dialog(user, "iBUG points")
     tick(dialog, "Only this photo")
-
-    def reply(box):
-        if isinstance(box, QMessageBox):
-            user.push(answer, box)
-        else:
-            user.will_answer(reply)
-
-    user.will_type_path(tmp_path)
-    user.will_answer(reply)
+    will_type_path(user, tmp_path)
+    will_answer(user, QMessageBox, lambda box: user.push(answer, box))
     user.push("Export…", dialog)
     assert ((tmp_path / "a.pts").read_text() == "old") == (answer == "Cancel")
     assert not (tmp_path / "b.pts").exists()
@@ -76,7 +69,7 @@ def test_existing_files_of_a_folder_are_asked_about(user, tmp_path, answer):
 )
 def test_neither_a_photo_nor_the_open_project_is_replaced(user, tmp_path, name, cause):
     dialog, before = open_dialog(user, "Table"), snapshot(tmp_path)
-    user.will_type_path(tmp_path / name)
+    will_type_path(user, tmp_path / name)
     user.push("Export…", dialog)
     assert cause in user.messages()[0]
     assert snapshot(tmp_path) == before

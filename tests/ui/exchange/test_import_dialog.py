@@ -9,7 +9,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QDialogButtonBox
 
 from tests.io.formats.samples import POINTS, make_photo, write_sample
-from tests.ui.exchange.ticking import tick
+from tests.ui.exchange.dialogs import tick, will_type_path
 from workbench.core.labels import Source, Status
 from workbench.io.formats import FORMATS, write_labels
 from workbench.ui.exchange.import_dialog import ImportDialog
@@ -73,7 +73,7 @@ def test_a_file_given_as_an_argument_is_shown_before_anything_changes(start, tmp
 def test_import_from_the_menu_is_one_undo_step(fitted):
     user, path, points = fitted
     before = user.face.points
-    user.will_type_path(path)
+    will_type_path(user, path)
     user.keys("Ctrl+I")
     user.pick(dialog_of(user).switches.origin, "Pixels count from 0")
     user.push("Import", dialog_of(user))
@@ -133,9 +133,7 @@ def test_photos_can_be_located(start, tmp_path):
     user = start(write_sample(tmp_path / "photos", "csv").rename(tmp_path / "t.csv"))
     dialog = dialog_of(user)
     assert "Not found: 1 photo" in dialog.report.toPlainText()
-    user.will_answer(
-        lambda chooser: (chooser.setDirectory(str(tmp_path / "photos")), chooser.accept())
-    )
+    will_type_path(user, tmp_path / "photos")
     user.push("The photos are elsewhere…", dialog)
     assert dialog.preview.view.photo.pixels.shape == (100, 200)
 
