@@ -19,6 +19,7 @@ FEATURES = (
     "workbench.ui.panels.asm",
     "workbench.ui.panels.settings",
     "workbench.ui.panels.modes",
+    "workbench.ui.teach.feature",
     "workbench.ui.evaluation.feature",
     "workbench.ui.review.feature",
     "workbench.ui.notices",

@@ -1,0 +1,108 @@
+"""Placing a face's points by hand, one after the other."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from workbench.controller import faces
+from workbench.controller.session import Session
+from workbench.core.arrays import Floats
+from workbench.core.labels import Face
+
+
+def unplaced_points(face: Face) -> list[int]:
+    """Those that have no place, and that nobody has marked as missing."""
+    return [int(index) for index in np.flatnonzero(face.missing & ~faces.held_points(face))]
+
+
+def place_by_hand(
+    session: Session, text: str, indices: Sequence[int], points: Floats, key: object = None
+) -> None:
+    """On the current face, which is made if the photo has none. No other point moves."""
+    document, cursor = session.document, session.cursor
+    document.settle()
+    image, labels, index = cursor.image, cursor.labels, cursor.face_index
+    if image is None:
+        return
+    face = cursor.face or faces.blank_face(document.scheme)
+    face = faces.placed(face, indices, points, document.scheme)
+    changed = (*labels.faces[:index], face, *labels.faces[index + 1 :])
+    after = replace(labels, faces=changed, searched=True)
+    document.edit(text, {image: after}, based_on={image: labels}, face=index, key=key)
+
+
+class Guide(QObject):
+    """Asks for the points that the face lacks, or for all if it lacks none."""
+
+    moved = Signal()  # to another point
+    ended = Signal(bool)  # whether it got to the end
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.order: list[int] = []  # empty while it is not running
+        self.position = 0
+        self._subject: tuple[object, ...] = ()
+        session.cursor.face_changed.connect(self._follow_subject)
+        session.document.setup_changed.connect(self._follow_subject)
+        session.document.replayed.connect(self._follow_undo)
+
+    @property
+    def point(self) -> int | None:
+        return self.order[self.position] if self.order else None
+
+    def start(self) -> None:
+        self._session.document.settle()
+        self._subject = self._current_subject()
+        self.order = self._unplaced() or list(range(self._session.document.scheme.size))
+        self._go(0)
+
+    def place(self, position: Floats) -> None:
+        if (point := self.point) is not None:
+            place_by_hand(self._session, "Place a point", [point], position[None])
+            self._go(self.position + 1)
+
+    def skip(self) -> None:
+        """A point that has a place keeps it; any other is marked as missing."""
+        if (point := self.point) is not None:
+            if point in self._unplaced():
+                place_by_hand(self._session, "Skip a point", [point], np.full((1, 2), np.nan))
+            self._go(self.position + 1)
+
+    def back(self) -> None:
+        if self.order:
+            self._go(max(self.position - 1, 0))
+
+    def stop(self, is_complete: bool = False) -> None:
+        if self.order:
+            self.order, self.position = [], 0
+            self._session.cursor.select([])
+            self.ended.emit(is_complete)
+
+    def _go(self, position: int) -> None:
+        if position >= len(self.order):
+            self.stop(is_complete=True)
+            return
+        self.position = position
+        self._session.cursor.select([self.order[position]])
+        self.moved.emit()
+
+    def _unplaced(self) -> list[int]:
+        session = self._session
+        return unplaced_points(session.cursor.face or faces.blank_face(session.document.scheme))
+
+    def _current_subject(self) -> tuple[object, ...]:
+        cursor, document = self._session.cursor, self._session.document
+        return document.storage, cursor.image, cursor.face_index, document.scheme
+
+    def _follow_subject(self) -> None:
+        if self._subject != self._current_subject():
+            self.stop()
+
+    def _follow_undo(self) -> None:
+        unplaced = set(self._unplaced())
+        due = [position for position, point in enumerate(self.order) if point in unplaced]
+        if due:
+            self._go(due[0])

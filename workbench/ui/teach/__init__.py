@@ -1,0 +1,1 @@
+"""The scheme editor, guided placing and training."""

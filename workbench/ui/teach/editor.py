@@ -1,0 +1,250 @@
+"""The scheme editor."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import (
+    QDialog,
+    QFormLayout,
+    QLineEdit,
+    QMenu,
+    QPushButton,
+    QTabBar,
+    QWidget,
+)
+
+from workbench.controller.schemes import SchemeMismatchError
+from workbench.controller.teach import adopting
+from workbench.controller.teach.draft import SchemeDraft
+from workbench.controller.teach.drafting import Drafting
+from workbench.controller.teach.guide import unplaced_points
+from workbench.core.errors import WorkbenchError
+from workbench.io.schemes import bundled_schemes, save_scheme
+from workbench.ui import theme
+from workbench.ui.file_dialogs import ask_file, ask_save_path
+from workbench.ui.teach import editor_tools as tools
+from workbench.ui.teach.editor_lists import ContourList, PointList
+from workbench.ui.teach.editor_view import DraftView
+from workbench.ui.widgets import (
+    busy_cursor,
+    column,
+    confirm,
+    label,
+    picker,
+    reporting,
+    row,
+    tool_button,
+)
+from workbench.ui.window import Window
+
+SCHEME_FILES = "Schemes (*.toml)"
+KINDS = ("Faces", "Other objects")
+SIDE_WIDTH = 330
+
+
+class SchemeEditor(QDialog):
+    def __init__(self, window: Window, is_new: bool) -> None:
+        super().__init__(window)
+        self._window, self._session = window, (session := window.session)
+        self.setWindowTitle("New scheme" if is_new else "Edit the scheme")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.drafting = drafting = Drafting(
+            adopting.empty_draft(session)
+            if is_new
+            else adopting.draft_of(session, session.document.scheme)
+        )
+        self.view = DraftView(drafting)
+        self.points, self.contours = PointList(drafting), ContourList(drafting)
+        self._tools = (
+            tools.PointTool(drafting),
+            tools.AnchorTool(drafting, 0),
+            tools.AnchorTool(drafting, 1),
+            tools.ContourTool(drafting),
+            tools.MirrorTool(drafting),
+            tools.OuterTool(drafting),
+        )
+        self.steps, self._hint = QTabBar(expanding=False), label(role="muted", wrap=True)
+        self.name = QLineEdit()
+        self.kind = picker(
+            "Faces are found by themselves; other objects need a click on each anchor",
+            lambda place: drafting.change(lambda draft: draft.of_kind(place == 0)),
+        )
+        self.status, self._pairing = label(wrap=True), QWidget()
+        self._use = _button("Use this scheme", self._adopt)
+        self._save = _button("Save to a file…", self._save_file)
+        self._undo = self._action("Undo", "Ctrl+Z", drafting.undo, "undo")
+        self._redo = self._action("Redo", "Ctrl+Shift+Z; Ctrl+Y", drafting.redo, "redo")
+        self._remove = self._action(
+            "Remove", "Del; Backspace", self._remove_chosen, "delete-outline"
+        )
+        self._lay_out()
+
+        self.steps.currentChanged.connect(self._show_step)
+        self.name.textEdited.connect(lambda name: drafting.change(lambda draft: draft.named(name)))
+        self.view.typed.connect(self.points.begin_name)
+        self.contours.itemPressed.connect(lambda: drafting.select([]))
+        self.contours.itemSelectionChanged.connect(self._allow_removal)
+        drafting.changed.connect(self._show_draft)
+        drafting.selection_changed.connect(self._show_selection)
+        drafting.replaced.connect(self._cancel_tool)
+        drafting.refused.connect(lambda cause: self._say(f"Not changed: {cause}.", is_fault=True))
+        self._show_photo()
+        self._show_step(0)
+        self._show_draft()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Escape and Enter end what a tool has begun. They never close the editor on its work."""
+        is_escape = event.key() == Qt.Key.Key_Escape
+        if is_escape and not self.drafting.done:
+            self.reject()
+        elif is_escape or event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._cancel_tool()
+
+    def reject(self) -> None:
+        if not self.drafting.done or confirm(self, "Discard what you did here?", "Discard"):
+            super().reject()
+
+    def _lay_out(self) -> None:
+        for tool in self._tools:
+            self.steps.addTab(tool.title)
+        self.kind.addItems(KINDS)
+        self._hint.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 6)
+        change = self.drafting.change
+        self._pairing.setLayout(
+            row(
+                _button("Guess the pairs", partial(change, SchemeDraft.with_guessed_pairs)),
+                _button("Clear", partial(change, SchemeDraft.without_pairs)),
+            )
+        )
+        actions = map(tool_button, (self._undo, self._redo, self._remove))
+        advice = row(self._hint, self._pairing)
+        advice.setStretchFactor(self._hint, 1)
+        form = QFormLayout()
+        form.addRow("Name", self.name)
+        form.addRow("For", self.kind)
+        side = QWidget()
+        side.setFixedWidth(SIDE_WIDTH)
+        side.setLayout(lists := column(form, self.points, self.contours))
+        lists.setStretchFactor(self.points, 3)
+        lists.setStretchFactor(self.contours, 1)
+        start = QPushButton("Start from…", autoDefault=False)
+        start.setMenu(self._starting_points())
+        start.setStyleSheet("QPushButton::menu-indicator { image: none; }")
+        self._use.setDefault(True)
+        footer = row(start, self._save, self.status, _button("Cancel", self.reject), self._use)
+        footer.setStretchFactor(self.status, 1)
+        photo = column(row(self.steps, None, *actions), advice, self.view)
+        self.setLayout(column(row(photo, side, spacing=10), footer, margin=10, spacing=10))
+        self.resize(self._window.size() * 0.92)
+
+    def _action(self, text: str, keys: str, run: Callable[[], None], icon: str) -> QAction:
+        action = QAction(theme.icon(icon), text, self)
+        action.setShortcuts(QKeySequence.listFromString(keys))
+        action.setAutoRepeat(False)
+        # A name that is being typed must be taken before the rows change under it.
+        action.triggered.connect(lambda: self.view.setFocus())
+        action.triggered.connect(lambda: run())
+        self.addAction(action)
+        return action
+
+    def _starting_points(self) -> QMenu:
+        menu = QMenu(self)
+        empty = adopting.empty_draft(self._session)
+        menu.addAction("Nothing", partial(self.drafting.start_from, empty))
+        menu.addSeparator()
+        for name in bundled_schemes():
+            menu.addAction(name, partial(self._start_from, name))
+        menu.addSeparator()
+        menu.addAction("A scheme or label file…", self._start_from_file)
+        return menu
+
+    def _start_from_file(self) -> None:
+        if path := ask_file(self, "Start from a file", f"{SCHEME_FILES};;Label files (*)"):
+            self._start_from(path)
+
+    def _start_from(self, source: str | Path) -> None:
+        with reporting(self), busy_cursor():
+            self.drafting.start_from(adopting.draft_from(self._session, source))
+
+    def _save_file(self) -> None:
+        with reporting(self):
+            scheme = self.drafting.draft.finished()
+            if path := ask_save_path(self, "Save the scheme", SCHEME_FILES, "scheme.toml"):
+                if path.suffix.lower() != ".toml":
+                    raise WorkbenchError(f"{path}: a scheme file's name ends in .toml")
+                save_scheme(scheme, path)
+                self._say(f"Saved {path.name}")
+
+    def _adopt(self) -> None:
+        window, session, draft = self._window, self._session, self.drafting.draft
+        with reporting(self):
+            try:
+                with busy_cursor():
+                    adopting.adopt(session, draft)
+            except SchemeMismatchError as error:
+                question = f"{error}\n\nStart a new project of the same photos? This one is kept."
+                if not (confirm(self, question, "New project") and window.opening.may_leave()):
+                    return
+                adopting.adopt_in_new_project(session, draft)
+            self.accept()
+            window.canvas.setFocus()
+            face = session.cursor.face
+            is_lacking = None in draft.origins and (face is None or unplaced_points(face))
+            if is_lacking and not session.models.model:
+                window.commands["Place point by point"].trigger()
+
+    def _remove_chosen(self) -> None:
+        if self.drafting.selection:
+            self.drafting.remove_selected()
+        else:
+            self.contours.remove_selected()
+
+    def _cancel_tool(self) -> None:
+        self._tools[self.steps.currentIndex()].cancel()
+        self.view.update()
+
+    def _show_photo(self) -> None:
+        photo, face = self._session.photos.current, self._session.cursor.face
+        self.view.set_photo(photo.pixels if photo else None)
+        if face and (~face.missing).sum() > 2:
+            self.view.frame(face.points, 0.35)
+        self.view.setFocus()
+
+    def _show_step(self, step: int) -> None:
+        self.view.tool = tool = self._tools[step]
+        self._cancel_tool()
+        self._hint.setText(tool.hint)
+        self._pairing.setVisible(isinstance(tool, tools.MirrorTool))
+
+    def _show_selection(self) -> None:
+        if self.drafting.selection:
+            self.contours.clearSelection()
+        self._allow_removal()
+
+    def _allow_removal(self) -> None:
+        self._remove.setEnabled(bool(self.drafting.selection or self.contours.selectedItems()))
+
+    def _show_draft(self) -> None:
+        draft = self.drafting.draft
+        if self.name.text().strip() != draft.outline.name:
+            self.name.setText(draft.outline.name)
+        self.kind.setCurrentIndex(0 if draft.outline.face else 1)
+        self._undo.setEnabled(bool(self.drafting.done))
+        self._redo.setEnabled(bool(self.drafting.undone))
+        self._allow_removal()
+        for button in (self._use, self._save):
+            button.setEnabled(draft.problem is None)
+        self._say(draft.problem or adopting.consequences(self._session, draft))
+
+    def _say(self, text: str, is_fault: bool = False) -> None:
+        self.status.setText(text)
+        self.status.setStyleSheet(f"color: {theme.current().bad}" if is_fault else "")
+
+
+def _button(text: str, run: Callable[[], object]) -> QPushButton:
+    button = QPushButton(text, autoDefault=False)
+    button.clicked.connect(lambda: run())
+    return button

@@ -1,0 +1,154 @@
+"""What a click on the photo does in each step of the scheme editor."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter
+
+from workbench.controller.teach.drafting import Drafting
+from workbench.core.arrays import Floats
+from workbench.core.geometry import lengths
+from workbench.ui.canvas.edit_tool import DRAG_START, POINT_REACH
+from workbench.ui.drawing import marks
+from workbench.ui.drawing.viewport import Viewport
+from workbench.ui.photo_view import Pointer, Tool
+
+
+class DraftTool(Tool):
+    title = ""
+    reach = 2 * POINT_REACH
+
+    def __init__(self, drafting: Drafting) -> None:
+        self._drafting = drafting
+        self.begun: list[int] = []  # the points of a contour or pair that is under way
+
+    def click(self, pointer: Pointer) -> None:
+        if (index := self._point_at(pointer)) is None:
+            self.cancel()
+        else:
+            self._choose(index)
+            self._drafting.select([index])
+
+    def hover(self, pointer: Pointer) -> Qt.CursorShape:
+        is_near = self._point_at(pointer) is not None
+        return Qt.CursorShape.PointingHandCursor if is_near else Qt.CursorShape.ArrowCursor
+
+    def cancel(self) -> None:
+        self.begun = []
+
+    def paint(self, painter: QPainter, viewport: Viewport) -> None:
+        begun = self._drafting.draft.places[self.begun[-1:]]
+        marks.draw_rings(painter, viewport.to_view(begun), marks.PROPOSAL, 12)
+
+    def _choose(self, index: int) -> None:
+        pass
+
+    def _point_at(self, pointer: Pointer) -> int | None:
+        gaps = lengths(pointer.viewport.to_view(self._drafting.draft.places) - pointer.view)
+        gaps[self._drafting.selection] -= 0.01  # of points on top of each other, the selected one
+        return int(gaps.argmin()) if gaps.min(initial=np.inf) <= self.reach else None
+
+
+class PointTool(DraftTool):
+    title, reach = "Points", POINT_REACH
+    hint = "Click to add a point, then type its name. Drag a point to move it; Delete removes it."
+    _grabbed: tuple[int, Pointer] | None = None
+    _dragged_to: Floats | None = None
+
+    def click(self, pointer: Pointer) -> None:
+        self._drafting.change(lambda draft: draft.with_point(pointer.image))
+        self._drafting.select([self._drafting.draft.outline.size - 1])
+
+    def hover(self, pointer: Pointer) -> Qt.CursorShape:
+        is_near = self._point_at(pointer) is not None
+        return Qt.CursorShape.OpenHandCursor if is_near else Qt.CursorShape.CrossCursor
+
+    def press(self, pointer: Pointer) -> bool:
+        if (index := self._point_at(pointer)) is not None:
+            self._grabbed = index, pointer
+            self._drafting.select([index])
+        return index is not None
+
+    def drag(self, pointer: Pointer) -> None:
+        if self._grabbed:
+            index, start = self._grabbed
+            if self._dragged_to is not None or lengths(pointer.view - start.view) >= DRAG_START:
+                self._dragged_to = self._drafting.draft.places[index] + pointer.image - start.image
+
+    def release(self, pointer: Pointer) -> None:
+        grabbed, place = self._grabbed, self._dragged_to
+        self.cancel()
+        if grabbed and place is not None:
+            self._drafting.change(lambda draft: draft.moved(grabbed[0], place))
+
+    def cancel(self) -> None:
+        self._grabbed = self._dragged_to = None
+
+    def paint(self, painter: QPainter, viewport: Viewport) -> None:
+        if self._dragged_to is not None:
+            marks.draw_crosses(
+                painter, viewport.to_view(self._dragged_to[None]), marks.PIN, 6, True
+            )
+
+
+class AnchorTool(DraftTool):
+    def __init__(self, drafting: Drafting, side: int) -> None:
+        super().__init__(drafting)
+        self._side, word = side, ("left", "right")[side]
+        self.title = f"{word.capitalize()} anchor"
+        self.hint = (
+            f"Click the point, or the points, whose centre is the {word} anchor. On a face that is"
+            f" the eye on the {word} of the photo; on other objects, take two points far apart."
+        )
+
+    def _choose(self, index: int) -> None:
+        self._drafting.change(lambda draft: draft.toggled_anchor(self._side, index))
+
+
+class ContourTool(DraftTool):
+    title = "Contours"
+    hint = (
+        "Optional. Click points in their order along an edge. Click the first again to close the"
+        " contour, or beside the points to end it."
+    )
+    _name: str | None = None
+
+    def cancel(self) -> None:
+        self.begun, self._name = [], None
+
+    def _choose(self, index: int) -> None:
+        closes = len(self.begun) > 2 and index == self.begun[0]
+        if index in self.begun and not closes:
+            self.cancel()
+            return
+        self.begun = line = [*self.begun, index]
+        if len(line) > 1:
+            self._drafting.change(lambda draft: draft.with_contour(line, self._name))
+            self._name = list(self._drafting.draft.outline.contours)[-1]
+        if closes:
+            self.cancel()
+
+
+class MirrorTool(DraftTool):
+    title = "Mirror pairs"
+    hint = (
+        "Optional, for symmetric objects: each photo then teaches its mirror image too. Click a"
+        " point and then its twin, or twice if it lies on the middle line."
+    )
+
+    def _choose(self, index: int) -> None:
+        if not self.begun:
+            self.begun = [index]
+            return
+        (first,), self.begun = self.begun, []
+        self._drafting.change(lambda draft: draft.paired(first, index))
+
+
+class OuterTool(DraftTool):
+    title = "Outer points"
+    hint = (
+        "Optional. Click the points on the object's outline, such as the jaw. The ASM stage fits"
+        " these, and the AAM stage the rest."
+    )
+
+    def _choose(self, index: int) -> None:
+        self._drafting.change(lambda draft: draft.toggled_outer(index))

@@ -1,0 +1,133 @@
+"""Guided placing: the point that is asked for, by name and in a diagram, and the tool for it."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QProgressBar, QPushButton, QSizePolicy, QWidget
+
+from workbench.controller.teach.guide import Guide
+from workbench.controller.teach.sketch import example_shapes, sketch_of
+from workbench.core.scheme import Scheme
+from workbench.ui import theme
+from workbench.ui.drawing import marks
+from workbench.ui.drawing.viewport import Viewport
+from workbench.ui.photo_view import PhotoView, Pointer, Tool
+from workbench.ui.widgets import column, label, row
+from workbench.ui.window import Window
+
+IDLE = "Asks for a face's points one after the other, with their names and a diagram."
+SCHEMATIC = "No face shows these points yet, so the diagram tells only how they are joined."
+KEYS = "Space skips a point that is not there, Backspace goes back, Esc stops."
+
+
+class PlacingTool(Tool):
+    def __init__(self, guide: Guide, view: PhotoView) -> None:
+        self._guide, self._view = guide, view
+
+    def click(self, pointer: Pointer) -> None:
+        self._guide.place(pointer.image)
+
+    def hover(self, pointer: Pointer) -> Qt.CursorShape:
+        self.focus = pointer.image
+        self._view.update()
+        return Qt.CursorShape.CrossCursor
+
+    def cancel(self) -> None:
+        self.focus = None
+        self._guide.stop()
+
+
+class Diagram(QWidget):
+    def __init__(self, guide: Guide, scheme: Scheme) -> None:
+        super().__init__()
+        self._guide = guide
+        self.scheme, self.sketch = scheme, sketch_of(scheme)
+        self.setMinimumHeight(120)
+        self.setMaximumHeight(300)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        guide, colours, shape = self._guide, theme.current(), self.sketch.points
+        if guide.point is None:
+            return
+        shape = shape * 1000 / max(abs(shape).max(), 1e-9)  # within a viewport's range of zoom
+        points = Viewport(self.width(), self.height()).framing(shape, 0.08).to_view(shape)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QColor(colours.line))
+            painter.setBrush(QColor(colours.base))
+            painter.drawRoundedRect(self.rect().adjusted(1, 1, -1, -1), 6, 6)
+            marks.draw_contours(painter, points, self.scheme, marks.pen(colours.faint))
+            radius = 3 if len(points) < 100 else 2
+            marks.draw_dots(painter, points, marks.PIN, radius)
+            marks.draw_dots(painter, points[guide.order[guide.position :]], colours.base, radius)
+            marks.draw_dots(painter, points[[guide.point]], colours.accent, 5)
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.setPen(marks.pen(colours.accent, 2))
+            painter.drawEllipse(marks.placed(points)[guide.point], 10, 10)
+
+
+class GuidePanel(QWidget):
+    def __init__(self, window: Window, guide: Guide) -> None:
+        super().__init__()
+        self._window, self.guide = window, guide
+        self._tool = PlacingTool(guide, window.canvas)
+        self.count, self.name = label(role="muted"), label(role="heading", wrap=True)
+        self.name.setStyleSheet("font-size: 15pt")
+        self.note = label(role="muted", wrap=True)
+        self.diagram = Diagram(guide, window.session.document.scheme)
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setProperty("role", "thin")
+        self._back, skip, stop, start = map(QPushButton, ("Back", "Skip", "Stop", "Start"))
+        self._back.clicked.connect(guide.back)
+        skip.clicked.connect(guide.skip)
+        stop.clicked.connect(window.canvas.leave_tool)
+        start.clicked.connect(window.commands["Place point by point"].trigger)
+        for button in (self._back, skip, stop):
+            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._running, self._idle = QWidget(visible=False), QWidget()
+        buttons = row(self._back, skip, stop)
+        top = column(self._bar, self.count, self.name, self.diagram, buttons, self.note, None)
+        top.setStretchFactor(self.diagram, 1)
+        self._running.setLayout(top)
+        self._idle.setLayout(column(label(IDLE, "muted", wrap=True), start, None))
+        self.setLayout(column(self._running, self._idle, margin=8))
+        self._running.hide()
+        guide.moved.connect(self._show_point)
+        guide.ended.connect(self._put_away)
+
+    def start(self) -> None:
+        window, scheme = self._window, self._window.session.document.scheme
+        self.diagram.scheme = scheme
+        self.diagram.sketch = sketch_of(scheme, example_shapes(window.session))
+        self.note.setText(KEYS if self.diagram.sketch.is_lifelike else f"{KEYS}\n\n{SCHEMATIC}")
+        self._idle.hide()
+        self._running.show()
+        window.show_dock("Guide")
+        window.view.show_result()
+        window.canvas.use_tool(self._tool)
+        self.guide.start()
+
+    def _show_point(self) -> None:
+        guide = self.guide
+        name = self.diagram.scheme.names[guide.order[guide.position]]
+        name = f"point {name}" if name.isdecimal() else name
+        self.name.setText(name)
+        self.count.setText(f"{len(guide.order) - guide.position} of {len(guide.order)} to go")
+        self._bar.setRange(0, len(guide.order))
+        self._bar.setValue(guide.position)
+        self._back.setEnabled(guide.position > 0)
+        self._tool.hint = f"Click {name}"
+        self.diagram.update()
+        self._window.canvas.update()
+
+    def _put_away(self, is_complete: bool) -> None:
+        window = self._window
+        self._running.hide()
+        self._idle.show()
+        window.docks["Guide"].hide()
+        if window.docks["Photos"].isVisible():
+            window.docks["Photos"].raise_()
+        if window.canvas.tool is self._tool:
+            window.canvas.leave_tool()
+        if is_complete:
+            window.say("That was the last point. Enter approves the face.")

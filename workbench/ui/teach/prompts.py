@@ -1,0 +1,107 @@
+"""The banners that lead from a first face to a model, and on to a better one."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer
+
+from workbench.controller.faces import is_blank
+from workbench.controller.teach.guide import Guide, unplaced_points
+from workbench.controller.teach.teacher import Teacher
+from workbench.core.labels import Source, Status
+from workbench.ui.widgets import tell_faults
+from workbench.ui.window import Window
+
+# A text, and the command behind each of its buttons.
+Prompt = tuple[str, dict[str, str]]
+
+PLACE = {"Place the points": "Place point by point"}
+TRAIN = {"Train": "Train"}
+ICON = "school-outline"
+
+
+class Prompts(QObject):
+    def __init__(self, window: Window, guide: Guide, teacher: Teacher) -> None:
+        super().__init__(window)
+        self._window, self._guide, self._teacher = window, guide, teacher
+        self._session = session = window.session
+        self._shown: Prompt | None = None
+        self._dismissed: set[str] = set()
+        # Once all of an edit's signals have come.
+        self._timer = QTimer(self, singleShot=True, interval=0)
+        self._timer.timeout.connect(self._show_next_step)
+        for signal in (
+            session.document.history_changed,
+            session.cursor.face_changed,
+            session.cursor.image_changed,
+            session.fit_all.running_changed,
+            guide.moved,
+            guide.ended,
+            teacher.state_changed,
+        ):
+            signal.connect(self._schedule)
+        for signal in (session.models.changed, session.fit_all.running_changed):
+            signal.connect(lambda: window.banners.put("refit", None))
+        session.models.changed.connect(self._dismissed.clear)
+        teacher.switched.connect(self._offer_refit)
+        teacher.answered.connect(self._tell_faults)
+
+    def _schedule(self) -> None:
+        self._timer.start()
+
+    def _show_next_step(self) -> None:
+        banners, prompt = self._window.banners, self._next_step()
+        if self._shown and "teach" not in banners.shown:
+            self._dismissed.add(self._shown[0])
+        if prompt and prompt[0] in self._dismissed:
+            prompt = None
+        if prompt != self._shown:
+            self._shown = prompt
+            text, commands = prompt or (None, {})
+            buttons = {name: self._window.commands[each].trigger for name, each in commands.items()}
+            banners.put("teach", text, buttons, icon=ICON, closable=True)
+
+    def _next_step(self) -> Prompt | None:
+        session, teacher, face = self._session, self._teacher, self._session.cursor.face
+        is_busy = self._guide.order or session.fit_all.running
+        if is_busy or session.cursor.image is None or session.models.problem:
+            return None
+        if teacher.running:
+            text = "Training. The points appear on this photo when it is done."
+            return (text, {}) if face is None and session.document.scheme.face else None
+        lacks = len(unplaced_points(face)) if face and not is_blank(face) else 0
+        lack = f"This face lacks {lacks} of the scheme's points."
+        if session.models.model:
+            if face and lacks:
+                refit = {} if face.status is Status.APPROVED else {"Refit": "Refit this face"}
+                return lack, PLACE | refit
+            again = "You have approved more faces than this model has learned from.", TRAIN
+            return again if teacher.has_more_to_teach else None
+        if not session.document.scheme.has_anchors:
+            text = "No model fits these points. To train one, choose the scheme's two anchors."
+            return text, {"Edit the scheme…": "Edit the scheme…"}
+        if lacks:
+            return lack, PLACE | (TRAIN if teacher.approved else {})
+        if teacher.approved or (face and not is_blank(face) and Source.IMPORT in face.sources):
+            return "Train a model now, and it places the points on the other photos.", TRAIN
+        if face and not is_blank(face):
+            return "Drag any point that is off, then approve the face with Enter.", {}
+        return "No model knows these points yet. Place them on one face to teach it.", PLACE
+
+    def _offer_refit(self) -> None:
+        name, teacher = Path(self._session.models.current or "").stem, self._teacher
+        self._schedule()
+        if not teacher.has_faces_to_refit:
+            clicks = "" if self._session.document.scheme.face else " Click two anchors for a fit."
+            self._window.say(f"{name} is now in use.{clicks}")
+            return
+        self._window.banners.put(
+            "refit",
+            f"{name} is now in use. Refit the faces that are not approved? Your own points stay.",
+            {"Refit them": teacher.refit},
+            icon=ICON,
+            closable=True,
+        )
+
+    def _tell_faults(self) -> None:
+        if result := self._teacher.result:
+            tell_faults(self._window, "Training left out some faces.", result.lesson.left_out)
