@@ -10,7 +10,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from PIL import Image, ImageQt
+from PIL import Image, ImageOps, ImageQt
 from PySide6.QtCore import QPoint, QRect
 from PySide6.QtTest import QTest
 
@@ -36,13 +36,16 @@ def save(window, path, *parts):
     picture = ImageQt.fromqimage(window.grab(area if parts else window.rect())).convert("RGB")
     if parts:
         picture.thumbnail((SMALL_WIDTH, SMALL_WIDTH), Image.Resampling.LANCZOS)
-    picture.save(path, optimize=True, quality=88, subsampling=0)
+    else:
+        picture = ImageOps.posterize(picture, 6)  # not to be seen, and nearly halves a PNG
+    picture.save(path, optimize=True, quality=80, subsampling=0)
     print(f"{path}: {path.stat().st_size // 1000} kB")
 
 
-def go_to_stage(window, stage):
+def go_to_stage(window, stage, iteration=0):
     settle(window)
-    window.view.go_to_step([step.stage for step in window.view.trace].index(stage))
+    places = [at for at, step in enumerate(window.view.trace) if step.stage == stage]
+    window.view.go_to_step(places[iteration])
 
 
 def make_pictures(folder):
@@ -57,18 +60,20 @@ def make_pictures(folder):
     session.cursor.select([MOUTH_CORNER])
     save(window, folder / "window.png")
 
+    view.set(overlay="")
     go_to_stage(window, "regression")
     save(window, folder / "regression.jpg", centre)
-    side = (centre, window.docks["Inspector"])
     session.models.set_method("hough")
     view.set(overlay="voting", all_points=False)
     go_to_stage(window, "hough")
-    save(window, folder / "voting.jpg", *side)
+    save(window, folder / "voting.jpg", centre, window.docks["Inspector"])
     session.models.set_method("two-step")
-    for stage, points in (("aam", []), ("asm", [JAW])):
+    view.set(overlay="")
+    window.docks["Inspector"].hide()
+    for stage, points, iteration in (("aam", [], -1), ("asm", [JAW], 0)):
         session.cursor.select(points)
-        go_to_stage(window, stage)
-        save(window, folder / f"{stage}.jpg", *side)
+        go_to_stage(window, stage, iteration)
+        save(window, folder / f"{stage}.jpg", centre, window.docks[stage.upper()])
     window.close()
 
 

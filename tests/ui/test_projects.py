@@ -142,6 +142,18 @@ def test_a_photo_without_a_face_asks_for_the_eyes(start, tmp_path):
     assert np.isfinite(user.face.points).all() and user.canvas.tool.hint == ""
 
 
+def test_a_face_that_comes_late_is_zoomed_to_unless_the_user_has_zoomed(start, tmp_path):
+    Image.new("L", (900, 600), 128).save(tmp_path / "grey.png")
+    for zooms in (False, True):
+        user = start(tmp_path / "grey.png")
+        user.window.resize(1300, 700)
+        user.keys("+" if zooms else "Esc")
+        before = user.canvas.viewport
+        user.click((430, 280))
+        user.click((470, 280))
+        assert (user.canvas.viewport == before) == zooms
+
+
 def test_damaged_missing_and_changed_photos_are_marked(start, folder, tmp_path):
     user = start(folder)
     points, project = pin_chin(user), save_as(user, folder / "work")

@@ -102,15 +102,17 @@ class PhotoView(QWidget):
 
     def frame(self, points: Floats, margin: float = 0.25) -> None:
         """Zoom to `points` (n, 2), and keep to them as the widget is resized."""
-        self.set_viewport(self.viewport.framing(points, margin))
-        self._framed = (points, margin)
+        self._look(self.viewport.framing(points, margin), (points, margin))
 
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
         about = self.viewport.rect.center() if about is None else about
         self.set_viewport(self.viewport.zoomed(factor, about))
 
     def set_viewport(self, viewport: Viewport) -> None:
-        self.viewport, self._framed = viewport, None
+        self._look(viewport, None)
+
+    def _look(self, viewport: Viewport, framed: tuple[Floats, float] | None) -> None:
+        self.viewport, self._framed = viewport, framed
         self.viewport_changed.emit()
         self.update()
 

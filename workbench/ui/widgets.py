@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QMessageBox,
     QSizePolicy,
     QSlider,
+    QStyledItemDelegate,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -112,6 +113,7 @@ def picker(tip: str, picked: Callable[[int], object]) -> QComboBox:
     """It leaves the keys with the canvas. `picked` hears only of the user's choices."""
     made = QComboBox()
     made.setToolTip(tip)
+    made.setItemDelegate(QStyledItemDelegate(made))  # the usual one ignores the style sheet
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     made.activated.connect(picked)
     return made

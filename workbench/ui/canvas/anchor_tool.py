@@ -23,7 +23,7 @@ class AnchorTool(Tool):
     def hint(self) -> str:  # type: ignore[override]
         scheme, labels = self._session.document.scheme, self._session.cursor.labels
         is_first = self._first is None
-        if not scheme.face:
+        if not self._wants_eyes:
             group = [scheme.names[index] for index in scheme.anchors[0 if is_first else 1]]
             where = "point" if len(group) == 1 else "the centre of points"
             return (
@@ -34,6 +34,13 @@ class AnchorTool(Tool):
         is_empty = labels.searched and not labels.faces and not labels.deleted
         return f"{'No face was found. ' if is_empty else ''}Click each eye to add a face"
 
+    @property
+    def _wants_eyes(self) -> bool:
+        """A face's anchors are its eyes, unless their points are named as something else."""
+        scheme = self._session.document.scheme
+        names = [scheme.names[index].lower() for group in scheme.anchors for index in group]
+        return scheme.face and all(n.isdigit() or "eye" in n or "pupil" in n for n in names)
+
     def click(self, pointer: Pointer) -> None:
         if self._first is None:
             self._first = pointer.image
@@ -41,7 +48,7 @@ class AnchorTool(Tool):
         anchors, self._first = np.array([self._first, pointer.image]), None
         across, down = anchors[1] - anchors[0]
         # Eyes clicked from right to left are far more common than a face upside down.
-        if self._session.document.scheme.face and -across > abs(down):
+        if self._wants_eyes and -across > abs(down):
             anchors = anchors[::-1]
         with reporting(self._parent):
             self._session.faces.add(anchors)

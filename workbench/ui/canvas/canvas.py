@@ -83,7 +83,6 @@ class Canvas(PhotoView):
         view.changed.connect(self._repaint_scene)
         self.viewport_changed.connect(self._repaint_scene)
         self.hovered.connect(self._read_maps)
-        self.viewport_changed.connect(self._keep_viewport)
         self._show_photo()
 
     def use_tool(self, tool: Tool | None) -> None:
@@ -216,7 +215,7 @@ class Canvas(PhotoView):
 
     def _pick_tool(self) -> None:
         session = self._session
-        needs_face = session.finder.needs_clicks and session.document.scheme.has_anchors
+        needs_face = session.finder.needs_clicks and session.models.model is not None
         tool = self._chosen_tool or (self._anchor_tool if needs_face else self._edit_tool)
         if tool is not self.tool:
             old, self.tool, self.dragging = self.tool, tool, False
@@ -250,8 +249,9 @@ class Canvas(PhotoView):
             self.frame_face()
         self.update()
 
-    def _keep_viewport(self) -> None:
+    def set_viewport(self, viewport: Viewport) -> None:
         self._awaits_face = False
+        super().set_viewport(viewport)
 
     def _face_extent(self) -> Floats | None:
         face = self._session.cursor.face

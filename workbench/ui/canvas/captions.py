@@ -32,7 +32,9 @@ class Captions:
             if view.position == 0:
                 return [(marks.MODEL, "The mean shape on the anchors")]
             count = sum(other.title == step.title for other in view.trace)
-            title = f"{step.title}, {step.iteration + 1} of {count}" if count > 1 else step.title
+            title = step.title + (
+                f" · iteration {step.iteration + 1} of {count}" if count > 1 else ""
+            )
             lines = [(marks.MODEL, title), (marks.GHOST, "The step before")]
             lines.append((marks.PROPOSAL, f"Its own proposal, {self._trust()}"))
             if "normals" in step.arrays:
@@ -55,7 +57,8 @@ class Captions:
         step, point = self._view.trace[self._view.position], self._session.cursor.point
         if point is None:
             return f"trusted {mean_trust(step):.0%}"
-        return f"trusted {step.trust[point]:.0%} at {self._session.document.scheme.names[point]}"
+        name = self._session.document.scheme.names[point]
+        return f"trusted {step.trust[point]:.0%} at point {name}"
 
     @staticmethod
     def paint_prompt(painter: QPainter, viewport: Viewport, text: str) -> None:

@@ -54,7 +54,7 @@ class MapLayer:
         options, joined = self._view.options, heat.join(maps, self._view.options.log)
         picture = heat.coloured(joined.shares, options.colours, fade=len(maps.values) > 1)
         points = [] if maps.indices is None else maps.indices.tolist()
-        title = f"{options.overlay.capitalize()} · {stage}"
+        title = f"{options.overlay.capitalize()} map · {stage}"
         return Overlay(title, maps, points, picture, joined.to_image)
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:

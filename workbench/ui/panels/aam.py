@@ -45,12 +45,13 @@ class AamPanel(Panel):
             self.heading.show_text(self._view.why_empty("AAM stage"))
             for tile in self.tiles.values():
                 tile.show_picture(None)
-            self.curve.show(np.empty(0), 0)
+            self.curve.show(np.empty(0), [], 0)
             return
         stage = [other for other in self._view.trace if other.title == step.title]
         self.heading.show_text(f"{step.title} · iteration {step.iteration + 1} of {len(stage)}")
         self._show_pictures(step)
-        self.curve.show(stage[-1].arrays["cost"], step.iteration)
+        scales = [other.maps["warped"].values.size for other in stage]
+        self.curve.show(stage[-1].arrays["cost"], scales, step.iteration)
 
     def _show_pictures(self, step: Step) -> None:
         # The face and its reconstruction share one grey scale, or they could not be compared.
@@ -75,17 +76,19 @@ class CostCurve:
         self.widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.widget.setMouseEnabled(False, False)
         self.widget.hideButtons()
+        self.widget.getViewBox().setDefaultPadding(0.1)
         self.line = self.widget.plot(antialias=True)
         self._dot = pyqtgraph.ScatterPlotItem(size=8, pen=None)
         self.widget.addItem(self._dot)
         self._theme: theme.Theme | None = None
 
-    def show(self, costs: Floats, current: int) -> None:
+    def show(self, costs: Floats, scales: list[int], current: int) -> None:
+        """The line breaks where the scale changes, as costs at two scales cannot be compared."""
         if self._theme is not theme.current():
             self._take_theme(theme.current())
         iterations = np.arange(1, len(costs) + 1)
         self.widget.getAxis("bottom").setTickSpacing(levels=[(1 + len(costs) // 10, 0)])
-        self.line.setData(iterations, costs)
+        self.line.setData(iterations, costs, connect=np.diff(scales, append=0) == 0)
         self._dot.setData(iterations[current : current + 1], costs[current : current + 1])
 
     def _take_theme(self, colours: theme.Theme) -> None:
