@@ -12,7 +12,10 @@ from workbench.io.project.records import ImageLabels, Setup
 
 
 def change_scheme(
-    document: Document, scheme: Scheme, origins: Sequence[int | None] | None = None
+    document: Document,
+    scheme: Scheme,
+    origins: Sequence[int | None] | None = None,
+    key: object = None,
 ) -> None:
     """One undo step. `origins[i]` is the number that point i had before, or None if it is new.
 
@@ -39,7 +42,7 @@ def change_scheme(
         setup = without_models(setup)
         for image, _, stored in document.storage.records():
             labels[image] = replace(stored, faces=tuple(map(convert, stored.faces)))
-    document.edit("Change the scheme", labels, setup=setup, renumbers=bool(labels))
+    document.edit("Change the scheme", labels, setup=setup, key=key, renumbers=bool(labels))
 
 
 def without_models(setup: Setup) -> Setup:

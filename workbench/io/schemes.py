@@ -8,8 +8,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import tomli_w
 
+from workbench.core.arrays import Floats
 from workbench.core.errors import WorkbenchError
 from workbench.core.scheme import MAX_POINTS, Scheme
 from workbench.io.bundled import bundled_folder
@@ -39,6 +41,13 @@ def load_scheme(name_or_path: str | os.PathLike[str]) -> Scheme:
         raise WorkbenchError(f"{path}: is nested too deeply") from error
     except ValueError as error:
         raise WorkbenchError(f"{path}: {error}") from error
+
+
+def typical_shape(name: str) -> Floats:
+    """(n, 2): where the points of a bundled scheme usually lie."""
+    with (bundled_folder("resources") / "sketches.toml").open("rb") as file:
+        stored = tomllib.load(file)[name]
+    return np.array([stored["x"], stored["y"]], float).T
 
 
 def save_scheme(scheme: Scheme, path: Path) -> None:

@@ -86,15 +86,12 @@ def adopt(session: Session, draft: SchemeDraft) -> None:
     A scheme that keeps none of the project's points raises SchemeMismatchError if they hold work.
     """
     document, scheme, key = session.document, draft.finished(), object()
-    before = document.setup
     if any(origin is not None for origin in draft.origins):
-        change_scheme(document, scheme, draft.origins)
+        change_scheme(document, scheme, draft.origins, key)
     else:
-        _start_afresh(document, scheme)
+        _start_afresh(document, scheme, key)
     if document.scheme != scheme:  # Another window was in the way, and the user has been told.
         return
-    if document.setup != before:
-        document.history.done[-1].key = key
     clicked = [i for i, point in enumerate(draft.points) if point.placing is Placing.CLICKED]
     if clicked:
         place_by_hand(session, STEP, clicked, draft.places[clicked], key)
@@ -109,7 +106,7 @@ def adopt_in_new_project(session: Session, draft: SchemeDraft) -> None:
     adopt(session, draft)
 
 
-def _start_afresh(document: Document, scheme: Scheme) -> None:
+def _start_afresh(document: Document, scheme: Scheme, key: object) -> None:
     """The faces that a model found go, and are found again: the new anchors may lie elsewhere."""
     document.settle()
     spared = labels_for_other_scheme(document, scheme)
@@ -117,7 +114,7 @@ def _start_afresh(document: Document, scheme: Scheme) -> None:
     setup = replace(without_models(document.setup), scheme=scheme)
     if scheme.name in bundled_models() and scheme == load_scheme(scheme.name):
         setup = with_model(setup, scheme.name)
-    document.edit(STEP, labels, setup=setup, renumbers=True)
+    document.edit(STEP, labels, setup=setup, key=key, renumbers=True)
 
 
 def _origins(scheme: Scheme, project: Scheme) -> list[int | None]:

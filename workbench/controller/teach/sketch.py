@@ -1,7 +1,6 @@
 """Roughly where a scheme's points lie, for diagrams. A scheme itself does not say."""
 
 import math
-import tomllib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -13,8 +12,7 @@ from workbench.controller.compatibility import same_points
 from workbench.controller.session import Session
 from workbench.core.arrays import Floats
 from workbench.core.scheme import Scheme
-from workbench.io.bundled import bundled_folder
-from workbench.io.schemes import bundled_schemes, load_scheme
+from workbench.io.schemes import bundled_schemes, load_scheme, typical_shape
 
 MOST_PHOTOS = 200
 ROW_LENGTH = 6
@@ -41,9 +39,7 @@ def example_shapes(session: Session) -> Iterator[Floats]:
 def sketch_of(scheme: Scheme, examples: Iterable[Floats] = ()) -> Sketch:
     """Each example is (n, 2), and may lack points."""
     if scheme.name in bundled_schemes() and same_points(scheme, load_scheme(scheme.name)):
-        with (bundled_folder("resources") / "sketches.toml").open("rb") as file:
-            stored = tomllib.load(file)[scheme.name]
-        return Sketch(np.array([stored["x"], stored["y"]], float).T, True)
+        return Sketch(typical_shape(scheme.name), True)
     points = _pieced_together(examples, scheme.size)
     unknown = np.isnan(points[:, 0])
     if 2 * unknown.sum() >= scheme.size:

@@ -14,20 +14,11 @@ from workbench.core.scheme import MAX_POINTS, Scheme
 from workbench.io.folders import natural_key
 from workbench.io.formats.base import Points
 from workbench.io.formats.values import edges_of, label_set, point_count, unnamed_scheme
-from workbench.io.schemes import bundled_schemes, load_scheme
+from workbench.io.schemes import bundled_schemes, load_scheme, typical_shape
 from workbench.io.text import quoted
 
-# Many schemes have a dozen or twenty points, so for these the shape must match too: (xs, ys).
-_TYPICAL_SHAPES = {
-    "wing12": (
-        (-12, -43, -47, -32, 20, 36, -2, -3, 14, 13, 25, 29),
-        (21, 8, 0, -14, -12, -11, 11, 4, -1, -3, -5, 2),
-    ),
-    "bioid20": (
-        (-15, 15, -11, 12, -25, -7, 7, 25, -27, -20, -10, 10, 20, 27, 0, -5, 5, 0, 0, 0),
-        (-10, -10, 21, 20, -16, -17, -17, -16, -9, -10, -10, -10, -10, -9, 5, 7, 7, 16, 27, 41),
-    ),
-}
+# Many schemes have a dozen or twenty points, so for these the shape must match too.
+_TOLD_BY_SHAPE = ("wing12", "bioid20")
 
 
 def in_scheme(labels: LabelSet, scheme: Scheme, points: Points = Points.IN_ORDER) -> LabelSet:
@@ -180,9 +171,9 @@ def _shares_edges(own: Scheme, known: Scheme, places: Sequence[int]) -> bool:
 
 def _has_typical_shape(labels: LabelSet) -> bool:
     """Up to position, size, rotation and reflection, in the median of the first faces."""
-    if labels.scheme.name not in _TYPICAL_SHAPES:
+    if labels.scheme.name not in _TOLD_BY_SHAPE:
         return True
-    typical = np.array([1, 1j]) @ np.array(_TYPICAL_SHAPES[labels.scheme.name])
+    typical = typical_shape(labels.scheme.name) @ np.array([1, 1j])
     likeness = []
     for _, (_, face) in zip(range(20), labels.faces(), strict=False):
         placed = ~face.missing

@@ -16,7 +16,9 @@ class NameList(QTreeWidget):
     """Rows of text, of which the first column can be typed in."""
 
     def __init__(self, drafting: Drafting, *headings: str) -> None:
-        super().__init__(rootIsDecorated=False, uniformRowHeights=True)
+        super().__init__()
+        self.setRootIsDecorated(False)
+        self.setUniformRowHeights(True)
         self._drafting = drafting
         self.setHeaderLabels(headings)
         self.setStyleSheet("QTreeView::item { height: 20px; }")

@@ -86,7 +86,7 @@ class PointTool(DraftTool):
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
         if self._dragged_to is not None:
             marks.draw_crosses(
-                painter, viewport.to_view(self._dragged_to[None]), marks.PIN, 6, True
+                painter, viewport.to_view(self._dragged_to[None]), marks.PIN, upright=True
             )
 
 

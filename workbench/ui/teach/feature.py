@@ -85,6 +85,10 @@ def _add_training(window: Window, teacher: Teacher) -> None:
         window.show_dock("Training")
         teacher.start()
 
+    def show_problem() -> None:
+        if teacher.problem:
+            window.show_dock("Training")
+
     add, session = window.commands.add, window.session
     window.add_dock("Training", scrolling(Deferred(make)), tabbed_with="Points", visible=False)
     add(
@@ -120,7 +124,7 @@ def _add_training(window: Window, teacher: Teacher) -> None:
     )
     for signal in (teacher.state_changed, teacher.answered):
         signal.connect(window.commands.refresh)
-    teacher.state_changed.connect(lambda: teacher.problem and window.show_dock("Training"))
+    teacher.state_changed.connect(show_problem)
     window.closing.connect(teacher.cancel)
 
 

@@ -41,7 +41,9 @@ class TrainingPanel(QWidget):
         self.before, self.after = label(), label(role="heading")
         self._back = QPushButton()
         self._back.clicked.connect(window.commands["Back to the previous model"].trigger)
-        errors = QGridLayout(horizontalSpacing=14, verticalSpacing=2)
+        errors = QGridLayout()
+        errors.setHorizontalSpacing(14)
+        errors.setVerticalSpacing(2)
         errors.addWidget(label("Cross-validated error"), 1, 0)
         for place, (title, value) in enumerate((("before", self.before), ("after", self.after)), 1):
             errors.addWidget(label(title, "muted"), 0, place)
