@@ -37,7 +37,7 @@ ARROWS = {
 }
 FINE_NUDGE = 0.2
 PAN_STEP = 40
-MOVE_MS = 18
+MOVE_MS = 25  # between the moves that are passed on while a fit runs
 NOTHING_OPEN = (
     "Drop photos, a folder, label files or a project here,\nor open them from the File menu."
 )
@@ -73,6 +73,7 @@ class Canvas(PhotoView):
         session.photos.changed.connect(self._show_photo)
         session.cursor.face_changed.connect(self._follow_face)
         session.live.face_changed.connect(self._show_face)
+        session.live.fit_changed.connect(self._send_move, Qt.ConnectionType.QueuedConnection)
         session.document.reset.connect(self.leave_tool)
         for signal in (
             session.finder.busy_changed,

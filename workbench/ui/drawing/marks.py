@@ -1,11 +1,12 @@
 """Points, contours and the other marks that go on a photo. Positions are widget pixels."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import groupby
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
+from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPolygonF
 
 from workbench.core.arrays import Floats, Mask
 from workbench.core.labels import Face, Source
@@ -84,10 +85,11 @@ def draw_dots(painter: QPainter, points: Floats, colour: str, radius: float = 2.
 
 
 def draw_rings(painter: QPainter, points: Floats, colour: str, radius: float) -> None:
+    centres = placed(points)
     painter.setBrush(Qt.BrushStyle.NoBrush)
     for stroke in (pen(OUTLINE, 3.2), pen(colour, 1.5)):
         painter.setPen(stroke)
-        for point in placed(points):
+        for point in centres:
             painter.drawEllipse(point, radius, radius)
 
 
@@ -151,20 +153,34 @@ def anchor_radius(anchors: Floats) -> float:
 
 def draw_anchors(painter: QPainter, anchors: Floats, radius: float | None = None) -> None:
     """A broken ring each, with a sight at its centre."""
-    radius = radius or anchor_radius(anchors)
-    arcs = QPainterPath()
+    ring = _broken_ring(
+        round(radius or anchor_radius(anchors)), painter.device().devicePixelRatioF()
+    )
+    half = ring.deviceIndependentSize().width() / 2
     for centre in placed(anchors):
-        box = QRectF(centre.x() - radius, centre.y() - radius, 2 * radius, 2 * radius)
-        for start in range(25, 360, 90):
-            arcs.arcMoveTo(box, start)
-            arcs.arcTo(box, start, 40)
-    width = min(radius / 6, 2.5)
-    for stroke in (pen(OUTLINE, width + 1.5), pen(ANCHOR, width)):
-        stroke.setCapStyle(Qt.PenCapStyle.RoundCap)
-        painter.strokePath(arcs, stroke)
+        painter.drawImage(centre - QPointF(half, half), ring)
     directions = np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])
     inner, outer = ((anchors[:, None] + directions * r).reshape(-1, 2) for r in (2, 8))
     draw_segments(painter, inner, outer, pen(ANCHOR, 1.4))
+
+
+@lru_cache(maxsize=8)
+def _broken_ring(radius: int, ratio: float) -> QImage:
+    """Made once, as wide curves are slow to stroke and this is drawn at every move of a drag."""
+    side = round((2 * radius + 8) * ratio)
+    ring, arcs = QImage(side, side, QImage.Format.Format_ARGB32_Premultiplied), QPainterPath()
+    ring.setDevicePixelRatio(ratio)
+    ring.fill(0)
+    box, width = QRectF(4, 4, 2 * radius, 2 * radius), min(radius / 6, 2.5)
+    for start in range(25, 360, 90):
+        arcs.arcMoveTo(box, start)
+        arcs.arcTo(box, start, 40)
+    with QPainter(ring) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for stroke in (pen(OUTLINE, width + 1.5), pen(ANCHOR, width)):
+            stroke.setCapStyle(Qt.PenCapStyle.RoundCap)
+            painter.strokePath(arcs, stroke)
+    return ring
 
 
 def draw_names(painter: QPainter, points: Floats, names: Iterable[str], offset: float = 4) -> None:
