@@ -168,6 +168,8 @@ class SchemeEditor(QDialog):
     def _start_from(self, source: str | Path) -> None:
         with reporting(self), busy_cursor():
             self.drafting.start_from(adopting.draft_from(self._session, source))
+            self.view.frame(self.drafting.draft.places, 0.2)
+            self.view.setFocus()
 
     def _save_file(self) -> None:
         with reporting(self):

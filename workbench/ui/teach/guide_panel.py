@@ -73,7 +73,7 @@ class GuidePanel(QWidget):
         self._tool = PlacingTool(guide, window.canvas)
         self.count, self.name = label(role="muted"), label(role="heading", wrap=True)
         self.name.setStyleSheet("font-size: 15pt")
-        self.note = label(role="muted", wrap=True)
+        self.contour, self.note = label(role="muted", wrap=True), label(role="muted", wrap=True)
         self.diagram = Diagram(guide, window.session.document.scheme)
         self._bar = QProgressBar(textVisible=False)
         self._bar.setProperty("role", "thin")
@@ -86,7 +86,8 @@ class GuidePanel(QWidget):
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._running, self._idle = QWidget(visible=False), QWidget()
         buttons = row(self._back, skip, stop)
-        top = column(self._bar, self.count, self.name, self.diagram, buttons, self.note, None)
+        asked = column(self._bar, self.count, self.name, self.contour, spacing=3)
+        top = column(asked, self.diagram, buttons, self.note, None)
         top.setStretchFactor(self.diagram, 1)
         self._running.setLayout(top)
         self._idle.setLayout(column(label(IDLE, "muted", wrap=True), start, None))
@@ -108,10 +109,13 @@ class GuidePanel(QWidget):
         self.guide.start()
 
     def _show_point(self) -> None:
-        guide = self.guide
-        name = self.diagram.scheme.names[guide.order[guide.position]]
+        guide, scheme = self.guide, self.diagram.scheme
+        point = guide.order[guide.position]
+        name = scheme.names[point]
         name = f"point {name}" if name.isdecimal() else name
         self.name.setText(name)
+        contours = [title for title, line in scheme.contours.items() if point in line]
+        self.contour.setText(f"On {', '.join(contours)}".replace("_", " ") if contours else "")
         self.count.setText(f"{len(guide.order) - guide.position} of {len(guide.order)} to go")
         self._bar.setRange(0, len(guide.order))
         self._bar.setValue(guide.position)
