@@ -14,6 +14,7 @@ _HOMES = {
     "load_model": "workbench.io.models",
     "read_image": "workbench.io.images",
     "read_labels": "workbench.io.formats",
+    "save_model": "workbench.io.models",
     "write_labels": "workbench.io.formats",
 }
 __all__ = list(_HOMES)

@@ -32,7 +32,7 @@ def spaced_evenly(
     points: Floats, contours: Collection[Sequence[int]], chosen: Collection[int]
 ) -> dict[int, Floats]:
     """New places for the chosen points. The ends of each run of them along a contour stay."""
-    places = {}
+    places: dict[int, Floats] = {}
     for contour in contours:
         for run in _runs(contour, chosen):
             line = points[run]

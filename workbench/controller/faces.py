@@ -24,7 +24,7 @@ def is_blank(face: Face) -> bool:
 
 def held_points(face: Face) -> Mask:
     """Those that a person or an import placed, or marked as missing."""
-    return (face.pinned | (face.sources != Source.MODEL)) & (not is_blank(face))
+    return np.asarray((face.pinned | (face.sources != Source.MODEL)) & (not is_blank(face)))
 
 
 def free_points(face: Face) -> Mask:

@@ -26,7 +26,7 @@ class Gestures(QObject):
     def __init__(self, document: Document, cursor: Cursor, photos: Photos, live: LiveFit) -> None:
         super().__init__()
         self._document, self._cursor, self._photos, self._live = document, cursor, photos, live
-        self._start = np.empty((0, 2))  # where the dragged things were
+        self._start: Floats = np.empty((0, 2))  # where the dragged things were
         self._draft_for: Callable[[Floats], Draft] | None = None
         live.draft_ended.connect(self._forget)
         document.settling.connect(self._forget)

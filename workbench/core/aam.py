@@ -49,7 +49,8 @@ class Aam:
     iterations: int  # at each scale
 
     def run(self, scene: Scene, estimate: Estimate) -> Iterator[Proposal]:
-        points, costs = estimate.points, ()
+        points = estimate.points
+        costs: tuple[float, ...] = ()
         for scale in self.scales:
             for moved, cost, read_at, texture, residual in self._descend(scene, scale, points):
                 points, costs = moved, (*costs, cost)

@@ -9,11 +9,11 @@ import numpy as np
 
 from workbench.core.arrays import Floats, Ints
 from workbench.core.geometry import Similarity, normals
-from workbench.core.hough import moments
 from workbench.core.profiles import ProfileModel, turned_grids
 from workbench.core.shape_model import ShapeModel
 from workbench.core.spread import Estimate
 from workbench.core.stage import UNKNOWN, Proposal, Scene, Workings
+from workbench.core.targets import moments
 
 # The variance, in frame pixels squared, with which the inner points hold the shape.
 HOLD = 1.0

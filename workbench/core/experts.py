@@ -28,7 +28,7 @@ class FilterExperts:
     biases: Floats  # (n,)
 
     def respond(self, features: Features, corners: Ints, side: int) -> Floats:
-        """(n, side, side) scores; [i, r, c] belongs to the position (corners[i] + (c, r)) * step."""
+        """(n, side, side) scores; [i, r, c] is for the position (corners[i] + (c, r)) * step."""
         reach = int(FILTER_OFFSETS[-1])
         wide = side + 2 * reach
         area = windows(features.pooled(self.step), corners, np.arange(wide) - reach)
@@ -101,7 +101,7 @@ class SvmExperts:
 
     @staticmethod
     def evidence(response: Floats) -> Floats:
-        return np.log(response + 1e-6)
+        return np.asarray(np.log(response + 1e-6))
 
 
 Experts: TypeAlias = FilterExperts | SvmExperts

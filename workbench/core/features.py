@@ -14,6 +14,7 @@ from workbench.core.pyramid import Pyramid
 DIRECTIONS = 8
 BRIGHTNESS, REDNESS = DIRECTIONS, DIRECTIONS + 1
 CHANNELS = DIRECTIONS + 2
+MIRRORED_CHANNELS = (4, 3, 2, 1, 0, 7, 6, 5, BRIGHTNESS, REDNESS)
 CONTRAST_WINDOW = 17.0
 MAX_FRAME_SIDE = 1024
 BAND = 16
@@ -184,15 +185,20 @@ class Features:
         """(..., CHANNELS) cells centred on (..., 2) positions, interpolated."""
         pooled = self.pooled(step)
         rows, columns = pooled.shape[:2]
-        x = np.clip(positions[..., 0].ravel().astype(np.float32) / step, 0, columns - 1.001)
-        y = np.clip(positions[..., 1].ravel().astype(np.float32) / step, 0, rows - 1.001)
-        column, row = np.floor(x), np.floor(y)
-        right, down = x - column, y - row
-        both = right * down
-        weights = np.stack([1 - right - down + both, right - both, down - both, both], axis=1)
-        at = (row * columns + column).astype(np.intp)[:, None] + [0, 1, columns, columns + 1]
-        corners = pooled.reshape(-1, CHANNELS).take(at, axis=0)
-        return np.asarray(weights[:, None] @ corners).reshape(*positions.shape[:-1], CHANNELS)
+        place = np.multiply(positions.reshape(-1, 2).T, 1 / step, dtype=np.float32, order="C")
+        np.maximum(place, 0, out=place)
+        np.minimum(place, np.array([[columns - 1.001], [rows - 1.001]], np.float32), out=place)
+        corner = np.floor(place)
+        shares = np.empty((2, *place.shape), np.float32)  # (near or far side, x or y, positions)
+        np.subtract(1, np.subtract(place, corner, out=shares[1]), out=shares[0])
+        weights = (shares[:, None, 1] * shares[None, :, 0]).reshape(4, -1)
+        at = (corner[1] * columns + corner[0]).astype(np.intp)
+        corners = pooled.reshape(-1, CHANNELS).take(
+            at + np.array([[0], [1], [columns], [columns + 1]]), axis=0
+        )
+        return np.asarray(np.einsum("kn,knc->nc", weights, corners)).reshape(
+            *positions.shape[:-1], CHANNELS
+        )
 
 
 class _Nested(Features):
@@ -213,4 +219,4 @@ def windows(pooled: Floats, corners: Ints, offsets: Ints) -> Floats:
     x = np.clip(corners[..., 0, None] + offsets, 0, columns - 1)
     y = np.clip(corners[..., 1, None] + offsets, 0, rows - 1)
     at = y[..., :, None] * columns + x[..., None, :]
-    return pooled.reshape(rows * columns, -1).take(at, axis=0)
+    return np.asarray(pooled.reshape(rows * columns, -1).take(at, axis=0))

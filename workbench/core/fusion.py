@@ -7,12 +7,24 @@ import numpy as np
 from workbench.core.arrays import Floats
 
 # The voting map sets the search region: places with less than this of the top vote are out.
-LOG_SEARCH_LIMIT = float(np.log(1e-3))
+LOG_SEARCH_LIMIT = float(np.log(1e-2))
 _LOWEST_LOG = -40.0
 
 
 def peak_at_one(logs: Floats) -> Floats:
-    return np.exp(np.maximum(logs - logs.max(axis=-1, keepdims=True), _LOWEST_LOG))
+    return np.asarray(np.exp(np.maximum(logs - logs.max(axis=-1, keepdims=True), _LOWEST_LOG)))
+
+
+def search_region(log_votes: Floats) -> Floats:
+    """A log weight that is 0 where the vote is likely enough, and falls quickly outside."""
+    return np.asarray(2 * np.minimum(log_votes - LOG_SEARCH_LIMIT, 0))
+
+
+@dataclass(frozen=True, eq=False)
+class Fused:
+    values: Floats  # the fused map
+    logs: Floats  # the log probability of each place that it stands for
+    blind_logs: Floats  # what that would be without the image
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,24 +34,17 @@ class Fusion:
     ridge_sharpness: float  # takes the fused map to a log likelihood
     response_sharpness: float  # the same for the experts' evidence
 
-    def fuse(
-        self, voting: Floats, response: Floats, evidence: Floats, how: str
-    ) -> tuple[Floats, Floats]:
-        """The fused map, and the log probability of each place that it stands for."""
+    def fuse(self, voting: Floats, response: Floats, evidence: Floats, how: str) -> Fused:
         log_votes = np.log(voting)
         if how == "product":
             logs = self.response_sharpness * evidence + log_votes
-            return peak_at_one(logs), logs
+            return Fused(peak_at_one(logs), logs, log_votes)
+        region = search_region(log_votes)
         if how == "none":
-            ruled_out = 2 * np.minimum(log_votes - LOG_SEARCH_LIMIT, 0)
-            return response, self.response_sharpness * evidence + ruled_out
-        fused = np.concatenate([voting, response], axis=1) @ self.weights[:-1] + self.weights[-1]
-        return fused, self.ridge_sharpness * self.evidence(fused) + self.prior(log_votes)
-
-    @staticmethod
-    def evidence(fused: Floats) -> Floats:
-        return fused
-
-    @staticmethod
-    def prior(log_votes: Floats) -> Floats:
-        return 2 * np.minimum(log_votes - LOG_SEARCH_LIMIT, 0)
+            return Fused(response, self.response_sharpness * evidence + region, region)
+        count = voting.shape[1]
+        from_votes = voting @ self.weights[:count] + self.weights[-1]
+        fused = from_votes + response @ self.weights[count:-1]
+        sharpness = self.ridge_sharpness
+        in_region = fused * np.exp(np.maximum(region, _LOWEST_LOG))
+        return Fused(in_region, sharpness * fused + region, sharpness * from_votes + region)

@@ -1,6 +1,7 @@
 """Similarity transforms, Procrustes alignment and directions along contours."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,11 +10,12 @@ from workbench.core.scheme import Scheme
 
 
 def to_complex(points: Floats) -> Array:
-    return np.asarray(points[..., 0] + 1j * points[..., 1])
+    """(..., 2) to (...); a view of the points where that is possible."""
+    return np.ascontiguousarray(points, np.float64).view(np.complex128)[..., 0]
 
 
 def to_pairs(numbers: Array) -> Floats:
-    return np.stack([numbers.real, numbers.imag], axis=-1)
+    return np.asarray(numbers, np.complex128, order="C")[..., None].view(np.float64)
 
 
 def lengths(vectors: Floats) -> Floats:
@@ -85,7 +87,7 @@ def contour_neighbours(scheme: Scheme) -> Ints:
     """(n, 2): the points before and after each point on its first contour, or the point itself."""
     neighbours = np.repeat(np.arange(scheme.size)[:, None], 2, axis=1)
     for contour in scheme.contours.values():
-        for before, after in zip(contour, contour[1:], strict=False):
+        for before, after in pairwise(contour):
             if neighbours[before, 1] == before and neighbours[before, 0] != after:
                 neighbours[before, 1] = after
             if neighbours[after, 0] == after and neighbours[after, 1] != before:

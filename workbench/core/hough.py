@@ -2,28 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache, cached_property
 from typing import ClassVar
 
 import numpy as np
 
 from workbench.core.arrays import Floats, Ints
 from workbench.core.experts import Experts, square_grid
-from workbench.core.fusion import Fusion, peak_at_one
+from workbench.core.fusion import Fused, Fusion, peak_at_one
 from workbench.core.geometry import grid_transforms
 from workbench.core.shape_model import ShapeModel
 from workbench.core.spread import Estimate
 from workbench.core.stage import UNKNOWN, Proposal, Scene, Workings
+from workbench.core.targets import image_targets
 from workbench.core.voting import AnchorVotes, placed_log_votes
-
-
-def moments(logs: Floats, grid: Floats) -> tuple[Floats, Floats]:
-    """The (n, 2) means and (n, 2, 2) covariances of (n, m) log probabilities on an (m, 2) grid."""
-    x, y = grid.T
-    powers = np.stack([np.ones_like(x), x, y, x * x, x * y, x * y, y * y], axis=1)
-    sums = (peak_at_one(logs) @ powers).astype(np.float64)
-    sums /= sums[:, :1]
-    means = sums[:, 1:3]
-    return means, sums[:, 3:].reshape(-1, 2, 2) - means[:, :, None] * means[:, None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,12 +29,12 @@ class Search:
     caution: float  # multiplies the targets' covariances, since neighbours err together
     last_focus: float  # in steps: how near to its point a place must be to count in the last round
 
-    @property
+    @cached_property
     def grid(self) -> Floats:
         return square_grid(np.arange(self.side) * self.experts.step)
 
     def corners(self, centres: Floats) -> Ints:
-        return np.rint(centres / self.experts.step).astype(np.intp) - self.side // 2
+        return np.asarray(np.rint(centres / self.experts.step).astype(np.intp) - self.side // 2)
 
     def respond(self, scene: Scene, corners: Ints) -> Floats:
         """(n, m) responses, flat for a hidden point."""
@@ -51,12 +43,13 @@ class Search:
         return response.reshape(len(corners), -1)
 
     def settle(
-        self, scene: Scene, points: Floats, corners: Ints, logs: Floats, maps: dict[str, Floats]
+        self, scene: Scene, points: Floats, corners: Ints, fused: Fused, maps: dict[str, Floats]
     ) -> Iterator[Proposal]:
-        """Sub-pixel targets from the log probabilities, then the shape solve, narrowing."""
+        """Sub-pixel targets from the maps, then the shape solve, narrowing each round."""
         step, grid = self.experts.step, self.grid
         origins = corners * step
 
+        @cache
         def workings() -> Workings:
             places, every = grid_transforms(origins, step), np.arange(len(origins))
             size = (-1, self.side, self.side)
@@ -64,13 +57,15 @@ class Search:
 
         rounds = scene.settings.iterations or self.rounds
         for number in range(rounds):
-            focused = logs
+            near = np.zeros(1, np.float32)
             if number:
                 focus = self.last_focus * step * 2 ** (1 - number / (rounds - 1))
                 at = (points - origins).astype(np.float32)
-                focused = logs + (at @ grid.T - 0.5 * np.vecdot(grid, grid)) / focus**2
-            means, covariances = moments(focused, grid)
-            covariances = self.caution * (covariances + step**2 / 12 * np.eye(2))
+                near = (at @ grid.T - 0.5 * np.vecdot(grid, grid)) / focus**2
+            means, covariances = image_targets(
+                fused.logs + near, fused.blind_logs + near, grid, step
+            )
+            covariances *= self.caution
             covariances[scene.hidden] = UNKNOWN * np.eye(2)
             points = self.shape.solve(
                 points, origins + means, covariances, scene.measured, scene.settings.shape_limit
@@ -108,10 +103,15 @@ class HoughLevel:
         corners = self.search.corners(estimate.points)
         voting = self.voters.vote(scene, estimate, self.search, corners)
         response = self.search.respond(scene, corners)
+        return self.settle(scene, estimate.points, corners, voting, response)
+
+    def settle(
+        self, scene: Scene, points: Floats, corners: Ints, voting: Floats, response: Floats
+    ) -> Iterator[Proposal]:
         evidence = self.search.experts.evidence(response)
-        fused, logs = self.fusion.fuse(voting, response, evidence, scene.settings.fusion)
-        maps = {"voting": voting, "response": response, "fused": fused}
-        return self.search.settle(scene, estimate.points, corners, logs, maps)
+        fused = self.fusion.fuse(voting, response, evidence, scene.settings.fusion)
+        maps = {"voting": voting, "response": response, "fused": fused.values}
+        return self.search.settle(scene, points, corners, fused, maps)
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,4 +127,5 @@ class ClmLevel:
         corners = self.search.corners(estimate.points)
         response = self.search.respond(scene, corners)
         logs = self.sharpness * self.search.experts.evidence(response)
-        return self.search.settle(scene, estimate.points, corners, logs, {"response": response})
+        alone = Fused(response, logs, np.zeros_like(logs))
+        return self.search.settle(scene, estimate.points, corners, alone, {"response": response})

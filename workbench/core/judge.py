@@ -21,7 +21,7 @@ def logistic(value: float) -> float:
 
 def expected_distances(covariances: Floats) -> Floats:
     """(n,) mean lengths of Gaussian errors with (n, 2, 2) covariances, taken as round."""
-    return np.sqrt(np.pi / 4 * np.trace(covariances, axis1=1, axis2=2).clip(0))
+    return np.asarray(np.sqrt(np.pi / 4 * np.trace(covariances, axis1=1, axis2=2).clip(0)))
 
 
 @dataclass(frozen=True, eq=False)

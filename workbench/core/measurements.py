@@ -1,7 +1,7 @@
 """Anchors and pins, as measurements of the shape."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -21,6 +21,7 @@ class Measurements:
     positions: Floats  # (k, 2)
     variances: Floats  # (k,)
     pinned: Ints  # the points that the first measurements are of
+    pins_are_exact: bool = True
 
     @staticmethod
     def of(
@@ -45,9 +46,15 @@ class Measurements:
             np.array(list(pins), dtype=np.intp),
         )
 
+    def loosened(self, variances: Floats) -> "Measurements":
+        """With each pin as much less sure as the (n,) variances say for its point."""
+        more = np.zeros(len(self.variances))
+        more[: len(self.pinned)] = variances[self.pinned]
+        return replace(self, variances=self.variances + more, pins_are_exact=False)
+
     def misfit(self, points: Floats) -> Floats:
-        """(2k,) what was measured less what the (n, 2) points give."""
-        return (self.positions - self.weights @ points).ravel()
+        """(..., 2k) what was measured less what the (..., n, 2) points give."""
+        return (self.positions - self.weights @ points).reshape(*points.shape[:-2], -1)
 
     def applied_to(self, basis: Floats) -> Floats:
         """(2n, m) columns of flattened shapes to the (2k, m) values that would be measured."""

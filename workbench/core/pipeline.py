@@ -1,13 +1,17 @@
 """A method is a list of stages, each trusted as far as held-out faces justified."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from workbench.core.arrays import Floats
-from workbench.core.spread import Estimate, Spread
+from workbench.core.spread import Conditional, Estimate, Spread
 from workbench.core.stage import Proposal, Scene, Stage
 from workbench.core.trace import Step
+
+# A pin's variance between stages, in variances of that point's final error.
+PIN_LOOSENESS = 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,9 +23,8 @@ class Link:
     trust: Floats  # (n,)
     spread: Spread  # of the errors that held-out faces had after this stage
 
-    def accept(self, scene: Scene, estimate: Estimate, proposed: Floats) -> Estimate:
-        points = estimate.points + self.trust[:, None] * (proposed - estimate.points)
-        return self.spread.condition(points, scene.measured)
+    def trusted(self, before: Floats, proposed: Floats) -> Floats:
+        return before + self.trust[:, None] * (proposed - before)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,20 +35,35 @@ class Method:
     error_scale: float = 1.0  # real error over the judge's estimate, on held-out faces
 
     def run(self, scene: Scene, trace: list[Step] | None = None) -> Estimate:
-        """The final estimate, in the frame. Steps are added to `trace` if there is one."""
-        estimate = self.start_spread.condition(self.start, scene.measured)
+        """The final estimate, in the frame. Steps are added to `trace` if there is one.
+
+        Each stage starts from points that honour the pins exactly. But a person pins a point that
+        the image misleads about, and early stages would spread that over the whole face. So what
+        is carried from stage to stage takes the pins loosely.
+        """
+        exact, has_pins = scene.measured, len(scene.measured.pinned) > 0
+        if has_pins and self.links:
+            loose = exact.loosened(PIN_LOOSENESS * self.links[-1].spread.variances)
+            scene = replace(scene, measured=loose)
+
+        def arrive(spread: Spread, given: Conditional, points: Floats) -> tuple[Estimate, Floats]:
+            estimate = given.estimate(points)
+            return estimate, spread.given(scene.measured).move(
+                points
+            ) if has_pins else estimate.points
+
+        estimate, carried = arrive(self.start_spread, self.start_spread.given(exact), self.start)
         if trace is not None:
             trace.append(plain_step("anchors", scene.features.to_image(estimate.points)))
         for link in self.links:
             if link.stage.kind in scene.settings.skip:
                 continue
-            proposals = list(link.stage.run(scene, estimate))
+            given, proposals = link.spread.given(exact), list(link.stage.run(scene, estimate))
             if trace is not None:
-                trace.extend(
-                    _step(scene, link, estimate, iteration, proposal)
-                    for iteration, proposal in enumerate(proposals)
-                )
-            estimate = link.accept(scene, estimate, proposals[-1].points)
+                trace.extend(_steps(scene, link, carried, given, proposals))
+            estimate, carried = arrive(
+                link.spread, given, link.trusted(carried, proposals[-1].points)
+            )
         return estimate
 
 
@@ -53,15 +71,20 @@ def plain_step(stage: str, points: Floats) -> Step:
     return Step(stage, stage.capitalize(), 0, points, points, np.ones(len(points)))
 
 
-def _step(scene: Scene, link: Link, before: Estimate, iteration: int, proposal: Proposal) -> Step:
+def _steps(
+    scene: Scene, link: Link, before: Floats, given: Conditional, proposals: list[Proposal]
+) -> Iterator[Step]:
+    """For each iteration, the estimate that there would be if the stage ended with it."""
     to_image = scene.features.to_image
-    after = link.accept(scene, before, proposal.points)
-    return Step(
-        link.stage.kind,
-        link.title,
-        iteration,
-        to_image(after.points),
-        to_image(proposal.points),
-        link.trust.copy(),
-        *proposal.workings(),
-    )
+    for iteration, proposal in enumerate(proposals):
+        after = to_image(given.move(link.trusted(before, proposal.points)))
+        proposed = to_image(proposal.points)
+        yield Step(
+            link.stage.kind,
+            link.title,
+            iteration,
+            after,
+            proposed,
+            link.trust,
+            *proposal.workings(),
+        )

@@ -53,8 +53,9 @@ class ProfileReader:
         border = 0 if self.width == 1 else 2
         high, wide = rows + self.width - 1 + border, columns + self.length + 1
         grid = np.stack([*np.meshgrid(np.arange(wide), np.arange(high)), np.ones((high, wide))], -1)
-        positions = grid.reshape(-1, 3) @ turned_grids(points, normals, self.step, high, wide).mT
-        positions = positions.reshape(-1, high, wide, 2)
+        places = turned_grids(points, normals, self.step, high, wide)
+        positions = np.asarray(grid.reshape(-1, 3) @ places.mT, float).reshape(-1, high, wide, 2)
+        areas: Floats
         if self.width == 1:
             grey = features.greys(positions, self.step)
             areas = (grey[..., 2:] - grey[..., :-2])[None]

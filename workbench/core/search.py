@@ -11,8 +11,6 @@ from workbench.core.pyramid import Pyramid
 from workbench.core.settings import DEFAULT_METHOD, FitSettings
 from workbench.core.transfer import BaseVote
 
-# A guess is given up once the chance that it is a face falls below this.
-LEAST_PRESENCE = 0.5
 # In anchor distances: anchors that moved further than this are refined again from their new place.
 SETTLED = 0.15
 QUICK = FitSettings(skip=frozenset({"hough", "aam", "asm"}))
@@ -43,7 +41,7 @@ def _moved_far(before: Floats, after: Floats) -> bool:
 
 
 def sight(finder: Model, pyramid: Pyramid, guess: Floats) -> Sighting | None:
-    """The face near (2, 2) guessed anchors, if there is one."""
+    """The best fit near (2, 2) guessed anchors; None if they run off the image."""
     assert finder.locator is not None
     anchors = guess
     for _ in range(3):
@@ -57,7 +55,7 @@ def sight(finder: Model, pyramid: Pyramid, guess: Floats) -> Sighting | None:
     _, presence = finder.judge.assess(scene.features, estimate, scene.hidden)
     points = scene.features.to_image(estimate.points)
     anchors = finder.scheme.anchors_of(points)
-    if presence < LEAST_PRESENCE or anchor_fault(anchors, pyramid):
+    if anchor_fault(anchors, pyramid):
         return None
     return Sighting(points, anchors, presence)
 

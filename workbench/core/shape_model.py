@@ -1,24 +1,27 @@
 """The point distribution model, and the solve that fits it to uncertain targets."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from workbench.core.arrays import Floats
+from workbench.core.arrays import Array, Floats
 from workbench.core.geometry import Similarity, to_complex
 from workbench.core.measurements import Measurements
 
 POSE = 4  # scale, turn and two shifts
 # The pose is all but free: this only keeps the solve defined when nothing is seen.
 POSE_DEVIATION = 30.0
+IDENTITY = np.eye(2)
+_CHEQUER = np.array([[1.0, -1.0], [-1.0, 1.0]])
 
 
 def invert_2x2(matrices: Floats) -> Floats:
     """The inverses of (..., 2, 2) symmetric matrices."""
-    xx, xy, yy = matrices[..., 0, 0], matrices[..., 0, 1], matrices[..., 1, 1]
-    adjugate = np.stack([yy, -xy, -xy, xx], axis=-1).reshape(matrices.shape)
-    return np.asarray(adjugate / (xx * yy - xy * xy)[..., None, None])
+    adjugate = matrices[..., ::-1, ::-1] * _CHEQUER
+    determinant = np.vecdot(adjugate[..., 0, :], matrices[..., 0, :])
+    return np.asarray(adjugate / determinant[..., None, None])
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,14 +46,18 @@ class ShapeModel:
         aligned = Similarity.between(self.mean, points).inverse(points)
         return np.asarray(np.tensordot(self.modes, aligned - self.mean) / self.deviations)
 
-    def basis(self, turn: complex = 1) -> Floats:
-        """(2n, POSE + k): what one standard deviation of each parameter does to the points."""
+    @cached_property
+    def _directions(self) -> Array:
+        """(POSE + k, n), complex."""
         centred = to_complex(self.mean - self.mean.mean(axis=0))
         centred = centred / max(float(np.sqrt(np.mean(np.abs(centred) ** 2))), 1e-9)
         ones = np.ones_like(centred)
         pose = POSE_DEVIATION * np.array([centred, 1j * centred, ones, 1j * ones])
-        modes = turn * to_complex(self.modes) * self.deviations[:, None]
-        return np.concatenate([pose, modes]).view(np.float64).T
+        return np.concatenate([pose, to_complex(self.modes) * self.deviations[:, None]])
+
+    def basis(self, turn: complex = 1) -> Floats:
+        """(2n, POSE + k): what one standard deviation of each parameter does to the points."""
+        return np.asarray((turn * self._directions).view(np.float64).T)
 
     def solve(
         self,
@@ -66,7 +73,7 @@ class ShapeModel:
         """
         pose = Similarity.between(self.mean, start)
         mean, basis = pose(self.mean), self.basis(pose.factor)
-        precisions = invert_2x2(covariances + self.slack * np.eye(2))
+        precisions = invert_2x2(covariances + self.slack * IDENTITY)
         weighted = (precisions @ basis.reshape(len(mean), 2, -1)).reshape(basis.shape)
         seen = measured.applied_to(basis)
         noise = measured.variances + self.slack * (measured.weights**2).sum(axis=1)

@@ -23,6 +23,26 @@ def diagonal_blocks(covariance: Floats) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
+class Conditional:
+    """What k measurements do to an estimate whose errors have a known spread."""
+
+    measured: Measurements
+    gain: Floats  # (2k, 2n)
+    covariances: Floats  # (n, 2, 2) that remain
+
+    def move(self, shapes: Floats) -> Floats:
+        """(..., n, 2) shapes, given the measurements."""
+        measured = self.measured
+        moved = shapes + (measured.misfit(shapes) @ self.gain).reshape(shapes.shape)
+        if measured.pins_are_exact:
+            moved[..., measured.pinned, :] = measured.positions[: len(measured.pinned)]
+        return moved
+
+    def estimate(self, points: Floats) -> Estimate:
+        return Estimate(self.move(points), self.covariances)
+
+
+@dataclass(frozen=True, eq=False)
 class Spread:
     """The covariance of x0, y0, x1, ... as factor @ factor.T + diag(independent)."""
 
@@ -34,16 +54,14 @@ class Spread:
         factor = self.factor.astype(np.float64)
         return factor @ factor.T + np.diag(self.independent)
 
-    def gain(self, measured: Measurements) -> tuple[Floats, Floats]:
-        """(2k, 2n) twice: the Kalman gain, and the measurements' covariance with the points."""
-        cross = measured.applied_to(self.covariance)
-        among = measured.applied_to(cross.T) + np.diag(np.repeat(measured.variances, 2))
-        return np.linalg.solve(among, cross), cross
+    @cached_property
+    def variances(self) -> Floats:
+        """(n,) of each point's coordinates."""
+        return np.asarray(np.diag(self.covariance).reshape(-1, 2).mean(axis=1))
 
-    def condition(self, points: Floats, measured: Measurements) -> Estimate:
-        """The Gaussian around `points`, given the measurements. Pins come out exactly."""
-        gain, cross = self.gain(measured)
-        moved = points + (measured.misfit(points) @ gain).reshape(-1, 2)
-        moved[measured.pinned] = measured.positions[: len(measured.pinned)]
-        explained = gain.T.reshape(len(points), 2, -1) @ cross.T.reshape(len(points), 2, -1).mT
-        return Estimate(moved, diagonal_blocks(self.covariance) - explained)
+    def given(self, measured: Measurements) -> "Conditional":
+        cross = measured.applied_to(self.covariance)
+        among = measured.applied_to(cross.T) + np.diag(measured.variances.repeat(2))
+        gain, count = np.linalg.inv(among) @ cross, measured.weights.shape[1]
+        explained = gain.T.reshape(count, 2, -1) @ cross.T.reshape(count, 2, -1).mT
+        return Conditional(measured, gain, diagonal_blocks(self.covariance) - explained)

@@ -95,6 +95,7 @@ def placed_log_votes(positions: Floats, estimate: Estimate, widen: float, blur: 
     precision = invert_2x2(covariances).astype(np.float32)[..., None]
     centre = estimate.points.astype(np.float32)[..., None]
     x, y = positions[..., 0] - centre[:, 0], positions[..., 1] - centre[:, 1]
-    return -0.5 * (
-        x * (precision[:, 0, 0] * x + 2 * precision[:, 0, 1] * y) + precision[:, 1, 1] * y * y
+    return np.asarray(
+        -0.5
+        * (x * (precision[:, 0, 0] * x + 2 * precision[:, 0, 1] * y) + precision[:, 1, 1] * y * y)
     )

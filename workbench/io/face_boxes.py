@@ -1,8 +1,8 @@
 """OpenCV's face detector, set loosely: the model's judge throws out the false boxes."""
 
 import threading
-from collections.abc import Iterator
 from dataclasses import dataclass
+from importlib.resources import files
 from typing import Any
 
 import cv2
@@ -12,13 +12,9 @@ from workbench.core.arrays import Array, Floats
 from workbench.core.geometry import Similarity
 from workbench.core.pyramid import Pyramid
 
-# The narrowest face that is looked for: in pixels, and as a share of the photo's mean side.
-SMALLEST_PIXELS = 36
-SMALLEST_SHARE = 1 / 80
-# The first, quick look is for faces of at least this share.
-ORDINARY_SHARE = 1 / 12
-SIZE_STEP = 1.15
-WINDOW = 20  # the cascade's own size
+WINDOW = 20  # the side of the cascades' own window
+# Pixels added around the shrunken photo in a thorough search, for a face that the edge cuts.
+BORDER = 8
 
 _local = threading.local()
 
@@ -36,77 +32,66 @@ class Box:
         return Similarity(factor, complex(*self.centre))(positions)
 
 
-def _cascade() -> Any:
-    """One for each thread, since a cascade keeps its working state."""
-    if not hasattr(_local, "cascade"):
-        from importlib.resources import files
+@dataclass(frozen=True)
+class Scan:
+    angles: tuple[float, ...] = (0,)  # degrees
+    cascade: str = "frontalface_alt2"
+    size_step: float = 1.15
+    evened: bool = False  # with noise smoothed and contrast evened out
+    thorough: bool = False  # a single window is enough, and may reach over the edge
 
-        text = (files("cv2") / "data" / "haarcascade_frontalface_alt2.xml").read_text("utf-8")
+    def boxes(self, pyramid: Pyramid, smallest: float) -> list[Box]:
+        """Of faces from `smallest` pixels wide, the best supported first."""
+        scale = 1.1 * WINDOW / smallest
+        if min(pyramid.image.shape[:2]) * scale < WINDOW:
+            return []
+        grey = _grey(pyramid, scale)
+        if self.evened:
+            grey = cv2.createCLAHE(3.0, (4, 4)).apply(cv2.GaussianBlur(grey, (0, 0), 0.7))
+        found = [box for angle in self.angles for box in self._turned(grey, scale, angle)]
+        return sorted(found, key=lambda box: (-box.support, -box.width, *box.centre))
+
+    def _turned(self, grey: Array, scale: float, degrees: float) -> list[Box]:
+        turn, (rows, columns) = float(np.radians(degrees)), grey.shape
+        cos, sin, border = abs(np.cos(turn)), abs(np.sin(turn)), 2 * BORDER * self.thorough
+        size = (
+            round(columns * cos + rows * sin) + border,
+            round(columns * sin + rows * cos) + border,
+        )
+        factor = complex(np.exp(1j * turn))
+        to_grey = Similarity(factor, (complex(columns, rows) - factor * complex(*size)) / 2)
+        fill = cv2.BORDER_REPLICATE if self.thorough else cv2.BORDER_CONSTANT
+        turned = cv2.warpAffine(grey, to_grey.inverse.matrix, size, borderMode=fill)
+        windows = list(_cascade(self.cascade).detectMultiScale(turned, self.size_step, 0))
+        # Sorted, since threads deliver them in any order; doubled, since OpenCV drops lone ones.
+        copies = 2 if self.thorough else 1
+        groups, counts = cv2.groupRectangles(sorted(map(tuple, windows)) * copies, 1, 0.2)
+        return [
+            Box(
+                (to_grey(np.array([x, y]) + (side - 1) / 2) + 0.5) / scale - 0.5,
+                side / scale,
+                turn,
+                int(count) // copies,
+            )
+            for (x, y, side, _), count in zip(groups, counts, strict=True)
+        ]
+
+
+def _cascade(name: str) -> Any:
+    """One for each thread, since a cascade keeps its working state."""
+    if not hasattr(_local, name):
+        text = (files("cv2") / "data" / f"haarcascade_{name}.xml").read_text("utf-8")
         # From memory, since OpenCV cannot open every path that Python can.
         storage = cv2.FileStorage(text, cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
-        _local.cascade = cv2.CascadeClassifier()
-        _local.cascade.read(storage.getFirstTopLevelNode())
-    return _local.cascade
+        cascade = cv2.CascadeClassifier()
+        cascade.read(storage.getFirstTopLevelNode())
+        setattr(_local, name, cascade)
+    return getattr(_local, name)
 
 
-def _shrunk(pyramid: Pyramid, smallest: float) -> tuple[Array, float]:
-    """The grey photo with the smallest face as wide as the cascade's window, and its scale."""
-    scale = min(1.0, 1.1 * WINDOW / smallest)
+def _grey(pyramid: Pyramid, scale: float) -> Array:
     index = pyramid.level_for(1 / scale / 1.5)
     pixels = np.ascontiguousarray(pyramid.level(index))
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) if pixels.ndim == 3 else pixels
     rest = scale * 2**index
-    if min(grey.shape) * rest < WINDOW:
-        return np.zeros((1, 1), np.uint8), scale
-    return cv2.resize(grey, None, fx=rest, fy=rest, interpolation=cv2.INTER_AREA), scale
-
-
-def _detect(
-    grey: Array, scale: float, degrees: float, largest: float | None, least_support: int
-) -> list[Box]:
-    turn = float(np.radians(degrees))
-    to_grey = Similarity(1, 0)
-    if degrees:
-        rows, columns = grey.shape
-        cos, sin = abs(np.cos(turn)), abs(np.sin(turn))
-        size = (int(columns * cos + rows * sin) + 1, int(columns * sin + rows * cos) + 1)
-        factor = complex(np.exp(1j * turn))
-        to_grey = Similarity(factor, (complex(columns, rows) - factor * complex(*size)) / 2)
-        grey = cv2.warpAffine(grey, to_grey.inverse.matrix, size)
-    limit = (int(largest * scale) if largest else 0,) * 2
-    rectangles, counts = _cascade().detectMultiScale2(
-        grey, SIZE_STEP, least_support - 1, maxSize=limit
-    )
-    boxes = [
-        Box(
-            (to_grey(np.array([x, y]) + (side - 1) / 2) + 0.5) / scale - 0.5,
-            side / scale,
-            turn,
-            int(count),
-        )
-        for (x, y, side, _), count in zip(rectangles, counts, strict=True)
-    ]
-    return sorted(boxes, key=lambda box: (-box.support, -box.width, *box.centre))
-
-
-def upright_boxes(pyramid: Pyramid, smallest: float) -> list[Box]:
-    """The best supported first."""
-    return _detect(*_shrunk(pyramid, smallest), 0, None, 2)
-
-
-def searches(pyramid: Pyramid) -> Iterator[list[Box]]:
-    """Boxes from ever more desperate searches. The first serves nearly every photo."""
-    side = float(np.sqrt(np.prod(pyramid.image.shape[:2], dtype=float)))
-    smallest = max(SMALLEST_PIXELS, SMALLEST_SHARE * side)
-    ordinary = _shrunk(pyramid, max(smallest, ORDINARY_SHARE * side))
-    turned = [
-        box
-        for degrees in (-30, 30)
-        for box in _detect(*_shrunk(pyramid, max(smallest, side / 8)), degrees, None, 3)
-    ]
-    yield upright_boxes(pyramid, smallest) + turned
-    evened = (
-        cv2.createCLAHE(3.0, (4, 4)).apply(cv2.GaussianBlur(ordinary[0], (0, 0), 0.7)),
-        ordinary[1],
-    )
-    yield [box for degrees in (0, -20, 20, -42, 42) for box in _detect(*evened, degrees, None, 2)]
+    return cv2.resize(grey, None, fx=rest, fy=rest, interpolation=cv2.INTER_AREA)

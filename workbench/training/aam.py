@@ -21,11 +21,11 @@ MOST_VIEWS = 500
 class AamPlan:
     grey: bool = False
     # For each scale, coarse to fine: the pooling step, and the spacing of the pixels.
-    scales: tuple[tuple[float, float], ...] = ((3.5, 4.5), (2.0, 2.5))
+    scales: tuple[tuple[float, float], ...] = ((5.0, 6.0), (3.5, 4.5), (2.0, 2.5))
     shape_modes: int = 40
     appearance_modes: int = 40
-    iterations: int = 6
-    caution: float = 8.0  # how many values count as one independent piece of evidence
+    iterations: int = 4
+    caution: float = 100.0  # how many values count as one independent piece of evidence
 
 
 def picture_gradient(warp: Warp, values: Floats) -> Floats:

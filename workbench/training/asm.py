@@ -28,9 +28,7 @@ class AsmPlan:
     slide: float
 
 
-def _train_profiles(
-    reader: ProfileReader, profiles: Floats, used: Mask, modes: int
-) -> ProfileModel:
+def train_profiles(reader: ProfileReader, profiles: Floats, used: Mask, modes: int) -> ProfileModel:
     """From (k, views, d) profiles, of which (k, views) count."""
     weights = (used / used.sum(axis=1, keepdims=True).clip(1)).astype(np.float32)[..., None]
     means = (weights * profiles).sum(axis=1)
@@ -63,7 +61,7 @@ def train_asm(
     def asm(fold: int | None) -> Asm:
         used = np.array(visible).T & np.array([each != fold for each in folds])
         scales = tuple(
-            _train_profiles(reader, profiles, used, plan.modes)
+            train_profiles(reader, profiles, used, plan.modes)
             for reader, profiles in zip(readers, by_scale, strict=True)
         )
         settings = (plan.search, plan.iterations, plan.softness, plan.caution, plan.slide)

@@ -27,14 +27,14 @@ class ViewBank:
     ) -> None:
         self.data, self.size = data, size
         self._variety, self._steps, self._seed = variety, steps, seed
-        self._keeps = size * data.frame.columns * data.frame.rows < KEPT_PIXELS
+        self.keeps_views = size * data.frame.columns * data.frame.rows < KEPT_PIXELS
         self._kept: dict[int, View] = {}
         self._order = np.random.default_rng(seed).permutation(len(data.samples))
         self._pass = 0
 
     def views(self, most: int | None = None) -> Iterator[View]:
         """Each sample in turn, again and again, every other view mirrored."""
-        self._pass += not self._keeps
+        self._pass += not self.keeps_views
         return map(self._view, range(min(self.size, most or self.size)))
 
     def _view(self, number: int) -> View:
@@ -48,7 +48,7 @@ class ViewBank:
         )
         mirrored = self.data.scheme.mirror is not None and (lap + place) % 2 == 1
         view = View(self.data, self.data.samples[self._order[place]], mirrored, variation, rng)
-        if self._keeps:
+        if self.keeps_views:
             view.keep_only(self._steps)
             self._kept[number] = view
         return view

@@ -13,11 +13,12 @@ from workbench.core.experts import (
     square_grid,
     standardised,
 )
-from workbench.core.features import CHANNELS, windows
+from workbench.core.features import CHANNELS, MIRRORED_CHANNELS, windows
 from workbench.core.geometry import lengths
 from workbench.training.bank import ViewBank
 from workbench.training.rehearsal import Folded, Rehearsal
 from workbench.training.ridge import FoldSums, solve_ridge
+from workbench.training.spreads import upright_mirror
 from workbench.training.views import View
 
 FILTER_SIZE = FILTER_SIDE**2 * CHANNELS
@@ -26,7 +27,8 @@ TARGET_WIDTH = 1.0
 SHIFT_SIZES = np.array([0.4, 0.8, 1.2, 1.6, 2.0, 2.5, 3.0, 3.5, 4.0, 4.5, 5.0, 5.5])
 PENALTY = 12.0
 MOST_VIEWS = 4000
-POINTS_AT_ONCE = 100
+# Each point holds a megabyte for each fold, and each group is one pass over the views.
+POINTS_AT_ONCE, POINTS_AT_ONCE_IF_KEPT = 100, 12
 VIEWS_AT_ONCE = 96
 
 PATCH_SIDE = 11
@@ -53,7 +55,7 @@ def _examples(view: View, points: Ints, step: float, rng: np.random.Generator) -
 def _train_some_filters(
     rehearsal: Rehearsal, bank: ViewBank, points: Ints, step: float, rng: np.random.Generator
 ) -> Folded[Floats]:
-    sums = [FoldSums(rehearsal.folds, FILTER_SIZE + 1, 1) for _ in points]
+    sums = [FoldSums(rehearsal.folds) for _ in points]
     waiting: dict[int, list[Floats]] = defaultdict(list)
 
     def flush(fold: int) -> None:
@@ -79,14 +81,25 @@ def _train_some_filters(
 def train_filters(
     rehearsal: Rehearsal, bank: ViewBank, step: float, rng: np.random.Generator
 ) -> Folded[FilterExperts]:
-    count = bank.data.scheme.size
-    groups = np.array_split(np.arange(count), -(-count // POINTS_AT_ONCE))
+    """The views show each face both ways round, so a twin's filter is the mirror image."""
+    every = np.arange(bank.data.scheme.size)
+    twins = np.array(upright_mirror(bank.data.scheme) or every)
+    own = every[twins >= every]
+    at_once = POINTS_AT_ONCE_IF_KEPT if bank.keeps_views else POINTS_AT_ONCE
+    groups = np.array_split(own, -(-len(own) // at_once))
     parts = [_train_some_filters(rehearsal, bank, points, step, rng) for points in groups]
 
     def joined(fold: int | None) -> FilterExperts:
         weights = np.concatenate([part[fold] for part in parts])
-        filters = weights[:, :-1].reshape(count, FILTER_SIDE, FILTER_SIDE, CHANNELS).copy()
-        return FilterExperts(step, filters, weights[:, -1].astype(np.float64))
+        trained = weights[:, :-1].reshape(-1, FILTER_SIDE, FILTER_SIDE, CHANNELS)
+        filters, biases = (
+            np.empty((len(every), *trained.shape[1:]), np.float32),
+            np.empty(len(every)),
+        )
+        filters[twins[own]] = trained[:, :, ::-1][..., MIRRORED_CHANNELS]
+        filters[own] = trained
+        biases[twins[own]] = biases[own] = weights[:, -1]
+        return FilterExperts(step, filters, biases)
 
     return rehearsal.each_fold(joined)
 

@@ -1,14 +1,16 @@
 """Learns equation 13, and how sharply to read a map, from held-out responses."""
 
+import math
+
 import numpy as np
 from scipy.optimize import minimize_scalar
 
 from workbench.core.arrays import Floats, Ints, Mask
 from workbench.core.experts import square_grid
-from workbench.core.fusion import Fusion, peak_at_one
+from workbench.core.fusion import peak_at_one
 from workbench.training.ridge import solve_ridge
 
-TARGET_WIDTH = 1.5  # steps
+TARGET_WIDTH = 1.0  # steps
 SHARPNESS_MAPS = 1500
 
 
@@ -56,38 +58,29 @@ def best_sharpness(scores: Floats, prior: Floats, places: Floats, side: int) -> 
     return float(np.exp(found.x))
 
 
-def train_fusion(
-    maps: tuple[Floats, Floats, Floats],
-    places: Floats,
-    half: Mask,
-    side: int,
-    penalties: tuple[float, ...],
-) -> tuple[Fusion, tuple[Fusion, Fusion]]:
-    """From (k, m) voting, response and evidence maps and the (k, 2) true places on them.
+def train_fusion_weights(
+    voting: Floats, response: Floats, places: Floats, half: Mask, penalties: tuple[float, ...]
+) -> tuple[Floats, Floats, Floats]:
+    """W from (k, m) maps and the (k, 2) true places on them: of all, of `half`, and of the rest.
 
-    Returns the fusion of all maps, and those that have not seen the maps outside and inside `half`.
     λ is the penalty that does best from each half on the other.
     """
-    voting, response, evidence = maps
+    side = math.isqrt(voting.shape[1])
     inputs = np.concatenate([voting, response, np.ones((len(voting), 1), np.float32)], axis=1)
     inputs[np.abs(inputs) < 1e-6] = 0  # products of tiny numbers are slow
     targets = target_maps(places, side)
-    sums = [_sums(inputs[rows], targets[rows], side) for rows in (half, ~half)]
+    first, second = (_sums(inputs[rows], targets[rows], side) for rows in (half, ~half))
 
     def misfit(weights: Floats, gram: Floats, cross: Floats) -> float:
         return float(np.vdot(weights, gram @ weights - 2 * cross))
 
-    tried = {penalty: [solve_ridge(*each, penalty) for each in sums] for penalty in penalties}
+    tried = {key: (solve_ridge(*first, key), solve_ridge(*second, key)) for key in penalties}
     best = min(
-        tried, key=lambda key: misfit(tried[key][0], *sums[1]) + misfit(tried[key][1], *sums[0])
+        tried, key=lambda key: misfit(tried[key][0], *second) + misfit(tried[key][1], *first)
     )
-    halves = [weights.astype(np.float32) for weights in tried[best]]
-    whole = solve_ridge(sums[0][0] + sums[1][0], sums[0][1] + sums[1][1], best).astype(np.float32)
-
-    fused = np.empty_like(targets)
-    fused[~half], fused[half] = inputs[~half] @ halves[0], inputs[half] @ halves[1]
-    log_votes = np.log(voting)
-    ridge = best_sharpness(Fusion.evidence(fused), Fusion.prior(log_votes), places, side)
-    product = best_sharpness(evidence, log_votes, places, side)
-    outside, inside = (Fusion(weights, ridge, product) for weights in halves)
-    return Fusion(whole, ridge, product), (outside, inside)
+    whole = solve_ridge(first[0] + second[0], first[1] + second[1], best)
+    return (
+        whole.astype(np.float32),
+        tried[best][0].astype(np.float32),
+        tried[best][1].astype(np.float32),
+    )

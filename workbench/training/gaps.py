@@ -26,7 +26,7 @@ def _mean_shape(shapes: Floats) -> Floats:
 
 def fill_gaps(shapes: Floats, scheme: Scheme) -> Floats:
     """(k, n, 2) shapes with each NaN replaced by the mean shape's point, warped to that face."""
-    known = ~np.isnan(shapes).any(axis=2)
+    known = np.asarray(~np.isnan(shapes).any(axis=2))
     if known.all():
         return shapes
     filled = np.where(known[..., None], shapes, np.nan)

@@ -3,8 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit
 
 from workbench.core.arrays import Floats
 from workbench.core.experts import FilterExperts
@@ -16,6 +14,7 @@ from workbench.core.search import QUICK
 from workbench.core.shape_model import ShapeModel
 from workbench.core.spread import Estimate
 from workbench.core.stage import Scene
+from workbench.training.glm import fit_glm
 from workbench.training.rehearsal import Draft, Folded, Rehearsal
 from workbench.training.spreads import neighbourhoods
 from workbench.training.views import Variation, View
@@ -63,26 +62,6 @@ def _elsewhere(view: View, mean: Floats, rng: np.random.Generator) -> Features:
     return view.within(view.frame, move(view.frame.anchors))
 
 
-def _fit_glm(inputs: Floats, outputs: Floats, is_logistic: bool, penalty: float) -> Floats:
-    """Weights, the last a constant, of a logistic regression or a gamma regression with log link."""
-    centre, scale = inputs.mean(axis=0), inputs.std(axis=0) + 1e-6
-    design = np.column_stack([(inputs - centre) / scale, np.ones(len(inputs))])
-    penalties = np.append(np.full(inputs.shape[1], penalty), 1e-6)
-
-    def cost(weights: Floats) -> tuple[float, Floats]:
-        linear = design @ weights
-        if is_logistic:
-            losses, slopes = np.logaddexp(0, linear) - outputs * linear, expit(linear) - outputs
-        else:
-            ratios = outputs * np.exp(-linear.clip(-20))
-            losses, slopes = ratios + linear, 1 - ratios
-        total = float(losses.mean() + penalties @ weights**2 / 2)
-        return total, slopes @ design / len(design) + penalties * weights
-
-    weights = minimize(cost, np.zeros(design.shape[1]), jac=True, method="L-BFGS-B").x
-    return np.append(weights[:-1] / scale, weights[-1] - weights[:-1] @ (centre / scale))
-
-
 def train_judge(
     draft: Draft,
     experts: Folded[FilterExperts],
@@ -117,7 +96,7 @@ def train_judge(
 
     real = np.array([each.real for each in faces])
     known, signs = ~np.isnan(real), np.array([each.signs for each in faces])
-    error_weights = _fit_glm(signs[known], (real / usual)[known].clip(0.05, 30), False, 0.01)
+    error_weights = fit_glm(signs[known], (real / usual)[known].clip(0.05, 30), False, 0.01)
     expected = usual * np.exp(signs @ error_weights[:-1] + error_weights[-1])
     mean_real = np.nanmean(real, axis=1)
     doubt = 0.6 * float(np.std(np.log((mean_real + 1e-3) / expected.mean(axis=1)))) + 0.03
@@ -125,7 +104,7 @@ def train_judge(
         each.whole for each, error in zip(faces, mean_real, strict=True) if error < 2 * failure
     ]
     labels = np.repeat([1.0, 0.0], [len(present), len(others)])
-    presence_weights = _fit_glm(np.array(present + others), labels, True, 0.002)
+    presence_weights = fit_glm(np.array(present + others), labels, True, 0.002)
     judge = Judge(witnesses[None], error_weights, presence_weights, failure, doubt)
     return {fold: replace(judge, witness=witness) for fold, witness in witnesses.items()}
 

@@ -8,7 +8,7 @@ from workbench.core.arrays import Floats
 from workbench.core.features import Frame
 from workbench.core.geometry import lengths, radius
 from workbench.core.locator import Locator
-from workbench.io.face_boxes import upright_boxes
+from workbench.io.face_boxes import Scan
 from workbench.training.bank import Variety, ViewBank
 from workbench.training.regression import RegressionSize, add_regression
 from workbench.training.rehearsal import Draft, Rehearsal
@@ -29,7 +29,7 @@ def find_box_anchors(data: TrainingSet) -> Floats | None:
     for sample in data.samples[:: -(-len(data.samples) // SURVEYED_FACES)]:
         size, centre = radius(sample.points), sample.points.mean(axis=0)
         anchors = data.scheme.anchors_of(sample.points)
-        for box in upright_boxes(sample.pyramid, smallest=1.2 * size):
+        for box in Scan().boxes(sample.pyramid, smallest=1.2 * size):
             if lengths(box.centre - centre) < size:
                 found.append((anchors - box.centre) / box.width)
                 break
@@ -44,11 +44,11 @@ def train_locator(data: TrainingSet, rng: np.random.Generator) -> Locator | None
     x, y = (SHRINK * value + 4 for value in frame.left_anchor)
     small = replace(data, frame=Frame(columns, rows, (x, y), SHRINK * frame.span))
     rehearsal = Rehearsal.of(small, rng, Variation(anchor_error=3.5), UNMEASURED, least_views=200)
-    views = int(np.clip(4 * len(data.samples), 800, 12000))
+    views = int(np.clip(3 * len(data.samples), 600, 10000))
     bank = ViewBank(
         small, views, Variety(ANCHOR_ERRORS, 1.5, 0.15), STEPS, int(rng.integers(2**32))
     )
-    size = RegressionSize(24, 32 if views > 2000 else 24, 3, (0.1,))
+    size = RegressionSize(24, 40 if views > 2000 else 24, 3, 0.05, (0.1 if views > 4000 else 0.5,))
     draft = Draft(rehearsal, learns_trust=False)
     stages = tuple(add_regression(draft, "Locator", bank, step, size, rng)[None] for step in STEPS)
     return Locator(box_anchors, small.frame, draft.mean, stages)

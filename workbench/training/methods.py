@@ -2,30 +2,33 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
+from workbench.core.aam import Aam
 from workbench.core.arrays import Floats
-from workbench.core.asm import Align
+from workbench.core.asm import Align, Asm
 from workbench.core.model import Model
 from workbench.core.regression import Regression
-from workbench.training.hough import add_clm, add_hough
+from workbench.training.hough import Level, add_clm, add_hough
 from workbench.training.parts import Parts
-from workbench.training.presets import REGRESSION_STEPS, REGRESSION_STEPS_AFTER_BASE
 from workbench.training.regression import add_regression
 from workbench.training.rehearsal import Draft, Folded
 from workbench.training.transfer import add_base_vote
 
 # Held-out views for a method that learns no trust, only how large its errors are.
 BASELINE_VIEWS = 40
-# After the votes, the AAM and the ASM start close: a few iterations at their finest scale do.
-POLISH_ITERATIONS = 3
+# After the regression vote each stage starts close: few iterations, at its finest scale, do.
+POLISH_ITERATIONS = 2
 SVM_CLM_PASSES = 3
 
+Iterated = TypeVar("Iterated", Aam, Asm)
 
-def _add_voting(draft: Draft, parts: Parts) -> None:
-    for number, experts in enumerate(parts.experts, 1):
-        add_hough(draft, f"Voting {number}", experts, parts.shapes, parts.votes, parts.preset.hough)
+
+def _add_voting(draft: Draft, parts: Parts, levels: tuple[Level, ...]) -> None:
+    for number, level in enumerate(levels, 1):
+        add_hough(draft, f"Voting {number}", level, parts.votes, parts.preset.hough)
 
 
 def _add_outer_start(draft: Draft, parts: Parts, with_modes: bool) -> None:
@@ -37,30 +40,35 @@ def _add_outer_start(draft: Draft, parts: Parts, with_modes: bool) -> None:
         draft.add("Outer start", stages)
 
 
+def _polishing(stages: Folded[Iterated]) -> Folded[Iterated]:
+    return {
+        fold: replace(stage, scales=stage.scales[-1:], iterations=POLISH_ITERATIONS)
+        for fold, stage in stages.items()
+    }
+
+
 def combined(parts: Parts, base: tuple[Model, Floats] | None) -> tuple[Draft, Folded[Regression]]:
     """The method, and its last regression stage. `base` is a model and its anchors in our frame."""
     draft = Draft(parts.rehearsal, learns_trust=True)
     if base:
         parts.announce("Base vote")
         add_base_vote(draft, *base)
-    for number, step in enumerate(REGRESSION_STEPS_AFTER_BASE if base else REGRESSION_STEPS, 1):
+    for number, step in enumerate(parts.regression_steps, 1):
         parts.announce(title := f"Regression {number}")
         last = add_regression(draft, title, parts.bank, step, parts.regression_size, parts.rng)
-    _add_voting(draft, parts)
+    _add_voting(draft, parts, tuple(level.in_rounds(POLISH_ITERATIONS) for level in parts.levels))
     parts.announce("AAM and ASM")
-    for title, stages in (("AAM inner", parts.inner_aam), ("ASM outer", parts.outer_asm)):
-        if stages:
-            polish = {
-                fold: replace(stage, scales=stage.scales[-1:], iterations=POLISH_ITERATIONS)
-                for fold, stage in stages.items()
-            }
-            draft.add(title, polish)
+    if parts.inner_aam:
+        draft.add("AAM inner", _polishing(parts.inner_aam))
+    if parts.outer_asm:
+        draft.add("ASM outer", _polishing(parts.outer_asm))
     return draft, last
 
 
 def _hough(parts: Parts) -> Draft:
     draft = Draft(parts.rehearsal, learns_trust=True)
-    _add_voting(draft, parts)
+    # From the anchors alone the way is long, so the coarsest level runs twice.
+    _add_voting(draft, parts, parts.levels[:1] * bool(parts.preset.filter_steps) + parts.levels)
     return draft
 
 
@@ -81,8 +89,8 @@ def _two_step(parts: Parts) -> Draft | None:
 
 def _clm(parts: Parts) -> Draft:
     draft = _baseline(parts)
-    passes = 1 if parts.preset.filter_steps else SVM_CLM_PASSES
-    for number, experts in enumerate(parts.experts * passes, 1):
+    repeats = 1 if parts.preset.filter_steps else SVM_CLM_PASSES - 1
+    for number, experts in enumerate(parts.experts[:1] * repeats + parts.experts, 1):
         add_clm(draft, f"CLM {number}", experts, parts.shapes, parts.preset.clm)
     return draft
 

@@ -14,9 +14,15 @@ from workbench.training.aam import train_aam
 from workbench.training.asm import train_asm
 from workbench.training.bank import Variety, ViewBank
 from workbench.training.experts import train_filters, train_svms
-from workbench.training.hough import train_votes
-from workbench.training.presets import JUDGE_STEP, REGRESSION_STEPS, Preset
-from workbench.training.regression import RegressionSize
+from workbench.training.hough import Level, train_level, train_votes
+from workbench.training.presets import (
+    JUDGE_STEP,
+    REGRESSION_STEPS,
+    REGRESSION_STEPS_AFTER_BASE,
+    REGRESSION_STEPS_FOR_MANY,
+    Preset,
+)
+from workbench.training.regression import MANY_FACES, RegressionSize
 from workbench.training.rehearsal import Folded, Rehearsal
 from workbench.training.samples import TrainingSet
 from workbench.training.shapes import train_shape_model
@@ -33,21 +39,18 @@ class Parts:
         preset: Preset,
         rng: np.random.Generator,
         announce: Callable[[str], None],
+        has_base: bool = False,
     ) -> None:
         self.data, self.preset, self.rng, self.announce = data, preset, rng, announce
         self.rehearsal = Rehearsal.of(data, rng)
         count = len(data.samples)
-        views = int(np.clip(4 * count, min(160 + 8 * count, 480), 16000))
-        steps = tuple({*REGRESSION_STEPS, *preset.filter_steps})
-        bend = float(np.interp(count, (100, 2000), (4.0, 2.5)))
+        views = int(np.clip(3 * count, min(100 + 8 * count, 360), 10000))
+        own_steps = REGRESSION_STEPS_FOR_MANY if count > MANY_FACES else REGRESSION_STEPS
+        self.regression_steps = REGRESSION_STEPS_AFTER_BASE if has_base else own_steps
+        steps = tuple({*self.regression_steps, *preset.filter_steps, *dict(preset.aam.scales)})
+        bend = float(np.interp(count, (100, 2000), (4.0, 2.0)))
         self.bank = ViewBank(data, views, Variety(ANCHOR_ERRORS, bend, 0.1), steps, self._seed())
-        large = count > 1500
-        self.regression_size = RegressionSize(
-            probes=68 if large else 44,
-            dimensions=48 if large else 28,
-            starts=int(np.clip(8000 // views, 3, 12)),
-            penalties=(0.05, 0.15) if large else (0.15, 0.6),
-        )
+        self.regression_size = RegressionSize.for_faces(count)
         self._filters: dict[float, Folded[FilterExperts]] = {}
 
     def _seed(self) -> int:
@@ -79,6 +82,14 @@ class Parts:
             self.announce(f"Local experts {number}")
             levels.append(self.filters(step))
         return tuple(levels)
+
+    @cached_property
+    def levels(self) -> tuple[Level, ...]:
+        plan = self.preset.hough
+        return tuple(
+            train_level(self.rehearsal, experts, self.shapes, self.votes, plan, self.rng)
+            for experts in self.experts
+        )
 
     @cached_property
     def inner_aam(self) -> Folded[Aam] | None:

@@ -6,7 +6,9 @@ from workbench.training.aam import AamPlan
 from workbench.training.asm import AsmPlan
 from workbench.training.hough import SearchPlan
 
-REGRESSION_STEPS = (7.0, 5.0, 3.5, 2.0, 2.0)
+REGRESSION_STEPS = (7.0, 5.0, 3.5, 2.0)
+# Only many faces leave a further stage something to learn.
+REGRESSION_STEPS_FOR_MANY = (7.0, 5.0, 3.5, 3.5, 2.0)
 # A base model's vote is already close.
 REGRESSION_STEPS_AFTER_BASE = (3.5, 2.0)
 JUDGE_STEP = 2.0
@@ -23,15 +25,15 @@ class Preset:
 
 
 _OUTER_ASM = AsmPlan(
-    steps=(3.5, 1.8),
+    steps=(5.0, 3.0, 1.8),
     length=7,
     width=7,
-    search=(3, 9),
+    search=(3, 11),
     modes=24,
-    iterations=3,
-    softness=8.0,
-    caution=1.0,
-    slide=3.0,
+    iterations=2,
+    softness=20.0,
+    caution=3.0,
+    slide=1.5,
 )
 _CLASSIC_ASM = AsmPlan(
     steps=(3.0, 2.3, 1.7, 1.3, 1.0),
@@ -41,7 +43,7 @@ _CLASSIC_ASM = AsmPlan(
     modes=10,
     iterations=3,
     softness=3.0,
-    caution=1.0,
+    caution=5.0,
     slide=5.0,
 )
 
@@ -58,7 +60,7 @@ PRESETS = {
         filter_steps=(),
         hough=SearchPlan(side=25, last_focus=4.0, penalties=(1e-4,)),
         clm=SearchPlan(side=13, last_focus=4.0),
-        aam=AamPlan(grey=True, scales=((4.0, 4.0), (2.0, 2.0)), iterations=10),
+        aam=AamPlan(grey=True, scales=((4.0, 4.0), (2.0, 2.0)), iterations=10, caution=80.0),
         outer_asm=_OUTER_ASM,
         classic_asm=_CLASSIC_ASM,
     ),

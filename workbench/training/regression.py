@@ -13,11 +13,10 @@ from workbench.training.rehearsal import Draft, Folded
 from workbench.training.ridge import FoldSums, solve_ridge
 from workbench.training.starts import Starts
 
-# Brings the shape, in frame pixels, to the size of the descriptors, so that one λ serves both.
-SHAPE_SCALE = 0.05
-PCA_VIEWS = 200
+PCA_VIEWS = 300
 ROWS_AT_ONCE = 4000
 PROBE_SPACING = 9.0
+MANY_FACES = 1500
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,17 @@ class RegressionSize:
     probes: int
     dimensions: int  # of a probe's descriptor
     starts: int  # for each view
+    shape_scale: float  # brings the shape to the size of the descriptors, so that one λ serves both
     penalties: tuple[float, ...]  # choices of λ, relative to the descriptors' mean variance
+
+    @staticmethod
+    def for_faces(count: int) -> "RegressionSize":
+        """More faces can support more numbers, held less tightly."""
+        if count > MANY_FACES:
+            return RegressionSize(68, 56, 4, 0.12, (0.08, 0.25))
+        if count > 300:
+            return RegressionSize(48, 40, 5, 0.05, (0.3, 1.0))
+        return RegressionSize(40, 26, 10, 0.05, (1.2,))
 
 
 def choose_probes(mean: Floats, most: int) -> Floats:
@@ -59,19 +68,19 @@ def _train_descriptors(
     return Descriptors(step, probes, means, modes.copy())
 
 
-def _inputs(described: Floats, shapes: Floats, mean: Floats) -> Floats:
+def _inputs(described: Floats, shapes: Floats, mean: Floats, shape_scale: float) -> Floats:
     count = len(shapes)
-    away = SHAPE_SCALE * (shapes - mean).reshape(count, -1)
+    away = shape_scale * (shapes - mean).reshape(count, -1)
     parts = [described.reshape(count, -1), away, np.ones((count, 1))]
     return np.concatenate(parts, axis=1, dtype=np.float32)
 
 
 def _sum_up(
-    draft: Draft, bank: ViewBank, starts: Starts, descriptors: Descriptors, each: int
+    draft: Draft, bank: ViewBank, starts: Starts, descriptors: Descriptors, size: RegressionSize
 ) -> FoldSums:
-    mean = draft.mean
+    mean, each = draft.mean, size.starts
     width = descriptors.modes.shape[0] * descriptors.modes.shape[2] + mean.size + 1
-    sums = FoldSums(draft.rehearsal.folds, width, mean.size)
+    sums = FoldSums(draft.rehearsal.folds)
     usual = float(np.sqrt(np.median((draft.errors**2).mean(axis=(1, 2)))))
     waiting: dict[int, list[Floats]] = defaultdict(list)
 
@@ -82,7 +91,7 @@ def _sum_up(
     for view in bank.views():
         shapes = starts.draw(view.truth, each)
         updates = (view.truth - shapes).reshape(each, -1)
-        inputs = _inputs(descriptors.read(view, shapes), shapes, mean)
+        inputs = _inputs(descriptors.read(view, shapes), shapes, mean, size.shape_scale)
         # Errors are scored by distance, not squared distance, so far starts count for less.
         weights = np.minimum(1, usual / np.sqrt((updates**2).mean(axis=1, keepdims=True)))
         rows = np.concatenate([inputs, updates], axis=1, dtype=np.float32)
@@ -94,8 +103,10 @@ def _sum_up(
     return sums
 
 
-def _as_stage(descriptors: Descriptors, solution: Floats, mean: Floats) -> Regression:
-    shape_weights = SHAPE_SCALE * solution[-mean.size - 1 : -1].astype(np.float64)
+def _as_stage(
+    descriptors: Descriptors, solution: Floats, mean: Floats, shape_scale: float
+) -> Regression:
+    shape_weights = shape_scale * solution[-mean.size - 1 : -1].astype(np.float64)
     offset = solution[-1] - mean.ravel() @ shape_weights
     return Regression(descriptors, solution[: -mean.size - 1].copy(), shape_weights, offset)
 
@@ -112,11 +123,11 @@ def add_regression(
     rehearsal, mean, starts = draft.rehearsal, draft.mean, Starts(draft, rng)
     probes = choose_probes(mean, size.probes)
     descriptors = _train_descriptors(bank, starts, probes, step, size.dimensions)
-    sums = _sum_up(draft, bank, starts, descriptors, size.starts)
+    sums = _sum_up(draft, bank, starts, descriptors, size)
 
     points = draft.points
     read = [descriptors.read(v, at[None]) for v, at in zip(rehearsal.views, points, strict=True)]
-    inputs = _inputs(np.array(read), points, mean)
+    inputs = _inputs(np.array(read), points, mean, size.shape_scale)
     solutions: dict[int | None, list[Floats]] = {}
     proposals = np.empty((len(size.penalties), *points.shape))
 
@@ -132,7 +143,11 @@ def add_regression(
         proposals[:, held] = points[held] + updates.reshape(len(updates), -1, *mean.shape)
     best = int(np.argmin([rehearsal.mean_error(draft.anchored(each)) for each in proposals]))
     chosen = {fold: each[best] for fold, each in solutions.items()}
-    chosen[None] = solve(None, size.penalties[best : best + 1])[0]
-    stages = {fold: _as_stage(descriptors, solution, mean) for fold, solution in chosen.items()}
+    if None not in chosen:
+        chosen[None] = solve(None, size.penalties[best : best + 1])[0]
+    stages = {
+        fold: _as_stage(descriptors, solution, mean, size.shape_scale)
+        for fold, solution in chosen.items()
+    }
     draft.add(title, stages, list(proposals[best]))
     return stages

@@ -114,7 +114,8 @@ class Draft:
         self.spread: Spread = train_spread(
             self.errors, rehearsal.data.scheme, self.mean, rehearsal.face_count
         )
-        self.estimates = [self.spread.condition(each, rehearsal.measured) for each in points]
+        self._given = self.spread.given(rehearsal.measured)
+        self.estimates = [self._given.estimate(each) for each in points]
 
     @property
     def is_empty(self) -> bool:
@@ -151,10 +152,7 @@ class Draft:
 
     def anchored(self, shapes: Floats) -> Floats:
         """(k, n, 2) shapes, moved as the anchors would move them."""
-        measured = self.rehearsal.measured
-        gain = self.spread.gain(measured)[0]
-        misfit = (measured.positions - measured.weights @ shapes).reshape(len(shapes), -1)
-        return np.asarray(shapes + (misfit @ gain).reshape(shapes.shape))
+        return self._given.move(shapes)
 
     def _trust(self, before: Floats, proposed: Floats) -> Floats:
         """For each point, the share of the way that leaves it and its neighbours least error."""
@@ -175,4 +173,4 @@ class Draft:
         pooled = 8 / (8 + rehearsal.face_count)
         nearby = curves @ neighbourhoods(self.mean).T
         curves = (1 - pooled) * nearby + pooled * curves.mean(axis=1, keepdims=True)
-        return TRUST_CHOICES[curves.argmin(axis=0)]
+        return np.asarray(TRUST_CHOICES[curves.argmin(axis=0)])

@@ -25,21 +25,23 @@ def solve_ridge(gram: Floats, cross: Floats, penalty: float | Floats) -> Floats:
 
 
 class FoldSums:
-    """XᵀX and XᵀY, kept apart for each held-out fold. All other rows go under None."""
+    """XᵀX and XᵀY of all rows, and of each held-out fold's own."""
 
-    def __init__(self, folds: Iterable[int | None], inputs: int, outputs: int) -> None:
-        self._grams = {fold: np.zeros((inputs, inputs), np.float32) for fold in folds}
-        self._crosses = {fold: np.zeros((inputs, outputs), np.float32) for fold in self._grams}
+    def __init__(self, folds: Iterable[int | None]) -> None:
+        self._folds = set(folds)
+        self._sums: dict[int | None, tuple[Floats, Floats]] = {}
 
     def add(self, fold: int | None, inputs: Floats, outputs: Floats) -> None:
-        key = fold if fold in self._grams else None
-        self._grams[key] += inputs.T @ inputs
-        self._crosses[key] += inputs.T @ outputs
+        gram, cross = inputs.T @ inputs, inputs.T @ outputs
+        for key in {None, fold} & self._folds:
+            if key in self._sums:
+                for total, more in zip(self._sums[key], (gram, cross), strict=True):
+                    np.add(total, more, out=total)
+            else:
+                self._sums[key] = (gram.copy(), cross) if key is None else (gram, cross.copy())
 
     def without(self, fold: int | None) -> tuple[Floats, Floats]:
-        kept = [key for key in self._grams if key is None or key != fold]
-        gram, cross = self._grams[kept[0]].copy(), self._crosses[kept[0]].copy()
-        for key in kept[1:]:
-            gram += self._grams[key]
-            cross += self._crosses[key]
-        return gram, cross
+        gram, cross = self._sums[None]
+        if fold is None or fold not in self._sums:
+            return gram, cross
+        return gram - self._sums[fold][0], cross - self._sums[fold][1]

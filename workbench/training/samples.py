@@ -135,7 +135,8 @@ def load_training_set(
         raise WorkbenchError("there is no labelled face with two distinct anchors to train on")
     frame = choose_frame(points[apart], scheme)
 
-    used, parts, hashes = [], [], {}
+    used, parts = [], []
+    hashes: dict[Path, str] = {}
     photos: dict[Path, Pyramid] = {}
     for index, (path, face) in enumerate(faces):
         progress(index / len(faces))

@@ -23,7 +23,7 @@ def shape_covariance(shapes: Floats) -> Floats:
     away = (shapes - mean).reshape(len(shapes), -1)
     assumed = smooth_covariance(mean, 0.08 * radius(mean)) + 0.5 * np.eye(away.shape[1])
     share = 6 / (5 + len(shapes))
-    return away.T @ away / len(shapes) + share * assumed
+    return np.asarray(away.T @ away / len(shapes) + share * assumed)
 
 
 def train_shape_model(shapes: Floats, most_modes: int) -> ShapeModel:

@@ -8,7 +8,7 @@ from workbench.core.scheme import Scheme
 from workbench.core.spread import Spread, diagonal_blocks
 from workbench.core.warp import closeness
 
-MOST_RANK = 110
+MOST_RANK = 180
 LEAST_VARIANCE = 0.02
 
 
@@ -18,22 +18,29 @@ def neighbourhoods(mean: Floats) -> Floats:
     return np.asarray(near / near.sum(axis=1, keepdims=True))
 
 
-def _contour_correlation(scheme: Scheme, mean: Floats) -> Floats:
-    """(n, n): falls off with distance, and more slowly among the points of one contour."""
+def _sharing_a_contour(scheme: Scheme) -> Floats:
+    """(n, n), from 0 to 1; a valid correlation matrix."""
     member = np.zeros((scheme.size, len(scheme.contours) + scheme.size))
     for column, contour in enumerate(scheme.contours.values()):
         member[list(contour), column] = 1
     member[:, len(scheme.contours) :] = np.diag(member.sum(axis=1) == 0)
     member /= np.linalg.norm(member, axis=1, keepdims=True)
-    near = closeness(mean, mean, 0.5 * radius(mean))
-    return np.asarray(near * (0.2 + 0.7 * member @ member.T) + 0.1 * np.eye(scheme.size))
+    return member @ member.T
+
+
+def upright_mirror(scheme: Scheme) -> list[int] | None:
+    """Each point's twin, if mirroring swaps the anchors and so flips the frame left to right."""
+    left, right = scheme.anchors
+    if scheme.mirror is None or {scheme.mirror[index] for index in left} != set(right):
+        return None
+    return list(scheme.mirror)
 
 
 def with_mirrors(shapes: Floats, scheme: Scheme) -> Floats:
     """(k, n, 2) upright shapes or their errors, then those of their mirror images."""
-    if scheme.mirror is None:
+    if (twins := upright_mirror(scheme)) is None:
         return shapes
-    return np.concatenate([shapes, shapes[:, list(scheme.mirror)] * [-1, 1]])
+    return np.concatenate([shapes, shapes[:, twins] * [-1, 1]])
 
 
 def error_covariance(errors: Floats, scheme: Scheme, mean: Floats, faces: int) -> Floats:
@@ -46,7 +53,7 @@ def error_covariance(errors: Floats, scheme: Scheme, mean: Floats, faces: int) -
     errors = with_mirrors(errors, scheme)
     sizes = lengths(errors).mean(axis=1)
     # A few failed fits would otherwise make the whole covariance.
-    errors = errors * np.minimum(1, 2 * np.median(sizes) / sizes.clip(1e-9))[:, None, None]
+    errors = errors * np.minimum(1, 1.2 * np.median(sizes) / sizes.clip(1e-9))[:, None, None]
     flat = errors.reshape(len(errors), -1)
     plain = flat.T @ flat / len(flat)
 
@@ -56,12 +63,16 @@ def error_covariance(errors: Floats, scheme: Scheme, mean: Floats, faces: int) -
     blocks = (1 - few) * blocks + (few * around + 1e-9)[:, None, None] * np.eye(2)
     values, vectors = np.linalg.eigh(blocks)
     roots = ((vectors * np.sqrt(values.clip(0))[:, None]) @ vectors.mT).reshape(-1, 2)
-    assumed = (roots @ roots.T) * np.kron(_contour_correlation(scheme, mean), np.ones((2, 2)))
-
+    size, shared = radius(mean), _sharing_a_contour(scheme)
+    correlation = (
+        0.18 * closeness(mean, mean, 0.5 * size)
+        + 0.67 * closeness(mean, mean, 0.9 * size) * shared
+        + 0.15 * np.eye(scheme.size)
+    )
+    taper = closeness(mean, mean, 1.2 * size * (faces / 100) ** 0.25) * (0.8 + 0.2 * shared)
+    assumed = (roots @ roots.T) * np.kron(correlation, np.ones((2, 2)))
     share = 25 / (25 + faces)
-    reach = radius(mean) * (1 + faces / 60)
-    taper = np.kron(closeness(mean, mean, reach), np.ones((2, 2)))
-    return np.asarray((1 - share) * plain * taper + share * assumed)
+    return np.asarray((1 - share) * plain * np.kron(taper, np.ones((2, 2))) + share * assumed)
 
 
 def train_spread(errors: Floats, scheme: Scheme, mean: Floats, faces: int) -> Spread:
@@ -69,5 +80,5 @@ def train_spread(errors: Floats, scheme: Scheme, mean: Floats, faces: int) -> Sp
     values, vectors = np.linalg.eigh(covariance)
     factor = (vectors * np.sqrt(values.clip(0)))[:, -MOST_RANK:]
     whole = np.diag(covariance)
-    independent = (whole - (factor**2).sum(axis=1)).clip(0) + 0.03 * whole + LEAST_VARIANCE
+    independent = (whole - (factor**2).sum(axis=1)).clip(0) + 0.05 * whole + LEAST_VARIANCE
     return Spread(factor.astype(np.float32), independent)

@@ -1,40 +1,39 @@
 """Training starts for a regression stage that look like the estimates it will be given."""
 
 import numpy as np
-from scipy.linalg import eigh
 
 from workbench.core.arrays import Floats
 from workbench.training.rehearsal import Draft
-from workbench.training.shapes import shape_covariance
 from workbench.training.spreads import with_mirrors
 
 # Of the error's own size: noise that shows the stage errors in every direction.
-EXPLORATION = 0.35
+EXPLORATION = 0.4
 ANCHORED_SHARE = 0.7
+# The lean is left out below the first number of faces, and is whole from the second.
+LEAN_FACES = (1000, 2500)
 
 
 class Starts:
-    """An estimate is not the truth plus noise: it also leans toward the mean shape.
+    """The truth, plus an error that another, held-out face had.
 
-    It leans most in what the image shows least, such as a point's place along the jaw. A stage
-    trained without that lean sees the answer in its start, and learns to add noise in real use.
+    A real estimate also leans toward the mean shape, most in what the image shows least, such as
+    a point's place along the jaw. With many faces it pays to copy that lean. With few, a stage
+    would use it to learn each person by heart.
     """
 
     def __init__(self, draft: Draft, rng: np.random.Generator) -> None:
-        data = draft.rehearsal.data
+        rehearsal, size = draft.rehearsal, draft.mean.size
         self._draft, self._rng = draft, rng
-        errors, shapes = draft.spread.covariance, shape_covariance(data.shapes())
-        unexplained, vectors = eigh(errors, shapes + 0.1 * errors)
-        self._lean = vectors * unexplained.clip(0, 1) @ np.linalg.inv(vectors)
-        leaned = self._leaned(draft.rehearsal.truth) - draft.rehearsal.truth
-        self._pool = with_mirrors(draft.errors - leaned, data.scheme)
-        self._root = np.linalg.cholesky(errors)
+        errors = with_mirrors(draft.errors, rehearsal.data.scheme).reshape(-1, size)
+        away = with_mirrors(rehearsal.truth - draft.mean, rehearsal.data.scheme).reshape(-1, size)
+        share = np.interp(len(rehearsal.data.samples), LEAN_FACES, (0, 1))
+        self._lean = share * np.linalg.solve(
+            away.T @ away + len(away) * np.eye(size), away.T @ errors
+        )
+        self._pool = (errors - away @ self._lean).reshape(len(errors), -1, 2)
+        self._root = np.linalg.cholesky(draft.spread.covariance)
         # The errors of a few faces show few of the ways to be wrong.
-        self._noise = np.hypot(EXPLORATION, 10 / (10 + draft.rehearsal.face_count))
-
-    def _leaned(self, truth: Floats) -> Floats:
-        away = (truth - self._draft.mean).reshape(*truth.shape[:-2], -1)
-        return np.asarray(truth - (away @ self._lean).reshape(truth.shape))
+        self._noise = np.hypot(EXPLORATION, 10 / (10 + rehearsal.face_count))
 
     def draw(self, truth: Floats, count: int) -> Floats:
         """(count, n, 2) starts for one (n, 2) true shape."""
@@ -45,6 +44,7 @@ class Starts:
         else:
             signs = rng.choice([-1, 1], (count, 1, 1))
             errors = signs * self._pool[rng.integers(len(self._pool), size=count)]
-            starts = self._leaned(truth) + errors + self._noise * noise
+            lean = ((truth - self._draft.mean).ravel() @ self._lean).reshape(-1, 2)
+            starts = truth + lean + errors + self._noise * noise
         anchored = rng.random((count, 1, 1)) < ANCHORED_SHARE
         return np.where(anchored, self._draft.anchored(starts), starts)

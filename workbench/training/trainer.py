@@ -84,7 +84,7 @@ def train_on(
         announce("Eye locator")
         locator = train_locator(data, rng)
 
-    parts = Parts(data, PRESETS[options.preset], rng, announce)
+    parts = Parts(data, PRESETS[options.preset], rng, announce, base is not None)
     main, last_regression = combined(
         parts, (base, base_anchors) if base and base_anchors is not None else None
     )
@@ -129,5 +129,6 @@ def _describe(
         seed=options.seed,
         face_count=len(data.samples),
         cross_validated_error=error,
-        image_hashes=data.image_hashes,
+        image_hashes=data.image_hashes
+        + (options.base.info.image_hashes if options.base and base else ()),
     )

@@ -14,7 +14,7 @@ from workbench.core.warp import closeness, warp_weights
 from workbench.io.detection import find_faces
 from workbench.training.rehearsal import Draft, Rehearsal
 from workbench.training.samples import TrainingSet
-from workbench.training.spreads import with_mirrors
+from workbench.training.spreads import upright_mirror, with_mirrors
 
 SURVEYED_FACES = 6
 # In radii of the base shape: how far the warp reaches, and how far a learned correction does.
@@ -84,7 +84,11 @@ def _carriers_without(
 ) -> list[Carrier]:
     used = np.array([view.fold != fold for view in rehearsal.views])
     theirs, ours, scheme = found[used], rehearsal.truth[used], rehearsal.data.scheme
-    if scheme.mirror and base.scheme.mirror and len(found) == rehearsal.face_count:
+    if (
+        upright_mirror(scheme)
+        and upright_mirror(base.scheme)
+        and len(found) == rehearsal.face_count
+    ):
         theirs, ours = with_mirrors(theirs, base.scheme), with_mirrors(ours, scheme)
     return _train_carriers(theirs, ours)
 

@@ -147,7 +147,7 @@ class ProjectStore:
     def changed_elsewhere(self) -> bool:
         """Whether another window or command has written since `entries` was last read."""
         with self._reading():
-            return self._db.execute("PRAGMA data_version").fetchone() != (self._data_version,)
+            return bool(self._db.execute("PRAGMA data_version").fetchone() != (self._data_version,))
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
