@@ -13,13 +13,16 @@ from workbench.core.features import Frame
 from workbench.core.geometry import Similarity, procrustes
 from workbench.core.profiles import ProfileReader, vhe_bands
 from workbench.core.pyramid import Pyramid
+from workbench.core.regression import Descriptors
 from workbench.core.scheme import Scheme
 from workbench.training.aam import picture_gradient
 from workbench.training.asm import train_profiles
+from workbench.training.examples import Examples
 from workbench.training.fusion import target_maps, train_fusion_weights
 from workbench.training.gaps import fill_gaps
 from workbench.training.glm import fit_glm
 from workbench.training.mesh import build_mesh, build_warp
+from workbench.training.network import Network, train_network
 from workbench.training.ridge import FoldSums, solve_ridge
 from workbench.training.samples import Sample, TrainingSet, assign_folds
 from workbench.training.shapes import train_shape_model
@@ -42,6 +45,46 @@ def test_fold_sums_give_the_ridge_without_that_fold(rng):
             inputs[folds != fold], outputs[folds != fold]
         )
         assert np.allclose(solve_ridge(*sums.without(fold), 2.5), expected.coef_.T, atol=1e-5)
+
+
+def test_the_networks_slopes_match_finite_differences(rng):
+    network = Network(3, 5, rng.uniform(1, 2, 4), rng)
+    network.weights = [each + rng.normal(0, 0.3, each.shape) for each in network.weights]
+    batch = (
+        rng.normal(size=(3, 6, 5)),
+        *rng.normal(size=(2, 6, 4)),
+        1.2 * (rng.random((3, 6, 1)) > 0.2),
+    )
+
+    cost, slopes = network.slopes(*batch)
+
+    for weights, slope in zip(network.weights, slopes, strict=True):
+        nudge = rng.normal(0, 1e-7, weights.shape)
+        weights += nudge
+        assert network.slopes(*batch)[0] - cost == pytest.approx(np.vdot(slope, nudge), rel=1e-3)
+        weights -= nudge
+
+
+def test_a_network_learns_what_no_linear_regression_can(rng):
+    described = rng.standard_normal((3000, 2, 4), np.float32)
+    shapes = rng.normal(0, 5, (3000, 2)).astype(np.float32)
+    updates = 3 * np.abs(described[:, :, 0]) - 0.3 * shapes
+    plain = Descriptors(2.0, np.ones((2, 1)), np.zeros((2, 4)), np.float32([np.eye(4)] * 2))
+    examples = Examples(
+        plain, np.array([[50.0, 60.0]]), described, shapes, updates, np.zeros(3000, int)
+    )
+
+    stage = train_network(examples, np.arange(2500), rng)
+
+    units = np.maximum(
+        described.swapaxes(0, 1) @ stage.descriptors.modes + stage.descriptors.biases[:, None], 0
+    )
+    found = (
+        np.hstack(units) @ stage.weights
+        + (shapes + examples.mean) @ stage.shape_weights
+        + stage.offset
+    )
+    assert np.abs(found - updates)[2500:].mean() < 0.5  # the best linear fit leaves 1.4
 
 
 def test_shape_modes_are_the_principal_components(rng):

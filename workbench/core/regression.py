@@ -1,4 +1,4 @@
-"""The regression vote: ridge regression from descriptors around the points to a shape update."""
+"""The regression vote: from descriptors around the points to an update of the whole shape."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -24,17 +24,19 @@ def raw_descriptors(features: Features, positions: Floats, step: float) -> Float
 
 @dataclass(frozen=True, eq=False)
 class Descriptors:
-    """Reads a descriptor at each of m probes, and shortens it by that probe's own PCA."""
+    """Reads a descriptor at each of m probes, and shortens it by that probe's own modes."""
 
     step: float
     probes: Floats  # (m, n): each probe is a point, or lies between points
     means: Floats  # (m, raw)
     modes: Floats  # (m, raw, d)
+    biases: Floats | None = None  # (m, d), if the d numbers are a network's rectified units
 
     def read(self, features: Features, shapes: Floats) -> Floats:
         """(k, n, 2) shapes to (k, m, d)."""
         raw = raw_descriptors(features, self.probes @ shapes, self.step)
-        return ((raw - self.means).transpose(1, 0, 2) @ self.modes).transpose(1, 0, 2)
+        short = ((raw - self.means).transpose(1, 0, 2) @ self.modes).transpose(1, 0, 2)
+        return short if self.biases is None else np.asarray(np.maximum(short + self.biases, 0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +47,14 @@ class Regression:
     weights: Floats  # (m * d, 2n)
     shape_weights: Floats  # (2n, 2n): what the present shape itself says about its error
     offset: Floats  # (2n,)
+
+    @staticmethod
+    def around(
+        mean: Floats, descriptors: Descriptors, weights: Floats, by_shape: Floats, offset: Floats
+    ) -> "Regression":
+        """From (2n, 2n) weights that apply to a shape less the (n, 2) mean."""
+        by_shape = by_shape.astype(np.float64)
+        return Regression(descriptors, weights, by_shape, offset - mean.ravel() @ by_shape)
 
     def update(self, features: Features, points: Floats, hidden: Mask | None = None) -> Floats:
         """(n, 2) from the points to where the image says that they are."""

@@ -10,7 +10,7 @@ from workbench.core.geometry import lengths, radius
 from workbench.core.locator import Locator
 from workbench.io.face_boxes import Scan
 from workbench.training.bank import Variety, ViewBank
-from workbench.training.regression import RegressionSize, add_regression
+from workbench.training.regression import FACES_FOR_A_NETWORK, RegressionSize, add_regression
 from workbench.training.rehearsal import Draft, Rehearsal
 from workbench.training.samples import TrainingSet
 from workbench.training.views import Variation
@@ -48,7 +48,8 @@ def train_locator(data: TrainingSet, rng: np.random.Generator) -> Locator | None
     bank = ViewBank(
         small, views, Variety(ANCHOR_ERRORS, 1.5, 0.15), STEPS, int(rng.integers(2**32))
     )
-    size = RegressionSize(24, 40 if views > 2000 else 24, 3, 0.05, (0.1 if views > 4000 else 0.5,))
+    has_many = len(data.samples) >= FACES_FOR_A_NETWORK
+    size = RegressionSize(30, 48, 4, None) if has_many else RegressionSize(24, 24, 3, 0.5)
     draft = Draft(rehearsal, learns_trust=False)
     stages = tuple(add_regression(draft, "Locator", bank, step, size, rng)[None] for step in STEPS)
     return Locator(box_anchors, small.frame, draft.mean, stages)

@@ -17,12 +17,13 @@ from workbench.training.experts import train_filters, train_svms
 from workbench.training.hough import Level, train_level, train_votes
 from workbench.training.presets import (
     JUDGE_STEP,
+    MANY_FACES,
     REGRESSION_STEPS,
     REGRESSION_STEPS_AFTER_BASE,
     REGRESSION_STEPS_FOR_MANY,
     Preset,
 )
-from workbench.training.regression import MANY_FACES, RegressionSize
+from workbench.training.regression import RegressionSize
 from workbench.training.rehearsal import Folded, Rehearsal
 from workbench.training.samples import TrainingSet
 from workbench.training.shapes import train_shape_model

@@ -8,7 +8,8 @@ from workbench.training.hough import SearchPlan
 
 REGRESSION_STEPS = (7.0, 5.0, 3.5, 2.0)
 # Only many faces leave a further stage something to learn.
-REGRESSION_STEPS_FOR_MANY = (7.0, 5.0, 3.5, 3.5, 2.0)
+MANY_FACES = 1500
+REGRESSION_STEPS_FOR_MANY = (7.0, 5.0, 3.5, 2.0, 2.0)
 # A base model's vote is already close.
 REGRESSION_STEPS_AFTER_BASE = (3.5, 2.0)
 JUDGE_STEP = 2.0

@@ -44,7 +44,7 @@ class Rehearsal:
         least_views: int = 0,
     ) -> "Rehearsal":
         samples = [data.samples[index] for index in rng.permutation(len(data.samples))]
-        if len(samples) > 2 * MOST_VIEWS:
+        if len(samples) > 1.5 * MOST_VIEWS:
             samples = [sample for sample in samples if sample.fold < 2]
         samples = samples[:MOST_VIEWS]
         laps = 2 if len(samples) < 60 and data.scheme.mirror else 1

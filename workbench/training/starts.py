@@ -11,6 +11,8 @@ EXPLORATION = 0.4
 ANCHORED_SHARE = 0.7
 # The lean is left out below the first number of faces, and is whole from the second.
 LEAN_FACES = (1000, 2500)
+# Likewise for real errors: those of a few faces would be learned by heart, so Gaussian ones stand in.
+POOL_FACES = (20, 200)
 
 
 class Starts:
@@ -32,8 +34,7 @@ class Starts:
         )
         self._pool = (errors - away @ self._lean).reshape(len(errors), -1, 2)
         self._root = np.linalg.cholesky(draft.spread.covariance)
-        # The errors of a few faces show few of the ways to be wrong.
-        self._noise = np.hypot(EXPLORATION, 10 / (10 + rehearsal.face_count))
+        self._pool_share = float(np.interp(rehearsal.face_count, POOL_FACES, (0, 1)))
 
     def draw(self, truth: Floats, count: int) -> Floats:
         """(count, n, 2) starts for one (n, 2) true shape."""
@@ -45,6 +46,8 @@ class Starts:
             signs = rng.choice([-1, 1], (count, 1, 1))
             errors = signs * self._pool[rng.integers(len(self._pool), size=count)]
             lean = ((truth - self._draft.mean).ravel() @ self._lean).reshape(-1, 2)
-            starts = truth + lean + errors + self._noise * noise
+            real = truth + lean + errors + EXPLORATION * noise
+            drawn = truth + rng.uniform(0.5, 1.8, (count, 1, 1)) * noise
+            starts = np.where(rng.random((count, 1, 1)) < self._pool_share, real, drawn)
         anchored = rng.random((count, 1, 1)) < ANCHORED_SHARE
         return np.where(anchored, self._draft.anchored(starts), starts)
