@@ -30,7 +30,12 @@ def test_of_equally_doubtful_faces_the_one_unlike_the_approved_comes_first():
 
 def test_look_alikes_do_not_follow_each_other():
     offered = [face((3, 0)), face((3.1, 0)), face((-2, 0))]
-    assert teaching_order(offered, [face()], MEAN) == [1, 2, 0]
+    assert teaching_order(offered, [face()], MEAN)[1] == 2
+
+
+def test_a_face_that_many_resemble_comes_before_a_lone_oddity():
+    offered = [face((0, -4)), face((2, 0)), face((2.1, 0)), face((2.2, 0))]
+    assert teaching_order(offered, [face()], MEAN)[:2] == [2, 0]
 
 
 def test_a_new_person_comes_before_one_who_is_known():
@@ -40,10 +45,10 @@ def test_a_new_person_comes_before_one_who_is_known():
 
 def test_every_face_is_ranked_once_whatever_it_lacks():
     rng = np.random.default_rng(0)
-    offered = [face(rng.normal(size=2), rng.random()) for _ in range(70)]
+    offered = [face(rng.normal(size=2), rng.random()) for _ in range(700)]
     offered[0].points[1] = np.nan
     offered[1] = replace(offered[1], uncertainty=None)
-    assert sorted(teaching_order(offered, [], MEAN)) == list(range(70))
+    assert sorted(teaching_order(offered, [], MEAN)) == list(range(700))
 
 
 def test_the_error_before_is_not_flattered_by_faces_that_the_model_has_seen(

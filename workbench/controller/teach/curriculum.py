@@ -12,7 +12,7 @@ from workbench.core.labels import Face, Status
 
 # After so many picks the model will have been trained again, and the order made anew.
 VARIED_PICKS = 50
-MOST_TAUGHT = 200
+MOST_COMPARED = 300
 KNOWN_SUBJECT = 0.5  # what another photo of the same person is worth
 
 
@@ -36,29 +36,32 @@ def most_instructive_first(document: Document, mean: Floats) -> list[int]:
 
 
 def teaching_order(offered: Sequence[Face], taught: Sequence[Face], mean: Floats) -> list[int]:
-    """Each pick counts as taught for the next, so that look-alikes do not follow each other."""
+    """Each pick is the face that brings the doubtful ones closest to something taught.
+
+    Picking the very strangest faces instead teaches the model oddities and its own failures.
+    """
     if not offered:
         return []
     shapes = np.array([_unit_shape(face, mean) for face in offered])
     doubts = np.array([_doubt(face) for face in offered])
     doubts = np.nan_to_num(doubts, nan=np.nanmax(doubts, initial=1e-3))
-    subjects = np.array([face.subject for face in offered])
     novelty = np.ones(len(offered))
-    known = np.isin(subjects, [face.subject for face in taught if face.subject])
-    for face in taught[:: len(taught) // MOST_TAUGHT + 1]:
+    for face in taught[:: len(taught) // MOST_COMPARED + 1]:
         novelty = np.minimum(novelty, _distances(shapes, _unit_shape(face, mean)))
 
-    def worth() -> Floats:
-        return np.asarray(doubts * novelty * np.where(known, KNOWN_SUBJECT, 1))
-
+    sample = np.arange(0, len(offered), len(offered) // MOST_COMPARED + 1)
+    between, gaps = _distances(shapes[sample], shapes[sample].T), novelty[sample]
+    subjects = np.array([face.subject for face in offered])[sample]
+    known = np.isin(subjects, [face.subject for face in taught if face.subject])
     picks: list[int] = []
-    for _ in range(min(VARIED_PICKS, len(offered))):
-        scores = worth()
-        scores[picks] = -1
-        picks.append(pick := int(scores.argmax()))
-        novelty = np.minimum(novelty, _distances(shapes, shapes[pick]))
+    for _ in range(min(VARIED_PICKS, len(sample))):
+        gains = (gaps - between).clip(0) @ doubts[sample] * np.where(known, KNOWN_SUBJECT, 1)
+        gains[picks] = -1
+        picks.append(pick := int(gains.argmax()))
+        gaps = np.minimum(gaps, between[pick])
         known |= (subjects == subjects[pick]) & bool(subjects[pick])
-    return list(dict.fromkeys(picks + np.argsort(-worth(), kind="stable").tolist()))
+    rest = np.argsort(-doubts * novelty, kind="stable")
+    return list(dict.fromkeys(np.append(sample[picks], rest).tolist()))
 
 
 def _unit_shape(face: Face, mean: Floats) -> Array:
