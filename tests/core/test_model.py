@@ -95,7 +95,8 @@ def test_voting_maps_tighten_around_a_pin(model, portrait, fit):
 def test_the_aam_lowers_its_cost(model, portrait):
     costs = last_step(model.fit(portrait, EYES, method="aam", trace=True), "aam").arrays["cost"]
 
-    assert costs[len(costs) // 2 - 1] < 0.9 * costs[0]
+    coarsest = costs[: model.pipelines["aam"].links[0].stage.iterations]
+    assert coarsest[-1] < 0.9 * coarsest[0]
 
 
 def test_the_asm_leaves_the_inner_points_to_the_aam(model, portrait):

@@ -65,7 +65,9 @@ def test_the_networks_slopes_match_finite_differences(rng):
         weights -= nudge
 
 
-def test_a_network_learns_what_no_linear_regression_can(rng):
+def test_a_network_learns_what_no_linear_regression_can(rng, monkeypatch):
+    monkeypatch.setattr("workbench.training.network.DECAY", 0.1)  # sized for thousands of inputs
+    monkeypatch.setattr("workbench.training.network.LEAST_STEPS", 1500)
     described = rng.standard_normal((3000, 2, 4), np.float32)
     shapes = rng.normal(0, 5, (3000, 2)).astype(np.float32)
     updates = 3 * np.abs(described[:, :, 0]) - 0.3 * shapes

@@ -16,6 +16,9 @@ from workbench.core.spread import Estimate
 from workbench.core.stage import UNKNOWN, Proposal, Scene, Workings
 from workbench.core.targets import image_targets
 from workbench.core.voting import AnchorVotes, placed_log_votes
+from workbench.core.warp import closeness
+
+PIN_REACH = 40.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,8 +89,12 @@ class Voters:
         step = search.experts.step
         positions = (corners * step).astype(np.float32)[:, None] + search.grid
         logs = np.log(self.anchors.density(positions, scene.settings.kernel_width))
-        if self.points_are_placed or len(scene.measured.pinned):
-            logs += placed_log_votes(positions, estimate, self.widen, 0.5 * step)
+        pins = estimate.points[scene.measured.pinned]
+        if self.points_are_placed or len(pins):
+            # A stage can be far wrong, so its vote is widened. A pin's vote needs less of that.
+            near_pin = closeness(estimate.points, pins, PIN_REACH).max(axis=1, initial=0)
+            widen = self.widen * (1 - 0.6 * near_pin)
+            logs += placed_log_votes(positions, estimate, widen, 0.5 * step)
         return peak_at_one(logs)
 
 

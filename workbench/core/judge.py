@@ -13,6 +13,7 @@ from workbench.core.shape_model import ShapeModel
 from workbench.core.spread import Estimate
 
 MAX_LOG_FACTOR = 3.0
+USUAL_MODES = 20
 
 
 def logistic(value: float) -> float:
@@ -40,14 +41,16 @@ class Witness:
         likeness = self.experts.score(features, points) - self.usual_responses
         update = lengths(self.regression.update(features, points, hidden))
         unrest = np.log(0.5 + update / self.usual_updates)
-        likeness[hidden] = -0.5 * self.usual_responses[hidden]
+        likeness[hidden] = -(1 if hidden.all() else 0.5) * self.usual_responses[hidden]
         own = np.stack([likeness, unrest], axis=1)
         seen = own if hidden.all() else own[~hidden]
         whole = np.array(
             [
                 *seen.mean(axis=0),
                 np.sort(seen[:, 0])[len(seen) // 2 :].mean(),
-                np.log(0.2 + np.mean(self.shape.weights_of(points)[:20] ** 2)),
+                np.log(
+                    0.2 + np.sum(self.shape.weights_of(points)[:USUAL_MODES] ** 2) / USUAL_MODES
+                ),
                 np.log(max(radius(points), 1e-3) / radius(self.shape.mean)),
             ]
         )

@@ -86,12 +86,12 @@ class AnchorVotes:
         return np.asarray((top + (bottom - top) * down).mean(axis=0) + DENSITY_FLOOR)
 
 
-def placed_log_votes(positions: Floats, estimate: Estimate, widen: float, blur: float) -> Floats:
+def placed_log_votes(positions: Floats, estimate: Estimate, widen: Floats, blur: float) -> Floats:
     """(n, m): the log vote of the pins and the points already placed, at (n, m, 2) positions.
 
-    Together they make one Gaussian for each point, widened by a factor and blurred by pixels.
+    Together they make one Gaussian for each point, widened by (n,) factors and blurred by pixels.
     """
-    covariances = widen**2 * estimate.covariances + blur**2 * np.eye(2)
+    covariances = widen[:, None, None] ** 2 * estimate.covariances + blur**2 * np.eye(2)
     precision = invert_2x2(covariances).astype(np.float32)[..., None]
     centre = estimate.points.astype(np.float32)[..., None]
     x, y = positions[..., 0] - centre[:, 0], positions[..., 1] - centre[:, 1]

@@ -1,4 +1,4 @@
-"""What a regression stage learns from: descriptors read at wrong shapes, and the way to the truth."""
+"""What a regression stage learns from: descriptors at wrong shapes, and the way to the truth."""
 
 from dataclasses import dataclass
 

@@ -6,9 +6,10 @@ import numpy as np
 
 from workbench.core.arrays import Floats
 from workbench.core.experts import FilterExperts
-from workbench.core.features import Features
+from workbench.core.features import Features, Frame
 from workbench.core.geometry import Similarity, lengths, radius, to_complex
 from workbench.core.judge import Judge, Witness, expected_distances
+from workbench.core.pyramid import Pyramid
 from workbench.core.regression import Regression
 from workbench.core.search import QUICK
 from workbench.core.shape_model import ShapeModel
@@ -62,6 +63,13 @@ def _elsewhere(view: View, mean: Floats, rng: np.random.Generator) -> Features:
     return view.within(view.frame, move(view.frame.anchors))
 
 
+def _texture(frame: Frame, rng: np.random.Generator) -> Features:
+    """A frame on noise of some grain, in which a search finds something like any point."""
+    grain = float(np.exp(rng.uniform(0, 2.5)))
+    size = (int(frame.rows / grain) + 2, int(frame.columns / grain) + 2)
+    return Features(Pyramid(rng.integers(0, 256, size, np.uint8)), frame, frame.anchors / grain)
+
+
 def train_judge(
     draft: Draft,
     experts: Folded[FilterExperts],
@@ -93,6 +101,8 @@ def train_judge(
         view = View(data, sample, False, Variation(error, bend=2.0, damage=0.4), rng)
         faces.append(case(view, view))
         others.append(case(view, _elsewhere(view, draft.mean, rng)).whole)
+        if number % 3 == 0:
+            others.append(case(view, _texture(data.frame, rng)).whole)
 
     real = np.array([each.real for each in faces])
     known, signs = ~np.isnan(real), np.array([each.signs for each in faces])

@@ -1,4 +1,4 @@
-"""A regression with a few rectified units at each probe. Many faces make it far better than ridge."""
+"""A regression with a few rectified units at each probe. With many faces it beats ridge."""
 
 from dataclasses import replace
 

@@ -11,7 +11,7 @@ EXPLORATION = 0.4
 ANCHORED_SHARE = 0.7
 # The lean is left out below the first number of faces, and is whole from the second.
 LEAN_FACES = (1000, 2500)
-# Likewise for real errors: those of a few faces would be learned by heart, so Gaussian ones stand in.
+# Likewise for real errors: a few faces' would be learned by heart, so Gaussian ones stand in.
 POOL_FACES = (20, 200)
 
 
