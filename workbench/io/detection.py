@@ -12,8 +12,8 @@ from workbench.io.face_boxes import Box, Scan
 
 # The narrowest face that is looked for: in pixels, and as a share of the photo's mean side.
 SMALLEST_PIXELS, SMALLEST_SHARE = 36, 1 / 80
-# Tilted faces are looked for down to this share of the narrowest upright one.
-TILTED_SHARE = 0.6
+# Smaller and tilted faces are looked for down to this share of the narrowest one found.
+ALIKE_SHARE = 0.6
 TILTED = Scan(angles=(-30, 30))
 # Tried in turn while nothing is found, each down to its share of the photo's mean side.
 FURTHER_SCANS = (
@@ -51,7 +51,10 @@ def _sightings(pyramid: Pyramid, finder: Model) -> list[Sighting]:
     smallest = max(SMALLEST_PIXELS, SMALLEST_SHARE * side)
     examine(Scan().boxes(pyramid, smallest))
     if found:
-        examine(TILTED.boxes(pyramid, max(smallest, TILTED_SHARE * min(widths))))
+        alike = ALIKE_SHARE * min(widths)
+        if alike < smallest:
+            examine(Scan(size_step=1.1).boxes(pyramid, max(alike, SMALLEST_FURTHER_PIXELS)))
+        examine(TILTED.boxes(pyramid, max(alike, smallest)))
     for scan, share in FURTHER_SCANS:
         if found:
             break

@@ -126,4 +126,6 @@ def error_scale(draft: Draft, judges: Folded[Judge]) -> float:
         rehearsal.unseen_by(view, judges).assess(view, estimate, unhidden)[0]
         for view, estimate in zip(rehearsal.views, draft.estimates, strict=True)
     ]
-    return rehearsal.mean_error(draft.points) / float(np.array(stated)[rehearsal.known].mean())
+    # The same faces chose the trust, which flatters the method the more the fewer they are.
+    real = rehearsal.mean_error(draft.points) * (1 + 0.8 / rehearsal.face_count)
+    return real / float(np.array(stated)[rehearsal.known].mean())

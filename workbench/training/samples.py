@@ -19,6 +19,8 @@ from workbench.io.images import read_image
 from workbench.training.gaps import fill_gaps
 
 FOLDS = 5
+# Covariances grow with the square of the points, and their solves with the cube.
+MOST_POINTS = 600
 EYE_SPAN = 64.0
 # Root mean square radius, in frame pixels, of a face with its anchors on the eyes.
 FACE_RADIUS = (32.0, 90.0)
@@ -123,6 +125,8 @@ def load_training_set(
             f"the scheme {scheme.name!r} does not say which points are the anchors: "
             "give a scheme that does"
         )
+    if scheme.size > MOST_POINTS:
+        raise WorkbenchError(f"training takes at most {MOST_POINTS} points, not {scheme.size}")
     faces = [(path, face) for path, face in labels.faces() if (~face.missing).sum() >= 2]
     points = (
         fill_gaps(np.array([face.points for _, face in faces]), scheme)
