@@ -3,44 +3,31 @@ import csv
 import pytest
 
 from tests.evaluation.made_up import changed, leaves, points_of, portraits
-from workbench.cli.main import main
 from workbench.io.formats import write_labels
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-
-    def run(line):
-        with pytest.raises(SystemExit) as stop:
-            main(["check", *line.split()])
-        return stop.value.code, *capsys.readouterr()
-
-    return run
 
 
 def test_the_wrong_face_comes_first_with_its_reason(run, tmp_path, model, portrait):
     labels = portraits(tmp_path, model, portrait, 4)
     swapped = points_of(labels, 2)[list(labels.scheme.mirror)]
     write_labels(changed(labels, 2, points=swapped), tmp_path / "faces.csv")
-    status, text, _ = run("faces.csv --top 2 -o ranking.csv")
-    headline, _, _, first, second = text.splitlines()
+    status, text = run("check faces.csv --top 2 -o new/ranking.csv")
+    headline, _, _, first, second = text.splitlines()[:5]
     assert status == 0
     assert headline == "1 likely mistake among 4 faces, checked with the model ibug68."
     assert first.endswith("person1_2.png  left and right are swapped on the whole face")
     assert second.endswith("probably right")
-    rows = csv.DictReader((tmp_path / "ranking.csv").read_text().splitlines())
+    rows = csv.DictReader((tmp_path / "new" / "ranking.csv").read_text().splitlines())
     assert [row["likely"] for row in rows] == ["yes", "no", "no", "no"]
-    assert "checked against each other" in run("faces.csv --model none")[1]
+    assert "checked against each other" in run("check faces.csv --model none")[1]
 
 
 def test_a_lost_photo_is_named_and_the_rest_is_checked(run, tmp_path):
     write_labels(leaves(tmp_path, 6), tmp_path / "leaves.csv")
     (tmp_path / "leaf3.png").unlink()
-    status, text, errors = run("leaves.csv")
+    status, text = run("check leaves.csv")
     assert status == 1
     assert text.startswith("0 likely mistakes among 6 faces")
-    assert "leaf3.png" in errors
+    assert "leaf3.png" in text
 
 
 @pytest.mark.parametrize("output", ["leaves.csv --force", "leaf0.png --force", "old.csv"])
@@ -48,5 +35,5 @@ def test_the_ranking_replaces_no_labels_photo_or_other_file(run, tmp_path, outpu
     write_labels(leaves(tmp_path, 2), tmp_path / "leaves.csv")
     (tmp_path / "old.csv").write_text("mine")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
-    assert run(f"leaves.csv -o {output}")[0] == 2
+    assert run(f"check leaves.csv -o {output}")[0] == 2
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before

@@ -11,22 +11,14 @@ from tests.io.formats.samples import (
     snapshot,
     write_sample,
 )
-from workbench.cli.main import main
 from workbench.core.labels import Status
 from workbench.io.formats import read_labels, write_labels
 from workbench.io.images import image_size
 
 
 @pytest.fixture
-def convert(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-
-    def run(words):
-        with pytest.raises(SystemExit) as exit:
-            main(["convert", *words.split()])
-        return exit.value.code, "".join(capsys.readouterr())
-
-    return run
+def convert(run):
+    return lambda words: run(f"convert {words}")
 
 
 def test_suffixes_choose_the_formats_and_losses_are_told(tmp_path, convert):

@@ -1,5 +1,7 @@
 import csv
+import os
 import shutil
+import sys
 from contextlib import closing
 from dataclasses import replace
 
@@ -169,3 +171,49 @@ def test_objects_that_are_not_faces_need_their_anchors(folder, truth, tmp_path, 
     assert fit(folder, "--model", things, "--anchors-from", truth, "-o", out) == 1
     assert [path.name for path, _ in read_labels(out).faces()] == ["a.jpg", "b.jpg"]
     assert "c.jpg: no anchors" in capsys.readouterr().err
+
+
+def test_a_deleted_face_stays_deleted_after_a_trip_through_the_table(
+    run, folder, truth, tmp_path, found
+):
+    write_labels(read_labels(truth), project := tmp_path / "study.lmproj")
+    with closing(ProjectStore.open(project)) as store:
+        deleted = ImageLabels((), True, (tuple(found.anchors.ravel().tolist()),))
+        store.write({2: Change(store.entries()[2].file, store.labels(2), deleted)})
+    assert run("convert study.lmproj study.csv")[0] == run("convert study.csv back.lmproj")[0] == 0
+    assert run("fit photos -o back.lmproj")[0] == 0
+    assert [len(image.faces) for image in read_labels("back.lmproj").images] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    "columns", ["x0,y0,x1,y1", "left_anchor_x,left_anchor_y,right_anchor_x,right_anchor_y"]
+)
+def test_a_table_of_anchors_alone_starts_the_fit(run, folder, tmp_path, model, portrait, columns):
+    (tmp_path / "eyes.csv").write_text(f"image,{columns}\nphotos/a.jpg,201,99,249,105\n")
+    assert run("fit eyes.csv --anchors-from eyes.csv --method Hough -o out.csv")[0] == 0
+    ((_, face),) = read_labels("out.csv").faces()
+    expected = model.fit(portrait, [(201, 99), (249, 105)], method="hough")
+    assert_allclose(face.points, expected.points, atol=0.01)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere every file name is text")
+def test_a_name_that_is_not_unicode_does_not_lose_the_batch(run, folder):
+    (folder / "b.jpg").rename(folder / os.fsdecode(b"caf\xe9.jpg"))
+    status, said = run("fit photos -o out.csv")
+    assert status == 1 and "caf" in said
+    assert [path.name for path, _ in read_labels("out.csv").faces()] == ["a.jpg"]
+
+
+def test_one_file_for_many_photos_is_refused_before_fitting(run, folder):
+    status, said = run("fit photos -o out.pts")
+    assert status == 2 and "name a folder" in said and "Fitting" not in said
+
+
+def test_fits_are_no_truth_until_they_are_approved(run, folder, tmp_path):
+    assert run("fit photos/a.jpg -o out.csv")[0] == run("check out.csv")[0] == 0
+    for line in ("evaluate out.csv", "train out.csv -o out.npz"):
+        status, said = run(line)
+        assert status == 1 and "status column" in said
+    table = tmp_path / "out.csv"
+    table.write_text(table.read_text().replace("fitted", "Approved"))
+    assert run("evaluate out.csv")[0] == 0

@@ -5,8 +5,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from workbench.cli.common import SOME_INPUT_FAILED, progress_bars, refuse_existing, warn, wrong_call
-from workbench.core.errors import WorkbenchError
+from workbench.cli.common import (
+    Faults,
+    LabelsArgument,
+    SchemeOption,
+    check_output,
+    model_named,
+    note_changed_photos,
+    progress_bar,
+    scheme_named,
+    wrong_call,
+)
 
 if TYPE_CHECKING:
     from workbench.evaluation.mistakes.finder import Review
@@ -15,16 +24,12 @@ FEWEST_SHOWN = 10
 
 
 def check(
-    labels: Annotated[
-        Path, typer.Argument(exists=True, help="A label file, a project or a labelled folder.")
-    ],
+    labels: LabelsArgument,
     model: Annotated[
         str | None,
         typer.Option(metavar="NAME|FILE|none", help="Default: a bundled model, for faces."),
     ] = None,
-    scheme: Annotated[
-        str | None, typer.Option(metavar="NAME|FILE", help="Where the labels do not tell.")
-    ] = None,
+    scheme: SchemeOption = None,
     top: Annotated[
         int | None,
         typer.Option(min=1, help="Faces to list. Default: every likely mistake, and at least 10."),
@@ -40,33 +45,28 @@ def check(
     from workbench.evaluation.model_choice import bundled_model_for
     from workbench.io.formats import read_labels
     from workbench.io.formats.matching import in_scheme
-    from workbench.io.models import load_model
 
     if output:
-        if output.suffix.lower() != ".csv" or (output.exists() and output.samefile(labels)):
-            wrong_call(f"{output}: the ranking needs a .csv file of its own")
-        refuse_existing(output, force)
-    bad_files: list[WorkbenchError] = []
-    faces = read_labels(labels, scheme=scheme, on_error=bad_files.append)
+        if output.suffix.lower() != ".csv":
+            wrong_call(f"{output}: the ranking is a table, whose name ends in .csv")
+        check_output(output, force, labels)
+    faults = Faults()
+    faces = read_labels(labels, scheme=scheme_named(scheme), on_error=faults)
+    note_changed_photos(faces)
     if model is None:
-        fitter = bundled_model_for(faces.scheme) if faces.scheme.face else None
+        witness = bundled_model_for(faces.scheme) if faces.scheme.face else None
     else:
-        fitter = None if model == "none" else load_model(model)
-        if fitter and not scheme and fitter.scheme.size == faces.scheme.size:
-            faces = in_scheme(faces, fitter.scheme)
-    with progress_bars() as bars:
-        bar = bars.add_task("Checking", total=1)
-        review = find_mistakes(
-            faces, fitter, lambda what, share: bars.update(bar, description=what, completed=share)
-        )
-        bars.update(bar, completed=1)
+        witness = None if model.lower() == "none" else model_named(model)
+        if witness and not scheme and witness.scheme.size == faces.scheme.size:
+            faces = in_scheme(faces, witness.scheme)
+    with progress_bar() as progress:
+        review = find_mistakes(faces, witness, progress)
     _print_ranking(review, top or max(review.likely_count, FEWEST_SHOWN))
-    for problem in (*bad_files, *review.unreadable):
-        warn(str(problem))
+    for problem in review.unreadable:
+        faults(problem)
     if output:
         _write_ranking(review, output)
-    if bad_files or review.unreadable:
-        raise typer.Exit(SOME_INPUT_FAILED)
+    faults.exit_if_any()
 
 
 def _print_ranking(review: "Review", count: int) -> None:
@@ -84,6 +84,7 @@ def _print_ranking(review: "Review", count: int) -> None:
 
 def _write_ranking(review: "Review", path: Path) -> None:
     from workbench.evaluation.report.tables import csv_text
+    from workbench.io.files import make_folder
     from workbench.io.text import write_text
 
     header = "rank", "image", "face", "score", "likely", "kind", "why"
@@ -94,4 +95,5 @@ def _write_ranking(review: "Review", path: Path) -> None:
         )
         for rank, finding in enumerate(review.findings, 1)
     )
+    make_folder(path.parent)
     write_text(path, [csv_text([header, *rows])])

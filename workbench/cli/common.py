@@ -1,14 +1,49 @@
-"""What the commands share: messages, progress bars and exit statuses."""
+"""What the commands share: messages, exit statuses, checks of the call and progress bars."""
 
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import NoReturn
+from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
+from workbench.core.errors import WorkbenchError
+
+if TYPE_CHECKING:
+    from workbench.core.labels import LabelSet
+    from workbench.core.model import Model
+    from workbench.core.scheme import Scheme
+
 SOME_INPUT_FAILED = 1
 WRONG_CALL = 2
+
+LabelsArgument = Annotated[
+    Path,
+    typer.Argument(
+        metavar="LABELS", exists=True, help="A label file, a project or a labelled folder."
+    ),
+]
+SchemeOption = Annotated[
+    str | None, typer.Option(metavar="NAME|FILE", help="The scheme that the points belong to.")
+]
+
+
+class Faults:
+    """Tells of bad input as it is met, and remembers that there was some."""
+
+    def __init__(self) -> None:
+        self.count = 0
+
+    def __call__(self, fault: WorkbenchError | str) -> None:
+        self.count += 1
+        warn(f"Error: {fault}")
+
+    def exit_if_any(self) -> None:
+        if self.count:
+            raise typer.Exit(SOME_INPUT_FAILED)
 
 
 def warn(message: str) -> None:
@@ -20,9 +55,53 @@ def wrong_call(message: str) -> NoReturn:
     raise typer.Exit(WRONG_CALL)
 
 
-def refuse_existing(output: Path, force: bool) -> None:
-    if output.exists() and not force:
-        wrong_call(f"{output} exists; add --force to replace it")
+def model_named(name_or_path: str) -> "Model":
+    from workbench.io.models import load_model
+
+    try:
+        return load_model(name_or_path)
+    except WorkbenchError as error:
+        wrong_call(str(error))
+
+
+def scheme_named(name_or_path: str | None) -> "Scheme | None":
+    from workbench.io.schemes import load_scheme
+
+    try:
+        return load_scheme(name_or_path) if name_or_path else None
+    except WorkbenchError as error:
+        wrong_call(str(error))
+
+
+def check_output(file: Path, force: bool, *inputs: Path) -> None:
+    """Refuse now, rather than after the work, a file that must not or cannot be written."""
+    require_writable(file)
+    if file.is_dir():
+        wrong_call(f"{file} is a folder; name a file")
+    if file.exists():
+        if any(each.exists() and file.samefile(each) for each in inputs):
+            wrong_call(f"{file} is also the input, which is never replaced; name another output")
+        if not force:
+            wrong_call(f"{file} exists; add --force to replace it")
+
+
+def require_writable(path: Path) -> None:
+    """Folders that are lacking can be made when it is written."""
+    try:
+        nearest = next(place for place in (path, *path.absolute().parents) if place.exists())
+    except OSError as error:
+        wrong_call(f"{path} cannot be written: {error.strerror}")
+    folder = path.absolute().parent if path.is_file() else nearest
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        wrong_call(f"{path} cannot be written in {folder}")
+
+
+def note_changed_photos(labels: "LabelSet") -> None:
+    from workbench.io.project.records import ProjectImage
+
+    for image in labels.images:
+        if isinstance(image, ProjectImage) and image.photo_changed and image.faces:
+            warn(f"Note: {image.path} has changed since it was labelled; its points may not fit")
 
 
 def progress_bars() -> Progress:
@@ -33,3 +112,12 @@ def progress_bars() -> Progress:
         TimeElapsedColumn(),
         console=Console(stderr=True),
     )
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, float], None]]:
+    """Gives a function to call with what is being done, and the share of the job from 0 to 1."""
+    with progress_bars() as bars:
+        bar = bars.add_task("", total=1, visible=False)
+        yield lambda what, share: bars.update(bar, description=what, completed=share, visible=True)
+        bars.update(bar, completed=1)

@@ -7,15 +7,23 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from workbench.cli.common import SOME_INPUT_FAILED, warn, wrong_call
+from workbench.cli.common import (
+    Faults,
+    SchemeOption,
+    check_output,
+    note_changed_photos,
+    require_writable,
+    scheme_named,
+    warn,
+    wrong_call,
+)
 from workbench.core.errors import WorkbenchError
 from workbench.io import formats
 from workbench.io.errors import OutputExistsError
 from workbench.io.formats import FORMATS, Convention
 from workbench.io.formats.base import DEFAULT_CROP_SIDE
-from workbench.io.formats.losses import counted
 from workbench.io.formats.recognition import named_format
-from workbench.io.schemes import load_scheme
+from workbench.io.text import counted
 
 _SWITCHES: dict[str, dict[str, Any]] = {
     "from-0": {"origin": 0.0},
@@ -44,9 +52,7 @@ def convert(
     target_format: Annotated[
         str | None, Option("--to", metavar="FORMAT", help=f"One of {_WRITTEN}.")
     ] = None,
-    scheme: Annotated[
-        str | None, Option(metavar="NAME|FILE", help="The scheme that the points belong to.")
-    ] = None,
+    scheme: SchemeOption = None,
     approved_only: Annotated[
         bool, Option("--approved-only", help="Write only the approved faces.")
     ] = False,
@@ -79,22 +85,15 @@ def convert(
     written = formats.output_format(target, target_format)
     read = named_format(source_format) if source_format else formats.format_of(source)
     reading, writing = _switched(read.convention, read_as), _switched(written.convention, write_as)
-    if target.is_file() and not force:
-        wrong_call(f"{target} exists; add --force to replace it")
-    try:
-        wanted = load_scheme(scheme) if scheme else None
-    except WorkbenchError as error:
-        wrong_call(str(error))
-    failures: list[WorkbenchError] = []
-
-    def report(error: WorkbenchError) -> None:
-        failures.append(error)
-        warn(f"Left out: {error}")
-
+    require_writable(target)
+    if target.is_file() or not written.per_image:
+        check_output(target, force, source)
+    wanted, faults = scheme_named(scheme), Faults()
     labels = formats.read_labels(
-        source, read, wanted, convention=reading, photo_folder=images, on_error=report
+        source, read, wanted, convention=reading, photo_folder=images, on_error=faults
     )
-    if failures and next(labels.faces(), None) is None:
+    note_changed_photos(labels)
+    if faults.count and next(labels.faces(), None) is None:
         raise WorkbenchError(f"{source}: no face could be read")
     if approved_only:
         labels = formats.approved_faces(labels)
@@ -109,7 +108,7 @@ def convert(
             convention=writing,
             copy_photos=copy_photos,
             crop_side=crop_size,
-            on_error=report,
+            on_error=faults,
         )
     except OutputExistsError as error:
         wrong_call(f"{error}; add --force to replace")
@@ -120,8 +119,7 @@ def convert(
         f"Read {faces} in {counted(len(labels.images), 'image')} ({read.name}, scheme "
         f"{labels.scheme.name}); wrote {target} ({written.name})."
     )
-    if failures:
-        raise typer.Exit(SOME_INPUT_FAILED)
+    faults.exit_if_any()
 
 
 def _switched(usual: Convention, words: str) -> Convention:

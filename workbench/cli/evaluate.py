@@ -11,8 +11,15 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from workbench.cli.common import SOME_INPUT_FAILED, progress_bars, refuse_existing, warn, wrong_call
-from workbench.core.errors import WorkbenchError
+from workbench.cli.common import (
+    Faults,
+    LabelsArgument,
+    check_output,
+    model_named,
+    note_changed_photos,
+    progress_bar,
+    wrong_call,
+)
 from workbench.core.settings import DEFAULT_METHOD, METHODS
 from workbench.evaluation.metrics import FAILURE_ABOVE
 
@@ -28,9 +35,7 @@ class Anchors(StrEnum):
 
 
 def evaluate(
-    labels: Annotated[
-        Path, typer.Argument(exists=True, help="A label file, a project or a labelled folder.")
-    ],
+    labels: LabelsArgument,
     model: Annotated[
         str | None,
         typer.Option(metavar="NAME|FILE", help="Default: the bundled model of the labels' scheme."),
@@ -55,48 +60,36 @@ def evaluate(
     from workbench.evaluation.model_choice import bundled_model_for
     from workbench.evaluation.summary import sections_of
     from workbench.io.formats import read_labels
-    from workbench.io.models import load_model
 
     if not (isfinite(threshold) and threshold > 0):
         wrong_call("--threshold is a number above 0")
     if report:
-        _refuse_overwriting(report, labels, force)
-    bad_files: list[WorkbenchError] = []
-    fitter = None if model is None else load_model(model)
-    truth = read_labels(labels, scheme=fitter.scheme if fitter else None, on_error=bad_files.append)
+        from workbench.evaluation.report import REPORT_FILES, write_report
+
+        for name in REPORT_FILES:
+            check_output(report / name, force, labels)
+    faults = Faults()
+    fitter = None if model is None else model_named(model)
+    truth = read_labels(labels, scheme=fitter.scheme if fitter else None, on_error=faults)
+    note_changed_photos(truth)
     fitter = fitter or bundled_model_for(truth.scheme)
     names = dict.fromkeys(name.strip().lower() for name in methods.split(",") if name.strip())
     trials = [
         runner.Trial(name, automatic=anchors is Anchors.AUTO)
         for name in (fitter.methods if "all" in names else names)
     ]
-    with progress_bars() as bars:
-        bar = bars.add_task("Fitting", total=1)
-        evaluation = runner.evaluate(
-            fitter, truth, trials, lambda _, share: bars.update(bar, completed=share)
-        )
+    with progress_bar() as progress:
+        evaluation = runner.evaluate(fitter, truth, trials, progress)
     sections = sections_of(evaluation, threshold)
     typer.echo("\n".join([wording.headline(evaluation), *wording.remarks(evaluation)]))
     for section in sections:
         _print_section(section)
     typer.echo(f"\n{wording.READING_GUIDE}")
-    for problem in (*bad_files, *evaluation.unreadable):
-        warn(str(problem))
+    for problem in evaluation.unreadable:
+        faults(problem)
     if report:
-        from workbench.evaluation.report import write_report
-
         typer.echo(f"Wrote {write_report(evaluation, sections, report)} and its tables")
-    if bad_files or evaluation.unreadable:
-        raise typer.Exit(SOME_INPUT_FAILED)
-
-
-def _refuse_overwriting(folder: Path, labels: Path, force: bool) -> None:
-    from workbench.evaluation.report import REPORT_FILES
-
-    for path in (folder / name for name in REPORT_FILES):
-        if path.exists() and path.samefile(labels):
-            wrong_call(f"the report would replace {labels}; choose another folder")
-        refuse_existing(path, force)
+    faults.exit_if_any()
 
 
 def _print_section(section: "Section") -> None:

@@ -1,6 +1,5 @@
 """`workbench fit`: landmarks for many photos, with no window."""
 
-import os
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -9,9 +8,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from workbench.cli.common import SOME_INPUT_FAILED, progress_bars, refuse_existing, warn, wrong_call
+from workbench.cli.common import (
+    Faults,
+    check_output,
+    model_named,
+    progress_bars,
+    require_writable,
+    warn,
+    wrong_call,
+)
 from workbench.core.errors import WorkbenchError
 from workbench.core.settings import DEFAULT_METHOD, METHODS
+from workbench.io.text import counted
 
 if TYPE_CHECKING:
     from workbench.controller.batch import Outcome, Recipe, Task
@@ -19,17 +27,6 @@ if TYPE_CHECKING:
     from workbench.controller.unattended import Starts
     from workbench.io.formats import Format
     from workbench.io.project.records import Setup
-
-
-class _Faults:
-    """Tells of bad input as it is met, and remembers that there was some."""
-
-    def __init__(self) -> None:
-        self.count = 0
-
-    def __call__(self, fault: WorkbenchError | str) -> None:
-        self.count += 1
-        warn(f"Error: {fault}")
 
 
 def fit(
@@ -66,16 +63,18 @@ def fit(
     """Find the faces in photos and fit their landmarks."""
     from workbench.controller.batch import Recipe
     from workbench.controller.unattended import Collection, GrowingProject
+    from workbench.io.files import make_folder
     from workbench.io.formats import output_format, write_labels
+    from workbench.io.formats.layouts import names_a_file
     from workbench.io.project.store import ProjectStore
 
-    format, faults = output_format(output, to), _Faults()
-    _check_output(output, format, force)
+    format, faults = output_format(output, to), Faults()
+    _check_output(output, format, force, [*inputs, anchors_from] if anchors_from else inputs)
     stored = None
     if format.name == "project" and output.exists():
         with closing(ProjectStore.open(output)) as store:
             stored = store.setup()
-    setup, fitter = _choose(stored, model, method, output)
+    setup, fitter = _choose(stored, model, method and method.lower(), output)
     recipe = Recipe(str(setup.model), fitter.method, fitter.settings)
     if not (fitter.model.scheme.face or anchors_from or stored):
         wrong_call("this model's objects cannot be detected; give anchors with --anchors-from")
@@ -83,10 +82,12 @@ def fit(
     photos = _photos(inputs, faults)
     if anchors_from and not any(photo in starts for photo in photos):
         wrong_call(f"{anchors_from} has anchors for none of these photos")
+    if format.per_image and format.suffixes:
+        names_a_file(output, format.suffixes[0], len(photos))  # refuses one file for many photos
 
     if format.name == "project":
         if stored is None:
-            output.parent.mkdir(parents=True, exist_ok=True)
+            make_folder(output.parent)
             ProjectStore.create(output, setup)
         with closing(ProjectStore.open(output, check=False)) as store:
             if store.setup().model is None:
@@ -105,32 +106,25 @@ def fit(
         ):
             warn(f"Note: {note}")
     done = f"; {len(photos) - len(tasks)} were done already" if len(tasks) < len(photos) else ""
-    typer.echo(f"{output}: fitted {_count(found, 'face')} in {_count(len(tasks), 'photo')}{done}")
-    if faults.count:
-        raise typer.Exit(SOME_INPUT_FAILED)
+    typer.echo(f"{output}: fitted {counted(found, 'face')} in {counted(len(tasks), 'photo')}{done}")
+    faults.exit_if_any()
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
-def _check_output(output: Path, format: "Format", force: bool) -> None:
+def _check_output(output: Path, format: "Format", force: bool, inputs: Sequence[Path]) -> None:
     """Now, rather than after an hour of fitting."""
     from workbench.io.folders import has_image_suffix
     from workbench.io.formats import find_label_files
 
     if has_image_suffix(output):
         wrong_call(f"{output} is named as a photo, and photos are never replaced")
-    if output.is_dir():
-        if not format.per_image:
-            wrong_call(f"{output} is a folder; name a file")
+    if output.is_dir() and format.per_image:
+        require_writable(output)
         for existing in find_label_files(output).get(format.name, [])[:1]:
-            refuse_existing(existing, force)
-    elif format.name != "project":
-        refuse_existing(output, force)
-    folder = next(place for place in output.absolute().parents if place.exists())
-    if not output.is_dir() and not (folder.is_dir() and os.access(folder, os.W_OK)):
-        wrong_call(f"{output} cannot be written in {folder}")
+            check_output(existing, force)
+    elif format.name == "project":
+        check_output(output, force=True)  # it is only added to
+    else:
+        check_output(output, force, *inputs)
 
 
 def _choose(
@@ -139,16 +133,13 @@ def _choose(
     """What the options say, or else what the project says, or else the defaults."""
     from workbench.controller.compatibility import reference, suits, with_bundled_model, with_model
     from workbench.controller.fitting import Fitter
-    from workbench.io.models import DEFAULT_MODEL, load_model
+    from workbench.io.models import DEFAULT_MODEL
     from workbench.io.project.records import Setup
 
     name = model or (with_bundled_model(stored).model if stored else DEFAULT_MODEL)
     if name is None:
         wrong_call(f"{output} has no model for its points yet; name one with --model")
-    try:
-        loaded = load_model(name)
-    except WorkbenchError as error:
-        wrong_call(str(error))
+    loaded = model_named(name)
     setup = stored or Setup(loaded.scheme)
     if not suits(setup, reference(name), loaded.scheme):
         wrong_call(
@@ -162,16 +153,25 @@ def _choose(
     return setup, Fitter(loaded, method, setup.settings)
 
 
-def _starts(labels: Path, fitter: "Fitter", faults: _Faults) -> "Starts":
+def _starts(labels: Path, fitter: "Fitter", faults: Faults) -> "Starts":
     from workbench.controller.label_files import read_for
     from workbench.controller.unattended import starts_from
 
     if not labels.exists():
         wrong_call(f"{labels}: there is no such file or folder")
-    return starts_from(read_for(labels, fitter.model.scheme, faults), fitter)
+    scheme = fitter.model.scheme
+    given = read_for(labels, scheme, faults)
+    if scheme.face and not given.scheme.face:
+        wrong_call(
+            f"{labels} labels objects that are not faces ({given.scheme.name}), and "
+            f"{fitter.model.name} fits faces; name their model with --model"
+        )
+    if given.scheme.size == 2 and not given.scheme.has_anchors:
+        given = replace(given, scheme=replace(given.scheme, anchors=((0,), (1,))))
+    return starts_from(given, fitter)
 
 
-def _photos(inputs: Sequence[Path], faults: _Faults) -> list[Path]:
+def _photos(inputs: Sequence[Path], faults: Faults) -> list[Path]:
     from workbench.io.folders import find_images
     from workbench.io.formats import is_label_file, read_labels
 
@@ -195,12 +195,12 @@ def _photos(inputs: Sequence[Path], faults: _Faults) -> list[Path]:
 
 
 def _startable(
-    tasks: Sequence["Task"], fitter: "Fitter", starts: "Starts", faults: _Faults
+    tasks: Sequence["Task"], fitter: "Fitter", starts: "Starts", faults: Faults
 ) -> list["Task"]:
     bare = [task for task in tasks if not task.labels.faces]
     if fitter.model.scheme.face:
         if starts and bare:
-            warn(f"Note: the detector is used on {_count(len(bare), 'photo')} without anchors")
+            warn(f"Note: the detector is used on {counted(len(bare), 'photo')} without anchors")
         return list(tasks)
     for task in bare:
         faults(f"{task.file.path}: no anchors are given for it")
@@ -212,7 +212,7 @@ def _run(
     tasks: Sequence["Task"],
     jobs: int,
     take: Callable[["Outcome"], None],
-    faults: _Faults,
+    faults: Faults,
 ) -> int:
     """Returns how many faces were fitted."""
     from workbench.controller.unattended import fit_in_parallel

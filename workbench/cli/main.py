@@ -2,7 +2,9 @@
 
 import sys
 from collections.abc import Sequence
+from difflib import get_close_matches
 from importlib import import_module
+from pathlib import Path
 from pkgutil import iter_modules
 from typing import Annotated
 
@@ -51,10 +53,18 @@ def build_app(commands: Sequence[str] = COMMANDS) -> typer.Typer:
     return app
 
 
+def _misspelt_command(word: str) -> str | None:
+    close = get_close_matches(word.lower(), COMMANDS, n=1) if word.isalpha() else []
+    return close[0] if close and not Path(word).exists() else None
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     """Always ends in SystemExit: 0 done, 1 some input failed, 2 wrong call."""
     words = list(sys.argv[1:] if arguments is None else arguments)
     if not words or words[0] not in (*COMMANDS, *_OWN_OPTIONS):
+        if words and (meant := _misspelt_command(words[0])):
+            warn(f"Error: {words[0]!r} is neither a command nor a file; did you mean {meant!r}?")
+            sys.exit(WRONG_CALL)
         words.insert(0, "window")
     # Loading only the command that runs keeps the start quick.
     app = build_app(COMMANDS if words[0] in _OWN_OPTIONS else words[:1])

@@ -6,12 +6,17 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
 from workbench.cli.common import (
-    SOME_INPUT_FAILED,
-    progress_bars,
-    refuse_existing,
+    Faults,
+    LabelsArgument,
+    SchemeOption,
+    check_output,
+    model_named,
+    note_changed_photos,
+    progress_bar,
+    scheme_named,
     warn,
     wrong_call,
 )
@@ -26,13 +31,9 @@ class PresetName(StrEnum):
 
 
 def train(
-    labels: Annotated[
-        Path, Argument(metavar="LABELS", exists=True, help="Labels of any format, or a project.")
-    ],
+    labels: LabelsArgument,
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL.npz", help="The model file.")],
-    scheme: Annotated[
-        str | None, Option(metavar="NAME|FILE", help="The scheme that the points belong to.")
-    ] = None,
+    scheme: SchemeOption = None,
     preset: Annotated[
         PresetName, Option(case_sensitive=False, help="paper: the papers' published settings.")
     ] = PresetName.DEFAULT,
@@ -49,47 +50,37 @@ def train(
     force: Annotated[bool, Option("--force", help="Replace the model file if it exists.")] = False,
 ) -> None:
     """Train a model on approved and imported faces."""
+    from workbench.io.files import make_folder
     from workbench.io.formats import read_labels
-    from workbench.io.models import load_model, save_model
-    from workbench.io.schemes import load_scheme
+    from workbench.io.models import save_model
     from workbench.training.trainer import TrainingOptions, default_base, train_model
 
-    if output.suffix.lower() != ".npz" or output.is_dir():
+    if output.suffix.lower() != ".npz":
         wrong_call(f"{output}: a model file's name ends in .npz")
-    if not output.parent.is_dir():
-        wrong_call(f"{output}: its folder does not exist")
-    refuse_existing(output, force)
-    failures: list[WorkbenchError] = []
-
-    def note_failure(error: WorkbenchError) -> None:
-        failures.append(error)
-        warn(f"Left out: {error}")
-
-    known = load_scheme(scheme) if scheme else None
-    faces = _trusted(read_labels(labels, scheme=known, on_error=note_failure), labels)
+    check_output(output, force, labels)
+    faults = Faults()
+    given = read_labels(labels, scheme=scheme_named(scheme), on_error=faults)
+    note_changed_photos(given)
+    faces = _trusted(given, labels)
     if base is None:
         parent = default_base(faces.scheme) if preset is PresetName.DEFAULT else None
     else:
-        parent = None if base.lower() == "none" else load_model(base)
+        parent = None if base.lower() == "none" else model_named(base)
     options = TrainingOptions(output.stem, preset.value, parent, seed, terms, credits)
-    with progress_bars() as bars:
-        bar = bars.add_task("Training", total=1)
-        model = train_model(
-            faces,
-            options,
-            lambda what, share: bars.update(bar, description=what, completed=share),
-            note_failure,
-        )
+    with progress_bar() as progress:
+        model = train_model(faces, options, progress, faults)
+    make_folder(output.parent)
     save_model(model, output)
     if parent and not model.info.base:
         warn(f"{parent.name} recognised no faces here, so the model does not build on it.")
     typer.echo(_summary(model.info, output))
-    if failures:
-        raise typer.Exit(SOME_INPUT_FAILED)
+    faults.exit_if_any()
 
 
 def _trusted(labels: LabelSet, source: Path) -> LabelSet:
     """Without the fits that nobody has approved: a model would learn its own mistakes from them."""
+    from workbench.evaluation.truth import HOW_TO_APPROVE
+
     images = tuple(
         replace(image, faces=tuple(face for face in image.faces if face.is_truth))
         for image in labels.images
@@ -97,7 +88,9 @@ def _trusted(labels: LabelSet, source: Path) -> LabelSet:
     trusted = LabelSet(labels.scheme, images)
     kept, given = (sum(1 for _ in each.faces()) for each in (trusted, labels))
     if not kept:
-        raise WorkbenchError(f"{source}: holds no approved or imported face to train on")
+        raise WorkbenchError(
+            f"{source}: holds no approved or imported face to train on. {HOW_TO_APPROVE}"
+        )
     if kept < given:
         warn(f"Training on {kept} of {given} faces; the others are not approved or imported.")
     return trusted

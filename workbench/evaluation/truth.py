@@ -17,6 +17,7 @@ from workbench.io.errors import RequestError
 from workbench.io.files import content_hash
 
 FEWEST_SUBJECTS = 5  # to resample; fewer give too few distinct samples for an interval
+HOW_TO_APPROVE = "A fit counts once it is approved, in the window or in a table's status column."
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,9 @@ def truth_of(labels: LabelSet, model: Model) -> Truth:
             faces[place] = face, anchors
     if not faces:
         example = f" ({left_out[0][0].title}: {left_out[0][1]})" if left_out else ""
-        raise WorkbenchError(f"no face has approved or imported labels to measure against{example}")
+        raise WorkbenchError(
+            f"no face has approved or imported labels to measure against{example}. {HOW_TO_APPROVE}"
+        )
     known, hash_of = set(model.info.image_hashes), cache(_hash_if_readable)
     return Truth(
         model.scheme,

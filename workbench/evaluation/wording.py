@@ -8,15 +8,12 @@ from workbench.evaluation.metrics import Estimate
 from workbench.evaluation.mistakes.finder import Review
 from workbench.evaluation.runner import Evaluation
 from workbench.evaluation.summary import Measure, Section, Summary
+from workbench.io.text import counted
 
 READING_GUIDE = (
     "Errors are over the faces found, with 95% bootstrap intervals. "
     "Faces not found count in the failures and in the area under the curve."
 )
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def headline(evaluation: Evaluation) -> str:

@@ -20,6 +20,10 @@ def quoted(value: object) -> str:
     return repr(text if len(text) <= 40 else f"{text[:40]}…")
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 @contextmanager
 def open_text(path: Path, limit: int = MAX_LABEL_BYTES) -> Iterator[TextIO]:
     try:

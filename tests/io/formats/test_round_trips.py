@@ -10,7 +10,7 @@ from tests.io.formats.samples import KITE, SCHEME, kite, labels_of, make_photo, 
 from workbench.core.labels import Face, Source, Status
 from workbench.io.formats import FORMATS, read_labels, write_labels
 from workbench.io.formats.base import Holds
-from workbench.io.schemes import load_scheme
+from workbench.io.schemes import load_scheme, typical_shape
 
 BOTH_WAYS = [format for format in FORMATS.values() if format.read and format.plan]
 each_format = pytest.mark.parametrize("format", BOTH_WAYS, ids=lambda format: format.name)
@@ -99,7 +99,8 @@ def test_what_is_not_kept_is_told(tmp_path, format):
 @pytest.mark.parametrize("name", ["ibug68", "frl189", "imm58"])
 def test_a_bundled_scheme_is_recognised_again(tmp_path, format, name):
     scheme = load_scheme(name)
-    points = np.random.default_rng(0).uniform(1, 99, (scheme.size, 2))
+    shape = typical_shape(name)
+    points = 1 + 98 * (shape - shape.min()) / np.ptp(shape)
     points[[0, -1]] = np.nan
     face = Face.of(points, Source.IMPORT, Status.EDITED)
     labels = labels_of({make_photo(tmp_path / "a.png"): [face]}, scheme)

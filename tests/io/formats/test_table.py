@@ -5,7 +5,7 @@ import csv
 import pytest
 from numpy.testing import assert_allclose
 
-from tests.io.formats.samples import kite, labels_of, make_photo, only_face
+from tests.io.formats.samples import KITE, kite, labels_of, make_photo, only_face
 from workbench.core.errors import WorkbenchError
 from workbench.io.formats import read_labels, write_labels
 
@@ -39,6 +39,9 @@ def semicolons(text):
         'image,subject,x0,y0,x1,y1\nin/a.png,ann,20.5,10.25,"1,150.125",30\n',
         "y1,x1,y0,x0,subject,image\n30,1150.125,10.25,20.5,ann,in/a.png\n",
         f"image,subject,x1,y1,x2,y2\n{ROW}\n",
+        f"image,subject,x0 (px),y0 (px),x1 [pixels],y1 [pixels]\n{ROW}\n",
+        f"{HEADER}\n{ROW}\n\nExported on 1/2/2024\nChecked by Ann.,,,,,\n",
+        f"{HEADER}\n{ROW}\n".replace("in/a.png", "IN\\A.PNG"),
     ],
 )
 def test_reads_like_a_clean_table(tmp_path, text):
@@ -60,6 +63,8 @@ def test_reads_like_a_clean_table(tmp_path, text):
         (f"{HEADER}\na.png,ann,20,,1,1\n", "line 2: point 0 has only one"),
         (f"{HEADER}\na.png,ann,inf,1,1,1\n", "line 2: 'inf' is past the limit"),
         (f"{HEADER}\n,ann,1,1,1,1\n", "line 2: the image cell is empty"),
+        (f"{HEADER},hidden\n{ROW},no\n", "line 2: 'no' is not a number; .* column hidden"),
+        (f"{HEADER}\n{ROW}\nmy photo.png\n", "line 3: the row ends after 1 of 6"),
         (f"{HEADER},status\n{ROW},done\n", "line 2: the status 'done' is none of"),
         (f'{HEADER},note\n{ROW},"wide\n{ROW},\n', "line 3: a quotation mark .* never closed"),
         ("image,x0,y0,x2,y2\n", "line 1: the column x1 is missing"),
@@ -95,3 +100,10 @@ def test_no_cell_is_a_formula_and_paths_stay_true_for_other_programs(tmp_path):
     assert not [cell for cell in row.values() if cell.startswith(tuple("=+-@\t"))]
     assert (tmp_path / row["image"]).samefile(photo)
     assert (row["x0"], row["face"], float(row["confidence"])) == ("40.25", "0", 0.5)
+
+
+def test_the_largest_and_the_finest_coordinates_keep_six_decimals(tmp_path):
+    points = KITE.copy()
+    points[:2] = [[9_999_999.123456, -1234.000001], [0.000001, 0]]
+    write_labels(labels_of({tmp_path / "a.png": [kite(points=points)]}), tmp_path / "t.csv")
+    assert only_face(read_labels(tmp_path / "t.csv")).points[:2].tolist() == points[:2].tolist()

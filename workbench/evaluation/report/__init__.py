@@ -3,22 +3,18 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from workbench.core.errors import WorkbenchError
 from workbench.evaluation.report.page import report_page
 from workbench.evaluation.report.tables import face_table, point_table, summary_table
 from workbench.evaluation.runner import Evaluation
 from workbench.evaluation.summary import Section
-from workbench.io.files import atomic_write
+from workbench.io.files import atomic_write, make_folder
 
 REPORT_FILES = ("report.html", "summary.csv", "faces.csv", "points.csv")
 
 
 def write_report(evaluation: Evaluation, sections: Sequence[Section], folder: Path) -> Path:
     """Writes `REPORT_FILES` into the folder, and returns the path of the page."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise WorkbenchError(f"{folder}: cannot be made a folder: {error.strerror}") from error
+    make_folder(folder)
     texts = (
         report_page(evaluation, sections),
         summary_table(sections),

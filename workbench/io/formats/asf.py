@@ -4,6 +4,7 @@ from pathlib import Path
 
 from workbench.core.labels import LabelSet
 from workbench.io.formats import values
+from workbench.io.formats.contours import contours_of
 from workbench.io.formats.lines import open_lines, words_of
 from workbench.io.formats.photos import PhotoFinder
 
@@ -28,5 +29,5 @@ def read(path: Path, photos: PhotoFinder) -> LabelSet:
         if len(words_of(name)) >= 7 and name[0].isdigit() and name[-1].isdigit():
             raise ValueError(f"there are more than the {count} points stated")
         photo = photos.named_or_beside(name, path)
-    scheme = values.unnamed_scheme(count, values.contours_of(edges))
+    scheme = values.unnamed_scheme(count, contours_of(edges))
     return values.label_set(scheme, {photo: [face] if count else []})

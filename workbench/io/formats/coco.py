@@ -9,9 +9,11 @@ import numpy as np
 from workbench.core.labels import Face, LabelledImage, LabelSet
 from workbench.core.scheme import Scheme
 from workbench.io.formats import values
+from workbench.io.formats.contours import contours_of, edges_of
 from workbench.io.formats.json_tree import JsonObject, open_json
 from workbench.io.formats.matching import united
 from workbench.io.formats.photos import PhotoFinder, relative_name
+from workbench.io.formats.scheme_text import scheme_from_text, scheme_to_text
 from workbench.io.text import quoted, write_text
 
 _UNLABELLED, _HIDDEN, _VISIBLE = 0, 1, 2
@@ -72,13 +74,13 @@ def _photos(root: JsonObject, path: Path, photos: PhotoFinder) -> dict[str, Path
 def _scheme(category: JsonObject) -> Scheme:
     with category.blamed():
         names = tuple(str(name) for name in category.get("keypoints", list))
-        stated = values.scheme_from_text(category.get("scheme", str, ""))
+        stated = scheme_from_text(category.get("scheme", str, ""))
         if stated and stated.names == names:
             return stated
         edges = category.edges("skeleton")
         # Some programs count from 0, which only a 0 gives away.
         first = 0 if any(0 in edge for edge in edges) else 1
-        contours = values.contours_of((start - first, end - first) for start, end in edges)
+        contours = contours_of((start - first, end - first) for start, end in edges)
         return values.unnamed_scheme(names, contours)
 
 
@@ -95,8 +97,8 @@ def _pieces(labels: LabelSet, path: Path) -> Iterator[str]:
         "name": values.object_name(scheme),
         "supercategory": values.object_name(scheme),
         "keypoints": scheme.names,
-        "skeleton": [[start + 1, end + 1] for start, end in values.edges_of(scheme)],
-        "scheme": values.scheme_to_text(scheme),
+        "skeleton": [[start + 1, end + 1] for start, end in edges_of(scheme)],
+        "scheme": scheme_to_text(scheme),
     }
     yield '{"info": {"description": "Landmarks"}, "licenses": [],\n'
     yield f'"categories": [{json.dumps(category)}],\n"images": ['

@@ -19,8 +19,8 @@ from workbench.io.files import atomic_write
 from workbench.io.formats import table
 from workbench.io.formats.base import Export, Plan
 from workbench.io.formats.conventions import moved
-from workbench.io.formats.losses import counted
 from workbench.io.images import read_image
+from workbench.io.text import counted
 
 SIDES = range(16, 4097)
 TABLE_NAME = "crops.csv"

@@ -13,6 +13,7 @@ from workbench.core.labels import Face, LabelSet
 from workbench.core.scheme import Scheme
 from workbench.io.formats import values
 from workbench.io.formats.base import Points
+from workbench.io.formats.contours import contours_of, edges_of
 from workbench.io.formats.matching import united
 from workbench.io.formats.named import NamedFace
 from workbench.io.formats.photos import PhotoFinder, relative_name
@@ -112,7 +113,7 @@ def _declared(labels: list[Element], kinds: set[str]) -> Scheme:
     }
     ends = ((tag["node-from"], tag.get("node-to")) for tag in tags if "node-from" in tag)
     edges = [(nodes[start], nodes[end]) for start, end in ends if start in nodes and end in nodes]
-    return values.unnamed_scheme(names, values.contours_of(edges))
+    return values.unnamed_scheme(names, contours_of(edges))
 
 
 def _pieces(labels: LabelSet, path: Path) -> Iterator[str]:
@@ -152,7 +153,7 @@ def _drawing(labels: LabelSet) -> Iterator[str]:
     if face is not None:
         box = values.box_of(face)
         sketch = np.nan_to_num(5 + 90 * (face.points - box[:2]) / max(*box[2:], 1), nan=50).round(2)
-    for start, end in values.edges_of(labels.scheme):
+    for start, end in edges_of(labels.scheme):
         (x1, y1), (x2, y2) = sketch[start], sketch[end]
         data = f'data-type="edge" data-node-from="{start + 1}" data-node-to="{end + 1}"'
         yield f"<line {attributes(x1=x1, y1=y1, x2=x2, y2=y2)} {data}></line>"

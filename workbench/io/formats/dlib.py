@@ -9,11 +9,11 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, LabelSet
 from workbench.core.scheme import Scheme
 from workbench.io.formats import values
-from workbench.io.formats.losses import counted
 from workbench.io.formats.named import NamedFace, gathered
 from workbench.io.formats.photos import PhotoFinder, relative_name
+from workbench.io.formats.scheme_text import scheme_from_text, scheme_to_text
 from workbench.io.formats.xml_tree import DECLARATION, Element, attributes, parse_xml, text_element
-from workbench.io.text import write_text
+from workbench.io.text import counted, write_text
 
 _SCHEME_NOTE = "Scheme: "
 
@@ -24,7 +24,7 @@ def read(path: Path, photos: PhotoFinder) -> LabelSet:
     stated: list[Scheme | None] = [None]
 
     def take_comment(comment: Element) -> None:
-        stated[0] = values.scheme_from_text(comment.text.removeprefix(_SCHEME_NOTE))
+        stated[0] = scheme_from_text(comment.text.removeprefix(_SCHEME_NOTE))
 
     def take_image(image: Element) -> None:
         paths.append(photos.named(image["file"], path))
@@ -62,7 +62,7 @@ def _face(box: Element) -> NamedFace:
 
 def _pieces(labels: LabelSet, path: Path) -> Iterator[str]:
     yield f"{DECLARATION}<dataset>\n{text_element('name', path.stem)}\n"
-    yield text_element("comment", _SCHEME_NOTE + values.scheme_to_text(labels.scheme))
+    yield text_element("comment", _SCHEME_NOTE + scheme_to_text(labels.scheme))
     yield "\n<images>\n"
     for image in labels.images:
         yield f"  <image {attributes(file=relative_name(image.path, path))}>\n"

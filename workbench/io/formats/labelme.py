@@ -9,6 +9,7 @@ from workbench.io.formats import values
 from workbench.io.formats.json_tree import JsonObject, open_json
 from workbench.io.formats.named import NamedFace, gathered
 from workbench.io.formats.photos import PhotoFinder, relative_name
+from workbench.io.formats.scheme_text import scheme_from_text, scheme_to_text
 
 
 def read(path: Path, photos: PhotoFinder) -> LabelSet:
@@ -18,7 +19,7 @@ def read(path: Path, photos: PhotoFinder) -> LabelSet:
         for shape in root.objects("shapes"):
             if shape.word("shape_type") == "point" or len(shape.get("points", list, [])) == 1:
                 _add(shape, groups.setdefault(shape.word("group_id"), NamedFace()))
-        stated = values.scheme_from_text(root.word("scheme"))
+        stated = scheme_from_text(root.word("scheme"))
         return gathered([group.on(photo) for group in groups.values()], [photo], stated)
 
 
@@ -43,7 +44,7 @@ def render(image: LabelledImage, scheme: Scheme, path: Path) -> str:
         "imageData": None,
         "imageHeight": height,
         "imageWidth": width,
-        "scheme": values.scheme_to_text(scheme),
+        "scheme": scheme_to_text(scheme),
     }
     return json.dumps(content, indent=1) + "\n"
 

@@ -29,7 +29,7 @@ def beside_photos(render: Render, suffix: str, *, per_face: bool) -> Planner:
     def plan(labels: LabelSet, export: Export) -> Plan:
         result = Plan()
         places = {image.path: image.path for image in labels.images}
-        if names_a_file(export.path, suffix, labels):
+        if names_a_file(export.path, suffix, len(labels.images)):
             firsts = dict.fromkeys(places, export.path)
             taken = _stems_near([export.path], [])
         else:
@@ -55,13 +55,12 @@ def write_rendered(render: Render, image: LabelledImage, scheme: Scheme, path: P
     write_text(path, [render(image, scheme, path)])
 
 
-def names_a_file(path: Path, suffix: str, labels: LabelSet) -> bool:
+def names_a_file(path: Path, suffix: str, image_count: int) -> bool:
     if path.suffix.lower() != suffix or path.is_dir():
         return False
-    if len(labels.images) != 1:
+    if image_count != 1:
         raise RequestError(
-            f"{path}: a {suffix} file holds one image, and there are {len(labels.images)}; "
-            "name a folder"
+            f"{path}: a {suffix} file holds one image, and there are {image_count}; name a folder"
         )
     return True
 

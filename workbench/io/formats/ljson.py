@@ -6,6 +6,7 @@ from pathlib import Path
 from workbench.core.labels import Face, LabelledImage, LabelSet
 from workbench.core.scheme import Scheme
 from workbench.io.formats import values
+from workbench.io.formats.contours import contours_of, edges_of
 from workbench.io.formats.json_tree import JsonObject, open_json
 from workbench.io.formats.photos import PhotoFinder
 from workbench.io.text import quoted
@@ -33,7 +34,7 @@ def render(image: LabelledImage, scheme: Scheme, path: Path) -> str:
     for place, face in enumerate(image.faces, 1):
         pairs = zip(values.rounded(face.points).tolist(), face.missing, strict=True)
         points = [[None, None] if missing else pair for pair, missing in pairs]
-        landmarks = {"points": points, "connectivity": values.edges_of(scheme)}
+        landmarks = {"points": points, "connectivity": edges_of(scheme)}
         name = _FIRST_GROUP if place == 1 else f"{_FIRST_GROUP}_{place}"
         groups[name] = {"landmarks": landmarks, "labels": labels}
     return json.dumps({"version": 3, "groups": groups}) + "\n"
@@ -52,7 +53,7 @@ def _group(group: JsonObject) -> tuple[Face, dict[str, tuple[int, ...]]]:
     landmarks = group.get("landmarks", JsonObject)
     with landmarks.blamed():
         face = values.imported_face(landmarks.rows("points", 2))
-        lines = values.contours_of(landmarks.edges("connectivity"))
+        lines = contours_of(landmarks.edges("connectivity"))
     labels = {
         frozenset(label.rows("mask", 1, required=False).ravel().tolist()): label.word("label")
         for label in group.objects("labels", required=False)

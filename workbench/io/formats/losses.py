@@ -7,8 +7,9 @@ from workbench.core.labels import Face, LabelSet, Source, Status
 from workbench.core.scheme import Scheme
 from workbench.io.formats.base import Format, Holds
 from workbench.io.formats.conventions import Convention
-from workbench.io.formats.values import is_bundled
+from workbench.io.formats.scheme_text import is_bundled
 from workbench.io.images import exif_orientation
+from workbench.io.text import counted
 
 
 def _shows_progress(face: Face) -> bool:
@@ -31,10 +32,6 @@ _FACE_LOSSES: dict[Holds, tuple[Callable[[Face], object], str]] = {
     Holds.SUBJECT: (lambda face: face.subject, "Subjects are not kept"),
     Holds.EXTRAS: (lambda face: face.extras, "Specimen names, scales and comments are not kept"),
 }
-
-
-def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'' if count == 1 else 's'}"
 
 
 def losses(labels: LabelSet, format: Format, convention: Convention) -> list[str]:

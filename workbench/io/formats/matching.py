@@ -13,12 +13,15 @@ from workbench.core.labels import Face, LabelledImage, LabelSet, Source, Status
 from workbench.core.scheme import MAX_POINTS, Scheme
 from workbench.io.folders import natural_key
 from workbench.io.formats.base import Points
-from workbench.io.formats.values import edges_of, label_set, point_count, unnamed_scheme
+from workbench.io.formats.contours import edges_of
+from workbench.io.formats.values import label_set, point_count, unnamed_scheme
 from workbench.io.schemes import bundled_schemes, load_scheme, typical_shape
 from workbench.io.text import quoted
 
-# Many schemes have a dozen or twenty points, so for these the shape must match too.
-_TOLD_BY_SHAPE = ("wing12", "bioid20")
+# How like a bundled scheme's typical shape the points must be, from 0 to 1. Many schemes have a
+# dozen or twenty points. The larger counts are telling, and must allow for turned heads.
+_FEW_POINTS = 20
+_LIKENESS_OF_FEW, _LIKENESS_OF_MANY = 0.97, 0.7
 
 
 def in_scheme(labels: LabelSet, scheme: Scheme, points: Points = Points.IN_ORDER) -> LabelSet:
@@ -171,8 +174,6 @@ def _shares_edges(own: Scheme, known: Scheme, places: Sequence[int]) -> bool:
 
 def _has_typical_shape(labels: LabelSet) -> bool:
     """Up to position, size, rotation and reflection, in the median of the first faces."""
-    if labels.scheme.name not in _TOLD_BY_SHAPE:
-        return True
     typical = typical_shape(labels.scheme.name) @ np.array([1, 1j])
     likeness = []
     for _, (_, face) in zip(range(20), labels.faces(), strict=False):
@@ -182,4 +183,6 @@ def _has_typical_shape(labels: LabelSet) -> bool:
             shape, known = shape - shape.mean(), known - known.mean()
             overlap = max(abs(shape @ known), abs(shape @ known.conj()))
             likeness.append(overlap / (np.linalg.norm(shape) * np.linalg.norm(known) or 1))
-    return bool(likeness) and bool(np.median(likeness) > 0.97)
+    if labels.scheme.size <= _FEW_POINTS:
+        return bool(likeness and np.median(likeness) > _LIKENESS_OF_FEW)
+    return bool(not likeness or np.median(likeness) > _LIKENESS_OF_MANY)

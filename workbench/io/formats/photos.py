@@ -4,6 +4,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache, lru_cache
 from pathlib import Path, PureWindowsPath
 from typing import TypeVar, cast
 
@@ -16,10 +17,17 @@ _SECOND_FACE = re.compile(r"_\d+$")
 
 
 def relative_name(photo: Path, label_file: Path) -> str:
+    """`label_file` is absolute."""
+    return _route(os.path.dirname(photo.absolute()), label_file) + photo.name  # noqa: PTH120
+
+
+@lru_cache(maxsize=256)
+def _route(folder: str, label_file: Path) -> str:
     try:
-        return os.path.relpath(photo, label_file.parent).replace(os.sep, "/")
+        route = os.path.relpath(folder, label_file.parent)
     except ValueError:  # on another drive
-        return photo.as_posix()
+        route = folder
+    return "" if route == os.curdir else f"{route.replace(os.sep, '/').rstrip('/')}/"
 
 
 class PhotoFinder:
@@ -27,7 +35,7 @@ class PhotoFinder:
 
     def __init__(self, photo_folder: Path | None = None) -> None:
         self._photo_folder = photo_folder
-        self._real: dict[Path, Path] = {}
+        self._folder = cache(self._find_folder)
         self._listings: dict[Path, dict[str, list[Path]]] = {}
         self._claims: dict[Path, Path] = {}
         self._answers: dict[tuple[object, Path], object] = {}
@@ -41,7 +49,8 @@ class PhotoFinder:
         home = self._photo_folder or label_file.parent
         if "\\" in name and os.path.isfile(home / name):  # noqa: PTH113
             return absolute(home / name)
-        stated = self._absolute(home / name.replace("\\", "/"))
+        route, slash, last = name.replace("\\", "/").rpartition("/")
+        stated = self._folder(home, route + slash) / last
         found = self._existing(stated)
         if found is not None:
             return found
@@ -50,7 +59,7 @@ class PhotoFinder:
         starts = range(len(foreign.parts)) if foreign.drive or self._photo_folder else [0]
         for folder in (home, *also_in):
             for start in starts:
-                found = self._existing(self._absolute(folder.joinpath(*foreign.parts[start:])))
+                found = self._existing(self._folder(folder, *foreign.parts[start:-1]) / last)
                 if found is not None and self._claims.setdefault(found, stated) == stated:
                     return found
         return stated
@@ -96,24 +105,32 @@ class PhotoFinder:
     def _existing(self, path: Path) -> Path | None:
         if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on an overlong name)
             return path
+        return self._twin(path)
+
+    def _twin(self, path: Path) -> Path | None:
+        """The only entry of its folder that has this name, in whatever letter case."""
         key = _key(path.name)
         files = self._listing(path.parent).get(key, [])
         twins = [file for file in files if _key(file.name) == key]
         return twins[0] if len(twins) == 1 else None
 
-    def _absolute(self, path: Path) -> Path:
-        return self._real_folder(path.parent) / path.name
-
-    def _real_folder(self, folder: Path) -> Path:
-        if folder not in self._real:
-            self._real[folder] = Path(os.path.realpath(folder))
-        return self._real[folder]
+    def _find_folder(self, home: Path, *route: str) -> Path:
+        """Without links, and in the letter case that it has on disk."""
+        folder = Path(os.path.realpath(home.joinpath(*route)))
+        found = Path(folder.anchor)
+        for name in folder.parts[1:]:
+            step = found / name
+            twin = step if os.path.isdir(step) else self._twin(step)  # noqa: PTH112
+            if twin is None:
+                return folder
+            found = twin
+        return Path(os.path.realpath(found))
 
     def _listing(self, folder: Path) -> dict[str, list[Path]]:
         if folder not in self._listings:
             listing = self._listings[folder] = {}
             try:
-                files = list(self._real_folder(folder).iterdir())
+                files = list(Path(os.path.realpath(folder)).iterdir())
             except OSError:
                 files = []
             for file in files:

@@ -20,6 +20,7 @@ from workbench.io.formats import (
 from workbench.io.formats.base import Format, Holds, Points
 from workbench.io.formats.conventions import Convention
 from workbench.io.formats.layouts import beside_photos, one_file
+from workbench.io.project.records import SUFFIX
 
 _EVERYTHING = ~Holds(0)
 _WHOLE_SCHEME = Holds.NAMES | Holds.CONTOURS | Holds.MIRROR | Holds.SCHEME
@@ -36,7 +37,15 @@ _ROWS = (
         signature=r"^(?=.*\bimage\b).*\b(x[ _]?0*[01]|left_anchor_x)\b",
         holds=_EVERYTHING,
     ),
-    project.FORMAT,
+    Format(
+        "project",
+        "Landmark Workbench project",
+        (SUFFIX,),
+        project.read,
+        one_file(project.write),
+        signature=r"\ASQLite format 3",
+        holds=_EVERYTHING,
+    ),
     Format(
         "pts",
         "iBUG points",

@@ -3,20 +3,23 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from itertools import islice
 from pathlib import Path
-from typing import TextIO
+from typing import TextIO, TypeVar
 
 import numpy as np
 
 from workbench.core.arrays import Floats
 from workbench.core.errors import WorkbenchError
+from workbench.io.folders import has_image_suffix
 from workbench.io.formats import values
 from workbench.io.limits import MAX_COORDINATE, MAX_SCHEME_BYTES, MAX_TABLE_BYTES
 from workbench.io.text import fault, open_text, quoted
+
+T = TypeVar("T")
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 100
@@ -62,7 +65,7 @@ class Sheet:
             for separator in _SEPARATORS:
                 titles = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
                 keys = [_key(title) for title in titles]
-                if key_column in keys and {"x0", "x1", "status"} & set(keys):
+                if key_column in keys and {"x0", "x1", "status", "leftanchorx"} & set(keys):
                     self.separator, self.titles = separator, [title.strip() for title in titles]
                     self._index(keys, key_column)
                     return
@@ -77,7 +80,7 @@ class Sheet:
             filled = len(cells)
             while filled and not cells[filled - 1].strip():
                 filled -= 1
-            if not filled or self._repeats_header(cells):
+            if not filled or self._repeats_header(cells) or _is_remark(cells[:filled]):
                 continue
             if filled > len(self.titles):
                 hint = "; are there decimal commas?" if self.separator == "," else ""
@@ -131,26 +134,34 @@ class Row:
         place = self._sheet.columns.get(_known_key(title), len(self._cells))
         return self._cells[place].strip() if place < len(self._cells) else ""
 
+    def parsed(self, title: str, parse: Callable[..., T], *arguments: object) -> T:
+        """`parse(cell, *arguments)`. A fault names the column, which may be the user's own."""
+        try:
+            return parse(self[title], *arguments)
+        except ValueError as error:
+            hint = f"if the column {title} means something else, rename it"
+            raise ValueError(f"{error}; {hint}") from error
+
     def numbers(self, titles: Sequence[str]) -> Floats:
-        return self._parsed([self[title] for title in titles])
+        return self._as_numbers([self[title] for title in titles])
 
     def points(self) -> Floats:
-        points = self._parsed([self._cells[place] for place in self._sheet.point_columns])
+        points = self._as_numbers([self._cells[place] for place in self._sheet.point_columns])
         absent = np.isnan(points)
         if absent.any():
             for index in np.flatnonzero(absent[::2] != absent[1::2]):
                 raise ValueError(f"point {index} has only one of x and y")
         return points.reshape(-1, 2)
 
-    def _parsed(self, cells: list[str]) -> Floats:
+    def _as_numbers(self, cells: list[str]) -> Floats:
         try:
             numbers = np.array([cell or "nan" for cell in cells], dtype=np.float64)
         except ValueError:
-            return self._parsed_with_care(cells)
+            return self._as_numbers_with_care(cells)
         doubtful = self._sheet.separator == ";" or (np.abs(numbers) > MAX_COORDINATE).any()
-        return self._parsed_with_care(cells) if doubtful else numbers
+        return self._as_numbers_with_care(cells) if doubtful else numbers
 
-    def _parsed_with_care(self, cells: list[str]) -> Floats:
+    def _as_numbers_with_care(self, cells: list[str]) -> Floats:
         words = [_ungrouped(cell.strip()) for cell in cells]
         numbers = np.array([values.number(word) for word in words])
         marked = [word for word in words if "," in word or "." in word]
@@ -169,6 +180,12 @@ class Row:
         return numbers
 
 
+def _is_remark(cells: list[str]) -> bool:
+    """Words alone in their row, such as a footnote, that name no photo."""
+    text = cells[0].strip() if len(cells) == 1 else ""
+    return " " in text and not has_image_suffix(Path(text))
+
+
 def _ungrouped(word: str) -> str:
     """`1,234.5`, `1.234,5` and `1 234` leave no doubt."""
     word = re.sub(r"(?<=\d)['’\s](?=\d{3}\b)", "", word)
@@ -177,7 +194,7 @@ def _ungrouped(word: str) -> str:
 
 
 def _key(title: str) -> str:
-    key = re.sub(r"[\s_\-\ufeff]", "", title.casefold())
+    key = re.sub(r"[\s_\-\ufeff]|[(\[](px|pixels?)[)\]]", "", title.casefold())
     return re.sub(r"^([xy])0+(?=\d)", r"\1", key)
 
 

@@ -13,11 +13,15 @@ from workbench.core.labels import Face, LabelSet, Source, Status
 from workbench.core.scheme import Scheme
 from workbench.io.formats import values
 from workbench.io.formats.photos import PhotoFinder, relative_name
+from workbench.io.formats.scheme_text import scheme_from_text, scheme_to_text
 from workbench.io.formats.spreadsheet import Row, open_sheet
+from workbench.io.project.records import Place, ProjectImage, deleted_places
 from workbench.io.text import quoted, write_text
 
 _ANCHORS = ("left_anchor_x", "left_anchor_y", "right_anchor_x", "right_anchor_y")
 _STATES = ("face", "confidence", "subject", "status", "sources", "hidden", "pinned", *_ANCHORS)
+_STATUSES = tuple(Status)
+_DELETED = "deleted_faces"
 _EXTRA = "extra:"
 _SOURCE_LETTERS = b"MIP"
 _TO_LETTERS = bytes.maketrans(bytes(Source), _SOURCE_LETTERS)
@@ -28,6 +32,7 @@ _FORMULA = re.compile(r"'*[-=+@\s]")
 
 def read(path: Path, photos: PhotoFinder) -> LabelSet:
     faces: dict[Path, list[Face]] = {}
+    deleted: dict[Path, tuple[Place, ...]] = {}
     stated = None
     with open_sheet(path, "image") as sheet:
         extras = {
@@ -38,14 +43,20 @@ def read(path: Path, photos: PhotoFinder) -> LabelSet:
         for row in sheet:
             if not row["image"]:
                 raise ValueError("the image cell is empty")
-            own = faces.setdefault(photos.named(row["image"], path), [])
+            photo = photos.named(row["image"], path)
+            own = faces.setdefault(photo, [])
+            if row[_DELETED]:
+                deleted[photo] = row.parsed(_DELETED, _places)
             points = row.points()
             if row["status"] or row[_ANCHORS[0]] or not np.isnan(points).all():
                 own.append(_face(row, points, extras))
-            stated = stated or values.scheme_from_text(row["scheme"])
+            stated = stated or scheme_from_text(row["scheme"])
     if stated is None or stated.size != sheet.point_count:
         stated = values.unnamed_scheme(sheet.point_count)
-    return values.label_set(stated, faces)
+    images = (
+        ProjectImage(photo, tuple(own), deleted.get(photo, ())) for photo, own in faces.items()
+    )
+    return LabelSet(stated, tuple(images))
 
 
 def write(labels: LabelSet, path: Path) -> None:
@@ -59,13 +70,13 @@ def _face(row: Row, points: Floats, extras: Mapping[str, str]) -> Face:
         raise ValueError("the anchors need all four of their cells")
     return Face(
         points=points,
-        hidden=_mask(row["hidden"], count),
-        sources=np.frombuffer(_sources(row["sources"], count), np.uint8).copy(),
-        pinned=_mask(row["pinned"], count),
-        status=_status(row["status"], points),
+        hidden=row.parsed("hidden", _mask, count),
+        sources=np.frombuffer(row.parsed("sources", _sources, count), np.uint8).copy(),
+        pinned=row.parsed("pinned", _mask, count),
+        status=row.parsed("status", _status, points),
         anchors=anchors,
-        confidence=_confidence(row["confidence"]),
-        uncertainty=_uncertainty(row["uncertainty"], count),
+        confidence=row.parsed("confidence", _confidence),
+        uncertainty=row.parsed("uncertainty", _uncertainty, count),
         subject=unicodedata.normalize("NFC", _unguarded(row["subject"])),
         extras={key: _extra(key, row[title]) for key, title in extras.items() if row[title]},
     )
@@ -74,7 +85,7 @@ def _face(row: Row, points: Floats, extras: Mapping[str, str]) -> Face:
 def _status(cell: str, points: Floats) -> Status:
     if not cell:
         return Status.UNFITTED if np.isnan(points).all() else Status.EDITED
-    if cell.lower() not in tuple(Status):
+    if cell.lower() not in _STATUSES:
         raise ValueError(f"the status {quoted(cell)} is none of {', '.join(Status)}")
     return Status(cell.lower())
 
@@ -103,10 +114,21 @@ def _confidence(cell: str) -> float | None:
 def _uncertainty(cell: str, count: int) -> Floats | None:
     if not cell:
         return None
-    pixels = np.array(cell.replace(",", ".").split(), dtype=np.float64)
+    pixels = _numbers(cell)
     if len(pixels) != count:
         raise ValueError(f"uncertainty lists {len(pixels)} values for {count} points")
     return pixels
+
+
+def _places(cell: str) -> tuple[Place, ...]:
+    numbers = _numbers(cell)
+    if len(numbers) % 4 or not np.isfinite(numbers).all():
+        raise ValueError("each deleted face takes four numbers")
+    return tuple((a, b, c, d) for a, b, c, d in numbers.reshape(-1, 4).tolist())
+
+
+def _numbers(cell: str) -> Floats:
+    return np.array(cell.replace(",", ".").split(), dtype=np.float64)
 
 
 def _extra(key: str, cell: str) -> str:
@@ -121,21 +143,23 @@ def _lines(labels: LabelSet, path: Path) -> Iterator[str]:
     extras = sorted({key for _, face in labels.faces() for key in face.extras})
     titles = [f"{axis}{index}" for index in range(labels.scheme.size) for axis in "xy"]
     titles += [*_STATES, "uncertainty", *(text_cell(_EXTRA + key) for key in extras)]
-    yield ",".join(["image", *titles, "scheme"]) + "\n"
+    yield ",".join(["image", *titles, _DELETED, "scheme"]) + "\n"
     scheme = _scheme_cell(labels.scheme)
     for image in labels.images:
         name = relative_name(image.path, path)
         # Unlike an apostrophe, "./" leaves the path true for every other program.
         name = text_cell(f"./{name}" if _FORMULA.match(name) else name)
         rows = [_cells(face, place, extras) for place, face in enumerate(image.faces)]
+        places = deleted_places(image)
+        deleted = _joined(np.array(places), " ") if places else ""
         for cells in rows or [[""] * len(titles)]:
-            yield ",".join([name, *cells, scheme]) + "\n"
-            scheme = ""
+            yield ",".join([name, *cells, deleted, scheme]) + "\n"
+            deleted = scheme = ""
 
 
 def _scheme_cell(scheme: Scheme) -> str:
     bare = Scheme(scheme.name, Scheme.numbered(scheme.size))
-    return "" if scheme == bare else text_cell(values.scheme_to_text(scheme))
+    return "" if scheme == bare else text_cell(scheme_to_text(scheme))
 
 
 def _cells(face: Face, place: int, extras: list[str]) -> list[str]:
@@ -156,7 +180,9 @@ def _cells(face: Face, place: int, extras: list[str]) -> list[str]:
 
 
 def _joined(numbers: Floats, separator: str) -> str:
-    return separator.join(map(repr, values.rounded(numbers).ravel().tolist()))
+    """14 digits hold every rounded coordinate, and are written much faster than by `repr`."""
+    flat = values.rounded(numbers).ravel().tolist()
+    return separator.join(["%.14g"] * len(flat)) % tuple(flat)
 
 
 def text_cell(text: str) -> str:

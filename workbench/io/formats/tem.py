@@ -5,6 +5,7 @@ from pathlib import Path
 from workbench.core.labels import LabelledImage, LabelSet
 from workbench.core.scheme import Scheme
 from workbench.io.formats import values
+from workbench.io.formats.contours import numbered_contours
 from workbench.io.formats.lines import Lines, open_lines, pair_lines, text_of, words_of
 from workbench.io.formats.photos import PhotoFinder
 
@@ -19,7 +20,7 @@ def read(path: Path, photos: PhotoFinder) -> LabelSet:
         drawn = [_contour(lines, count) for _ in range(values.whole_number(line_count[0]))]
     # A "line" of one point only marks it.
     contours = [line for line in drawn if len(set(line)) > 1]
-    scheme = values.unnamed_scheme(count, values.numbered_contours(contours))
+    scheme = values.unnamed_scheme(count, numbered_contours(contours))
     return values.label_set(scheme, {photos.beside(path): [face] if count else []})
 
 

@@ -1,10 +1,8 @@
 """Small pieces that readers and writers share. Parsers raise ValueError; callers add the line."""
 
-import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +14,6 @@ from workbench.core.labels import Face, LabelledImage, LabelSet, Source, Status
 from workbench.core.scheme import MAX_POINTS, Scheme
 from workbench.io.images import image_size
 from workbench.io.limits import MAX_COORDINATE
-from workbench.io.schemes import bundled_schemes, load_scheme, scheme_from_dict, scheme_to_dict
 from workbench.io.text import quoted
 
 DECIMALS = 6
@@ -69,50 +66,6 @@ def unnamed_scheme(
 
 def label_set(scheme: Scheme, faces: Mapping[Path, Iterable[Face]]) -> LabelSet:
     return LabelSet(scheme, tuple(LabelledImage(path, tuple(own)) for path, own in faces.items()))
-
-
-def scheme_to_text(scheme: Scheme) -> str:
-    """One line for a label file to carry: a bundled scheme's name, or JSON."""
-    if is_bundled(scheme):
-        return scheme.name
-    return json.dumps(scheme_to_dict(scheme), separators=(",", ":"))
-
-
-def scheme_from_text(text: str) -> Scheme | None:
-    """None for text that we did not write."""
-    if text in bundled_schemes():
-        return load_scheme(text)
-    if not text.startswith('{"version"'):
-        return None
-    try:
-        return scheme_from_dict(json.loads(text))
-    except (ValueError, RecursionError) as error:
-        raise ValueError(f"the scheme in the file is damaged: {error}") from error
-
-
-def is_bundled(scheme: Scheme) -> bool:
-    return scheme.name in bundled_schemes() and scheme == load_scheme(scheme.name)
-
-
-def edges_of(scheme: Scheme) -> list[tuple[int, int]]:
-    return [edge for line in scheme.contours.values() for edge in pairwise(line)]
-
-
-def contours_of(edges: Iterable[Sequence[int]]) -> dict[str, tuple[int, ...]]:
-    """Chain each edge to the one before it, where they meet."""
-    lines: list[list[int]] = []
-    for start, end in edges:
-        if start == end:
-            continue
-        if lines and lines[-1][-1] == start and lines[-1][0] != start:
-            lines[-1].append(end)
-        else:
-            lines.append([start, end])
-    return numbered_contours(lines)
-
-
-def numbered_contours(lines: Iterable[Sequence[int]]) -> dict[str, tuple[int, ...]]:
-    return {f"line_{place}": tuple(line) for place, line in enumerate(lines, 1)}
 
 
 def rounded(values: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 import filecmp
 import os
+import re
 import shutil
 from collections.abc import Callable
 from functools import partial
@@ -16,9 +17,12 @@ from workbench.io.formats.base import DEFAULT_CROP_SIDE, Export, Format, Holds, 
 from workbench.io.formats.conventions import Convention, translated
 from workbench.io.formats.crops import is_crop
 from workbench.io.formats.losses import losses
+from workbench.io.formats.photos import relative_name
 from workbench.io.formats.recognition import named_format
 from workbench.io.formats.registry import FORMATS
 from workbench.io.images import is_image
+
+_NOT_TEXT = re.compile(r"[\ud800-\udfff]")
 
 
 def write_labels(
@@ -47,6 +51,8 @@ def write_labels(
     if chosen.name in ("crops", "project") and coordinates != Convention():
         raise RequestError(f"the coordinates of {chosen.name} cannot be switched")
     held = _held_part(labels, chosen)
+    if not chosen.per_image and chosen.name != "project":
+        held = _nameable_part(held, target, on_error)
     if coordinates != Convention():
         held = translated(held, coordinates.from_ours, target, on_error)
     if not held.images and Holds.PROGRESS not in chosen.holds:
@@ -100,6 +106,17 @@ def _held_part(labels: LabelSet, format: Format) -> LabelSet:
     ]
     keep_empty = Holds.EMPTY_IMAGES in format.holds
     return LabelSet(labels.scheme, tuple(image for image in images if image.faces or keep_empty))
+
+
+def _nameable_part(labels: LabelSet, file: Path, on_error: OnError) -> LabelSet:
+    """A file's name may be any bytes, but a label file holds only text."""
+    images = []
+    for image in labels.images:
+        if _NOT_TEXT.search(str(image.path)) and _NOT_TEXT.search(relative_name(image.path, file)):
+            on_error(WorkbenchError(f"{str(image.path)!r} is not valid Unicode; rename it"))
+        else:
+            images.append(image)
+    return LabelSet(labels.scheme, tuple(images))
 
 
 def _check(plan: Plan, labels: LabelSet, replace: bool) -> None:

@@ -13,10 +13,9 @@ from workbench.core.scheme import Scheme
 from workbench.io.formats import layouts, values
 from workbench.io.formats.base import Export, Plan
 from workbench.io.formats.lines import open_lines, text_of, words_of
-from workbench.io.formats.losses import counted
 from workbench.io.formats.photos import PhotoFinder
 from workbench.io.limits import MAX_SCHEME_BYTES, check_nesting
-from workbench.io.text import fault, read_text, write_text
+from workbench.io.text import counted, fault, read_text, write_text
 
 CONFIG_SUFFIXES = (".yaml", ".yml")
 # A class, a box of four fractions, and more.
@@ -47,7 +46,7 @@ def read(path: Path, photos: PhotoFinder) -> LabelSet:
 
 
 def plan(labels: LabelSet, export: Export) -> Plan:
-    if layouts.names_a_file(export.path, ".txt", labels):
+    if layouts.names_a_file(export.path, ".txt", len(labels.images)):
         return Plan({export.path: partial(_write_rows, labels.images[0])})
     places = layouts.photo_places([image.path for image in labels.images], export.path / "images")
     paths = layouts.label_paths(places.values(), ".txt")

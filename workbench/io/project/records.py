@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from workbench.core.labels import Face, Status
+from workbench.core.labels import Face, LabelledImage, Status
 from workbench.core.scheme import Scheme
 from workbench.core.settings import DEFAULT_METHOD, FitSettings
 from workbench.io.files import content_hash
@@ -45,6 +45,18 @@ class ImageLabels:
     faces: tuple[Face, ...] = ()
     searched: bool = False  # nothing looks for faces here again unasked
     deleted: tuple[Place, ...] = ()  # nothing automatic brings these faces back
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class ProjectImage(LabelledImage):
+    """An image of a label set, with what a project knows of it beside its faces."""
+
+    deleted: tuple[Place, ...] = ()
+    photo_changed: bool = False  # since it was labelled
+
+
+def deleted_places(image: LabelledImage) -> tuple[Place, ...]:
+    return image.deleted if isinstance(image, ProjectImage) else ()
 
 
 @dataclass(frozen=True, slots=True)
