@@ -12,6 +12,7 @@ def labels(tmp_path):
     labels = leaves(tmp_path, 4)
     for name in ("leaves.csv", "leaves.lmproj"):
         write_labels(labels, tmp_path / name)
+    (tmp_path / "bare.csv").write_text("image,x0,y0,x1,y1,x2,y2\nleaf0.png,1,2,30,4,5,60\n")
 
 
 @pytest.mark.parametrize(
@@ -30,6 +31,9 @@ def labels(tmp_path):
         ("train leaves.csv -o out.npz --base absent", "no such model"),
         ("check leaves.csv --model absent", "no such model"),
         ("fit leaves.csv --anchors-from leaves.csv -o out.csv", "not faces"),
+        ("fit bare.csv --anchors-from bare.csv -o out.csv", "which of its 3 points"),
+        ("convert leaves.csv out.csv --scheme ibug68", "ibug68 has 68"),
+        ("evaluate leaves.csv --model ibug68", "ibug68 has 68"),
     ],
 )
 def test_a_wrong_call_is_refused_before_any_work(run, tmp_path, line, cause):

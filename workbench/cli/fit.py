@@ -168,7 +168,13 @@ def _starts(labels: Path, fitter: "Fitter", faults: Faults) -> "Starts":
         )
     if given.scheme.size == 2 and not given.scheme.has_anchors:
         given = replace(given, scheme=replace(given.scheme, anchors=((0,), (1,))))
-    return starts_from(given, fitter)
+    starts = starts_from(given, fitter)
+    if not (starts or given.scheme.has_anchors):
+        wrong_call(
+            f"{labels} does not say which of its {given.scheme.size} points are the anchors; "
+            "put a scheme.toml beside it"
+        )
+    return starts
 
 
 def _photos(inputs: Sequence[Path], faults: Faults) -> list[Path]:

@@ -62,7 +62,7 @@ def read_labels(
     try:
         return in_scheme(labels, wanted, chosen.points)
     except WorkbenchError as error:
-        raise WorkbenchError(f"{source}: {error}") from error
+        raise RequestError(f"{source}: {error}") from error
 
 
 def _read_several(
