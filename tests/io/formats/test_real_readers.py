@@ -8,11 +8,12 @@ from tests.io.formats.samples import labels_of, make_photo
 from workbench.core.labels import Face, Source, Status
 from workbench.io.formats import read_labels, write_labels
 from workbench.io.formats.contours import edges_of
-from workbench.io.schemes import load_scheme
+from workbench.io.schemes import load_scheme, typical_shape
 
 # More than 100 points, so that dlib's order as text needs three digits.
 SCHEME = load_scheme("frl189")
-SHAPE = np.random.default_rng(0).uniform([10, 10], [170, 80], (SCHEME.size, 2)).round(3)
+TYPICAL = typical_shape("frl189")
+SHAPE = (10 + [110, 70] * (TYPICAL - TYPICAL.min(axis=0)) / np.ptp(TYPICAL, axis=0)).round(3)
 
 
 @pytest.fixture
