@@ -8,7 +8,7 @@ from workbench.core.scheme import Scheme
 from workbench.core.spread import Spread, diagonal_blocks
 from workbench.core.warp import closeness
 
-MOST_RANK = 180
+MOST_RANK = 140
 LEAST_VARIANCE = 0.02
 
 
