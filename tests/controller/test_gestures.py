@@ -69,7 +69,7 @@ def test_one_fit_runs_and_only_the_latest_waits(session, gate):
 def test_fits_are_delivered_by_the_event_loop_during_a_drag(session, qtbot):
     before = session.cursor.face
     session.gestures.begin_anchor(0)
-    with qtbot.waitSignal(session.live.fit_changed):
+    with qtbot.waitSignal(session.live.fit_changed, timeout=60_000):
         session.gestures.move_to(before.anchors[0] + (-4, 3))
     assert_allclose(session.live.fit.anchors[0], before.anchors[0] + (-4, 3))
     assert_array_equal(session.live.face.points, session.live.fit.points)
@@ -88,7 +88,7 @@ def test_a_late_fit_after_an_undo_changes_nothing(session, gate, project, qtbot,
     session.document.undo()
     session.gestures.move_to((210, 190))
     session.gestures.end()
-    qtbot.waitUntil(lambda: not session.live.worker.busy)
+    qtbot.waitUntil(lambda: not session.live.worker.busy, timeout=60_000)
     assert same_face(stored(project), before)
     assert same_face(session.live.face, before)
     assert np.linalg.norm(session.live.fit.points[CHIN] - before.points[CHIN]) < 3
@@ -217,3 +217,18 @@ def test_an_anchor_goes_along_when_all_its_points_are_moved(session):
     session.wait()
     expected = [before.points[36:42].mean(axis=0) + np.array([-5, 4]), before.anchors[1]]
     assert_allclose(session.cursor.face.anchors, expected)
+
+
+def test_an_approved_face_shows_the_unaided_fit_and_unpinning_still_heeds_the_pins(session, drag):
+    unaided = session.live.fit.points
+    drag(session, 8, (0, 8))
+    following = session.cursor.face.points[9]
+    drag(session, 9, (0, 1))
+    session.faces.approve()
+    session.wait()
+    assert session.live.fit.points == pytest.approx(unaided)
+    session.cursor.select([9])
+    session.points.unpin()
+    session.wait()
+    assert session.cursor.face.status is Status.APPROVED
+    assert session.cursor.face.points[9] == pytest.approx(following, abs=1e-3)

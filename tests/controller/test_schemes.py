@@ -9,7 +9,7 @@ from workbench.controller.schemes import SchemeMismatchError, change_scheme
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, LabelledImage, LabelSet, Source, Status
 from workbench.core.scheme import Scheme
-from workbench.io.formats import read_labels
+from workbench.io.formats import approved_faces, read_labels, write_labels
 from workbench.io.models import save_model
 from workbench.io.project.layout import same_face
 
@@ -65,7 +65,7 @@ def test_a_scheme_without_a_model_is_labelled_point_by_point(new_session, photos
     session.points.place(1, (90, 20))
     assert_array_equal(session.live.anchors, [(10, 20), (90, 20)])
     assert session.faces.approve()
-    assert len(session.document.label_set(approved_only=True).images) == 1
+    assert len(approved_faces(session.document.label_set()).images) == 1
     with pytest.raises(WorkbenchError, match="no model"):
         session.fit_all.start()
 
@@ -169,3 +169,19 @@ def test_an_import_of_another_scheme_is_refused_only_where_work_would_go(session
     import_labels(session.document, wings)
     assert (session.document.scheme, session.models.model) == (WING, None)
     assert [face.points.shape for _, face in session.document.label_set().faces()] == [(3, 2)]
+
+
+def test_a_deleted_face_stays_deleted_through_a_table(session, new_session, tmp_path):
+    session.faces.delete()
+    write_labels(session.document.label_set(), table := tmp_path / "all.csv")
+    again = new_session(table)
+    assert again.cursor.image == 1 and again.cursor.labels.faces == ()
+
+
+def test_a_branch_keeps_an_unnamed_project_of_imported_labels(new_session, photos, imported):
+    session = new_session()
+    session.projects.new()
+    labels = labels_of(session.document.scheme, photos, imported)
+    import_labels(session.document, labels)
+    session.projects.branch(WING)
+    assert len(session.projects.unnamed()) == 1

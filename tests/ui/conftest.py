@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
+    QCheckBox,
     QFileDialog,
     QLineEdit,
     QMessageBox,
@@ -97,14 +98,26 @@ class User:
         self.wait()
         return self.window.docks[title].findChild(kind)
 
-    def will_answer(self, answer):
-        """Calls `answer` with the next modal dialog, while the caller is blocked by it."""
+    def tick(self, text, within):
+        """On the box itself: the middle of a wide check box lies beside its text."""
+        (box,) = (box for box in within.findChildren(QCheckBox) if box.text() == text)
+        QTest.mouseClick(box, LEFT, pos=QPoint(8, box.height() // 2))
+        self.wait()
+
+    def will_answer(self, answer, kind=QMessageBox):
+        """Calls `answer` with the next modal dialog of this kind that is not open yet."""
+        earlier = [widget for widget in QApplication.topLevelWidgets() if widget.isVisible()]
 
         def look():
-            if dialog := QApplication.activeModalWidget():
-                answer(dialog)
-            else:
+            dialog = QApplication.activeModalWidget()
+            if not isinstance(dialog, kind) or dialog in earlier:
                 QTimer.singleShot(5, self.window, look)
+                return
+            try:
+                answer(dialog)
+            finally:
+                if dialog.isVisible():  # or the test, which it blocks, would hang
+                    dialog.reject()
 
         QTimer.singleShot(0, self.window, look)
 
@@ -114,7 +127,7 @@ class User:
             dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
             dialog.accept()
 
-        self.will_answer(answer)
+        self.will_answer(answer, QFileDialog)
 
     def messages(self):
         """The texts of the open message boxes, which are closed."""

@@ -2,14 +2,16 @@
 
 import numpy as np
 import pytest
+from matplotlib import colormaps
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QImage, QPainter
 from scipy.ndimage import map_coordinates
 
 from workbench.core.labels import Source
+from workbench.core.pyramid import Pyramid
 from workbench.core.trace import Maps
 from workbench.ui.drawing import heat, marks
-from workbench.ui.drawing.photo import CRISP_SCALE, Photo, draw_picture
+from workbench.ui.drawing.photo import CRISP_SCALE, draw_photo, draw_picture
 from workbench.ui.drawing.viewport import Viewport
 
 SIDE = 300
@@ -46,7 +48,7 @@ def turned_grid(angle, step, origin):
 def test_photo_map_and_marker_meet_at_any_zoom(qapp, scale, ratio):
     spot = np.array([803.0, 411.0])
     width = max(8 / scale, 1)
-    photo = Photo(np.rint(255 * blob((901, 1403), *spot, width)).astype(np.uint8))
+    photo = Pyramid(np.rint(255 * blob((901, 1403), *spot, width)).astype(np.uint8))
     viewport = Viewport(SIDE, SIDE, *(spot + np.array([11.3, -7.6]) / scale), scale)
     expected = np.array([SIDE / 2 - 11.3, SIDE / 2 + 7.6])
 
@@ -56,7 +58,7 @@ def test_photo_map_and_marker_meet_at_any_zoom(qapp, scale, ratio):
     picture = heat.coloured(joined.shares, "grey", fade=True)
     # The edges of a photo's crisp squares can only fall on whole screen pixels.
     slack = 0.5 / ratio if scale >= CRISP_SCALE else 0.3
-    seen = painted(lambda painter: photo.paint(painter, viewport), ratio)
+    seen = painted(lambda painter: draw_photo(painter, viewport, photo), ratio)
     assert centroid(seen, ratio) == pytest.approx(expected, abs=slack)
     for paint in (
         lambda painter: draw_picture(painter, viewport, picture, joined.to_image),
@@ -92,6 +94,12 @@ def test_peak_and_reading_of_a_turned_map():
     assert heat.value_at(maps, np.array([98.4, 57.3])) == (0, 2.5)
     assert heat.value_at(maps, np.array([98, 56.0])) == (0, 0)
     assert heat.value_at(maps, np.array([102, 58.0])) is None
+
+
+@pytest.mark.parametrize("name", heat.COLOUR_MAPS)
+def test_the_colour_maps_are_matplotlibs(name):
+    expected = 255 * colormaps[name](np.arange(256))[:, :3]
+    assert heat.colour_table(name) == pytest.approx(expected, abs=1)
 
 
 def test_a_flat_map_and_a_log_scale():

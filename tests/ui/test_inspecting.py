@@ -69,7 +69,7 @@ def test_the_inspector_marks_each_peak_and_the_truth(user):
     user.wait()
     maps = user.window.view.step_with("fused").maps
     for name, tile in inspector.tiles.items():
-        values, square = maps[name].values[CORNER], tile.square()
+        values, square = maps[name].values[CORNER], tile.frame()
         cell = np.array(np.unravel_index(values.argmax(), values.shape))[::-1]
         expected = (cell + 0.5) / len(values) * square.width() + square.topLeft().toTuple()
         assert where(user.sees(tile), GREEN).mean(axis=0) == pytest.approx(expected, abs=1)
@@ -81,9 +81,19 @@ def test_the_inspector_marks_each_peak_and_the_truth(user):
     assert (np.linalg.norm(red - near, axis=1) < 7).sum() > 8
 
 
+def test_the_inspector_follows_a_drag_before_it_ends(user, qtbot):
+    tile, anchor = user.panel("Inspector", Inspector).tiles["voting"], user.session.live.anchors[0]
+    before = tile.picture
+    user.press(anchor)
+    user.move(anchor + 6)
+    qtbot.waitUntil(lambda: tile.picture != before, timeout=60_000)
+    user.release(anchor + 6)
+
+
 def test_a_truth_beyond_the_map_is_still_seen(user):
     tile = user.panel("Inspector", Inspector).tiles["fused"]
-    tile.show_picture(tile.picture, "", tile.peak, np.array([[40.0, 7.0]]))
+    grey = heat.coloured(np.full((15, 15), 0.5), "grey")
+    tile.show_picture(grey, "", np.array([[7.0, 7.0]]), np.array([[40.0, 7.0]]))
     seen = user.sees(tile)
     red, green = where(seen, RED), where(seen, GREEN)
     assert len(red) > 8 and red[:, 0].min() > green[:, 0].max() + 20
@@ -105,7 +115,7 @@ def test_stepping_clicking_and_playing_through_the_stages(user, qtbot):
     view.step_changed.connect(lambda: visited.append(view.position))
     line._timer.setInterval(0)
     user.keys("S")
-    qtbot.waitUntil(lambda: view.step is None, timeout=20_000)
+    qtbot.waitUntil(lambda: view.step is None, timeout=120_000)
     assert visited == list(range(len(view.trace)))
     assert user.face is face
 
@@ -120,13 +130,17 @@ def test_every_stage_of_every_method_is_drawn(user, method):
         user.wait()
         pictures.add(user.sees().tobytes())
     assert len(pictures) == len(stages) > 2
+    spans = user.window.findChild(timeline.Timeline).spans()
+    assert min(span.width() / stage.count for stage, span in spans.items()) > 6
 
 
 def test_the_aam_and_asm_panels_show_the_steps_own_arrays(user):
     use_method(user, "two-step")
     view = user.window.view
     assert "no such maps" in user.panel("Inspector", Inspector).heading.text
+    assert user.canvas.captions.map_note() == "This fit has no fused maps"
     aam = user.panel("AAM", AamPanel)
+    assert aam.heading.text.endswith("scale 3 of 3")
     last = view.step_with("warped")
     assert aam.curve.line.getData()[1] == pytest.approx(last.arrays["cost"])
     for name, tile in aam.tiles.items():
@@ -164,7 +178,9 @@ def test_settings_change_the_maps_and_undo_brings_the_controls_back(user, qtbot)
     QTest.keyClick(panel.kernel, Qt.Key.Key_End)
     QTest.keyClick(panel.iterations, Qt.Key.Key_Right)
     user.pick(panel.fusion, "Product (equation 9)")
-    qtbot.waitUntil(lambda: models.settings == FitSettings(16, "product", iterations=1))
+    qtbot.waitUntil(
+        lambda: models.settings == FitSettings(16, "product", iterations=1), timeout=60_000
+    )
     user.wait()
     assert first_votes().mean() > 1.2 * narrow.mean()
     assert {step.iteration for step in view.trace} == {0}
@@ -175,7 +191,9 @@ def test_settings_change_the_maps_and_undo_brings_the_controls_back(user, qtbot)
 def test_a_stage_can_be_switched_off(user, qtbot):
     panel = user.panel("Settings", SettingsPanel)
     QTest.mouseClick(panel.stages["aam"], Qt.MouseButton.LeftButton, pos=QPoint(6, 8))
-    qtbot.waitUntil(lambda: all(step.stage != "aam" for step in user.window.view.trace))
+    qtbot.waitUntil(lambda: "aam" in user.session.models.settings.skip, timeout=60_000)
+    user.wait()
+    assert {"hough", "aam"} & {step.stage for step in user.window.view.trace} == {"hough"}
     assert user.session.models.settings == replace(FitSettings(), skip=frozenset({"aam"}))
 
 

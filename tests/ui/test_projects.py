@@ -1,5 +1,7 @@
 import shutil
 from collections import Counter
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -7,10 +9,11 @@ from PIL import Image
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QTextDocument
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel, QMenu, QMessageBox
+from PySide6.QtWidgets import QApplication, QComboBox, QLabel, QMenu, QMessageBox
 
 from workbench.controller.projects import default_setup
 from workbench.core.labels import Status
+from workbench.io.models import save_model
 from workbench.io.project.records import ImageFile, ImageLabels
 from workbench.io.project.store import ProjectStore, SaveError
 from workbench.ui import theme
@@ -95,6 +98,7 @@ def test_fit_all_can_be_stopped_from_the_status_bar(start, folder):
     assert user.session.fit_all.running
     user.push("Stop fitting", user.window.statusBar())
     assert not user.session.fit_all.running
+    assert "stopped after 0 of 3" in user.window.statusBar().currentMessage()
 
 
 def test_a_long_list_reads_only_the_rows_in_sight(start, tmp_path, monkeypatch):
@@ -173,6 +177,49 @@ def test_damaged_missing_and_changed_photos_are_marked(start, folder, tmp_path):
     assert row_texts(user)[1].startswith("Fitted")
     user.keys("PgDown", "PgDown")
     assert "bad.jpg" in banner(user, "photo")
+
+
+def test_enter_passes_a_face_whose_photo_is_missing(start, folder):
+    user = start(folder)
+    project = save_as(user, folder / "work")
+    user.window.close()
+    (folder / "0.jpg").unlink()
+    user = start(project)
+    user.keys("Return")
+    assert user.session.cursor.image == 2
+    assert user.session.document.entries[1].status is Status.FITTED
+
+
+def test_a_model_of_another_scheme_offers_a_new_project_and_keeps_this_one(user, model, tmp_path):
+    other = replace(model, scheme=replace(model.scheme, name="other", anchors=((36, 39), (42, 45))))
+    save_model(other, path := tmp_path / "other.npz")
+    points, session = pin_chin(user), user.session
+    for answer, scheme in (("Cancel", "ibug68"), ("New project", "other")):
+        user.will_type_path(path)
+        user.will_answer(partial(user.push, answer))
+        user.choose("Open a model…")
+        assert session.document.scheme.name == scheme
+        assert user.window.findChild(QComboBox, "model").currentText() == scheme
+    assert user.face.status is Status.FITTED and len(session.document.entries) == 2
+    user.window.opening.open(session.projects.unnamed())
+    assert user.face.points == pytest.approx(points) and user.face.pinned[8]
+
+
+def test_the_other_bundled_model_takes_over_where_no_work_is_lost(user):
+    before = user.face.points
+    user.pick(user.window.findChild(QComboBox, "model"), "frl189")
+    spots = user.canvas.viewport.to_view(user.face.points)
+    assert len(spots) == 189 and (spots > 0).all() and (spots < user.canvas.size().toTuple()).all()
+    user.keys("Ctrl+Z")
+    assert user.face.points == pytest.approx(before)
+
+
+def test_the_wheel_over_a_picker_changes_nothing(user):
+    box = user.window.findChild(QComboBox, "method")
+    place = box.mapTo(user.window, box.rect().center())
+    QTest.wheelEvent(user.window.windowHandle(), QPointF(place), QPoint(0, -120))
+    user.wait()
+    assert (box.currentText(), user.session.models.method) == ("combined", "combined")
 
 
 def test_bad_paths_and_a_damaged_model_give_messages_and_change_nothing(user, tmp_path):

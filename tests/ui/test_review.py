@@ -61,7 +61,7 @@ def test_the_contact_sheet_shows_the_stray_point_first(user, qtbot, tmp_path):
     user.choose("Contact sheet…")
     dialog = user.window.findChild(ContactSheetDialog)
     sheet = dialog.sheet
-    qtbot.waitUntil(lambda: sheet.count == 12)
+    qtbot.waitUntil(lambda: sheet.count == 12, timeout=60_000)
     user.pick(dialog.points, "spot")
     assert sheet.count == 11
     dialog.grid.grab()

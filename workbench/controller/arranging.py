@@ -5,7 +5,8 @@ from itertools import groupby
 
 import numpy as np
 
-from workbench.core.arrays import Array, Floats
+from workbench.core.arrays import Floats
+from workbench.core.geometry import Similarity
 
 
 def transformed(
@@ -20,12 +21,7 @@ def transformed(
 
 def carried(points: Floats, source: Floats, target: Floats) -> Floats:
     """`points` under the similarity that takes `source` closest to `target`."""
-    start, end = _complex(source), _complex(target)
-    spread = start - start.mean()
-    size = np.vdot(spread, spread).real
-    factor = np.vdot(spread, end - end.mean()) / size if size else 1.0
-    moved = (_complex(points) - start.mean()) * factor + end.mean()
-    return np.column_stack([moved.real, moved.imag])
+    return Similarity.between(source, target)(points)
 
 
 def spaced_evenly(
@@ -50,7 +46,3 @@ def _runs(contour: Sequence[int], chosen: Collection[int]) -> Iterator[list[int]
         line = line[gaps[0] : -1] + line[: gaps[0]]
     runs = (list(run) for is_chosen, run in groupby(line, chosen.__contains__) if is_chosen)
     return (run for run in runs if len(run) > 2)
-
-
-def _complex(points: Floats) -> Array:
-    return np.asarray(points[:, 0] + 1j * points[:, 1])

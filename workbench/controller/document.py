@@ -10,10 +10,17 @@ from PySide6.QtCore import QObject, Signal
 from workbench.controller.faces import is_automatic
 from workbench.controller.history import History, Step
 from workbench.controller.storage import Storage
-from workbench.core.labels import LabelledImage, LabelSet, Status
+from workbench.core.labels import LabelSet
 from workbench.core.scheme import Scheme
 from workbench.io.project.layout import same_labels
-from workbench.io.project.records import Change, ImageEntry, ImageFile, ImageLabels, Setup
+from workbench.io.project.records import (
+    Change,
+    ImageEntry,
+    ImageFile,
+    ImageLabels,
+    ProjectImage,
+    Setup,
+)
 from workbench.io.project.store import ConflictError, ProjectStore
 
 
@@ -90,13 +97,10 @@ class Document(QObject):
     def ids_by_path(self) -> dict[Path, int]:
         return {entry.path: image for image, entry in self.entries.items()}
 
-    def label_set(self, approved_only: bool = False) -> LabelSet:
+    def label_set(self) -> LabelSet:
         self.settle()
-        images = []
-        for _, file, labels in self.storage.records():
-            kept = [f for f in labels.faces if f.status is Status.APPROVED or not approved_only]
-            if kept or not approved_only:
-                images.append(LabelledImage(file.path, tuple(kept)))
+        records = self.storage.records()
+        images = (ProjectImage(file.path, held.faces, held.deleted) for _, file, held in records)
         return LabelSet(self.scheme, tuple(images))
 
     def settle(self) -> None:

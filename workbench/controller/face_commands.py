@@ -34,7 +34,7 @@ class FaceCommands:
             return
         pair = None if anchors is None else np.array(anchors, float).reshape(2, 2)
         photo = self._photos.current
-        if pair is not None and photo and (fault := anchor_fault(pair, photo.pyramid)):
+        if pair is not None and photo and (fault := anchor_fault(pair, photo)):
             raise WorkbenchError(fault)
         face, key = faces.blank_face(self._document.scheme, pair), object()
         added = replace(labels, faces=(*labels.faces, face), searched=True)
@@ -58,8 +58,7 @@ class FaceCommands:
         labels, index = self._cursor.labels, self._cursor.face_index
         if (face := self._cursor.face) is None:
             return False
-        changed = (*labels.faces[:index], change(face), *labels.faces[index + 1 :])
-        return self._edit(text, replace(labels, faces=changed), index)
+        return self._edit(text, faces.with_face(labels, index, change(face)), index)
 
     def approve(self) -> bool:
         """A face without points cannot be approved."""

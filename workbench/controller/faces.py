@@ -9,7 +9,7 @@ from workbench.core.arrays import Floats, Mask
 from workbench.core.fit import Fit
 from workbench.core.labels import Face, Source, Status
 from workbench.core.scheme import Scheme
-from workbench.io.project.records import Place
+from workbench.io.project.records import ImageLabels, Place
 
 
 def blank_face(scheme: Scheme, anchors: Floats | None = None) -> Face:
@@ -38,9 +38,9 @@ def is_automatic(face: Face) -> bool:
 
 
 def pins_of(face: Face) -> dict[int, tuple[float, float]]:
-    """None for a face that is held all over: its fit then shows what the model would say."""
+    """None where no point may follow them: the fit then shows what the model alone would say."""
     held = held_points(face)
-    if held.all():
+    if not free_points(face).any():
         return {}
     indices = np.flatnonzero(held & ~face.missing)
     return {int(i): (float(face.points[i, 0]), float(face.points[i, 1])) for i in indices}
@@ -119,6 +119,11 @@ def renumbered(face: Face, origins: Sequence[int | None]) -> Face:
         pinned=np.append(face.pinned, False)[rows],
         uncertainty=None if face.uncertainty is None else np.append(face.uncertainty, 0)[rows],
     )
+
+
+def with_face(labels: ImageLabels, index: int, face: Face) -> ImageLabels:
+    """In place of the face at `index`, or after the last."""
+    return replace(labels, faces=(*labels.faces[:index], face, *labels.faces[index + 1 :]))
 
 
 def mask_of(face: Face, indices: Sequence[int]) -> Mask:

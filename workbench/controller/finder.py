@@ -42,7 +42,7 @@ class Finder(QObject):
         self._document.settle()
         fitter, photo, labels = self._models.fitter, self._photos.current, self._cursor.labels
         if fitter and photo:
-            self._submit(partial(fitter.search, photo.pyramid, labels), is_asked=True)
+            self._submit(partial(fitter.search, photo, labels), is_asked=True)
 
     def _tag(self) -> tuple[object, ...]:
         return self._cursor.image, self._cursor.labels, self._photos.current, self._models.fitter
@@ -50,7 +50,7 @@ class Finder(QObject):
     def _first_view(self) -> None:
         fitter, photo, labels = self._models.fitter, self._photos.current, self._cursor.labels
         if fitter and photo and fitter.has_work(labels) and not self.busy:
-            self._submit(lambda: fitter.complete(photo.pyramid, labels)[0], is_asked=False)
+            self._submit(lambda: fitter.complete(photo, labels)[0], is_asked=False)
 
     def _submit(self, work: Callable[[], ImageLabels], is_asked: bool) -> None:
         tag = self._tag()

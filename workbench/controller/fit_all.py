@@ -1,7 +1,6 @@
 """Fitting every image in other processes, stored as it goes and undone as one step."""
 
 import os
-from collections.abc import Collection
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -38,7 +37,7 @@ class FitAll(QObject):
         self._tasks: dict[int, Task] = {}  # those whose result is still wanted
         self._arrived: list[Outcome] = []
         self._faults: list[str] = []
-        self._done = self._total = 0
+        self.done = self.total = 0  # photos of the latest run
         self._timer = QTimer(self, interval=STORE_EVERY_MS)
         self._timer.timeout.connect(self._store)
         document.history_changed.connect(self._follow_history)
@@ -48,7 +47,7 @@ class FitAll(QObject):
     def running(self) -> bool:
         return self._step is not None
 
-    def start(self, images: Collection[int] | None = None) -> None:
+    def start(self) -> None:
         """Search the photos never seen, and refit all points that a model placed."""
         document, fitter, model = self._document, self._models.fitter, self._models.current
         if fitter is None or model is None:
@@ -58,13 +57,13 @@ class FitAll(QObject):
         tasks = [
             Task(image, file, labels)
             for image, file, labels in document.storage.records()
-            if (images is None or image in images) and fitter.has_work(labels, refit=True)
+            if fitter.has_work(labels, refit=True)
         ]
+        self.done, self.total, self._faults = 0, len(tasks), []
         if not tasks:
             self.finished.emit([])
             return
         self._tasks = {task.image: task for task in tasks}
-        self._done, self._total, self._faults = 0, len(tasks), []
         self._step = Step("Fit all")
         document.history.push(self._step)
         recipe, count = Recipe(model, fitter.method, fitter.settings, True), _processes(len(tasks))
@@ -77,7 +76,7 @@ class FitAll(QObject):
         self._timer.start()
         document.history_changed.emit()
         self.running_changed.emit()
-        self.progressed.emit(0, self._total)
+        self.progressed.emit(0, self.total)
 
     def cancel(self) -> None:
         """What is done so far stays, as one undo step."""
@@ -87,8 +86,8 @@ class FitAll(QObject):
     def _receive(self, outcome: Outcome) -> None:
         self._arrived.append(outcome)
         self._faults += outcome.faults
-        self._done += 1
-        self.progressed.emit(self._done, self._total)
+        self.done += 1
+        self.progressed.emit(self.done, self.total)
 
     def _note_fault(self, message: str) -> None:
         self._faults.append(message)

@@ -53,7 +53,7 @@ class Gestures(QObject):
             # A face with no points yet stays unfitted, so that the first model fits it.
             changed = replace(face if faces.is_blank(face) else faces.edited(face), anchors=moved)
             photo = self._photos.current
-            fault = anchor_fault(moved, photo.pyramid) if photo else None
+            fault = anchor_fault(moved, photo) if photo else None
             if fault:
                 self.notice.emit(f"The anchor cannot stay here: {fault}.")
             return Draft("Move an anchor", changed, free, trial=is_trial or fault is not None)

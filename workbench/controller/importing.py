@@ -11,7 +11,7 @@ from workbench.controller.schemes import labels_for_other_scheme, without_models
 from workbench.core.labels import Face, LabelSet
 from workbench.core.scheme import Scheme
 from workbench.io.project.layout import same_face
-from workbench.io.project.records import ImageFile, ImageLabels
+from workbench.io.project.records import ImageFile, ImageLabels, deleted_places
 
 
 @dataclass
@@ -41,11 +41,11 @@ def import_labels(
     by_path: dict[Path, list[Face]] = {}
     for labelled in (offered or labels).images:
         by_path.setdefault(labelled.path, []).extend(labelled.faces)
-    added = []
+    added, deleted = [], {image.path: deleted_places(image) for image in labels.images}
     with document.storage.store.snapshot():
         for path, new in by_path.items():
             if (image := ids.get(path)) is None:
-                added.append((ImageFile(str(path)), ImageLabels(tuple(new))))
+                added.append((ImageFile(str(path)), ImageLabels(tuple(new), deleted=deleted[path])))
                 counts.images_added += 1
                 counts.faces_added += len(new)
             else:

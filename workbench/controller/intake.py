@@ -7,6 +7,7 @@ from workbench.controller.document import Document
 from workbench.controller.importing import import_labels
 from workbench.controller.links import Links
 from workbench.controller.projects import Projects, default_setup
+from workbench.controller.worker import Worker
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import LabelSet
 from workbench.core.scheme import Scheme
@@ -20,6 +21,7 @@ class Intake:
 
     def __init__(self, document: Document, projects: Projects, links: Links) -> None:
         self._document, self._projects, self._links = document, projects, links
+        self.worker = Worker()  # for reading label files that are previewed before they are taken
 
     def open_samples(self) -> None:
         self.open(sorted(filter(has_image_suffix, bundled_folder("sample_data").iterdir())))

@@ -68,8 +68,8 @@ class Listing(QObject):
         if (image := self.neighbour(step)) is not None:
             self._cursor.go_to(image)
 
-    def go_to_unapproved(self) -> bool:
-        """The next such face here, or else in the rows below and then above. False if none."""
+    def go_to_unapproved(self) -> None:
+        """The next such face here, or else in the rows below and then above."""
         current, row = self._cursor.image, self.row_of(self._cursor.image)
         others = self.ids if row is None else self.ids[row + 1 :] + self.ids[:row]
         for image in others if current is None else (current, *others):
@@ -81,8 +81,7 @@ class Listing(QObject):
             is_open = image != current and not entry.statuses
             if due or (is_open and not self._document.labels(image).deleted):
                 self._cursor.go_to(image, due[0] if due else 0)
-                return True
-        return False
+                return
 
     def _catch_up(self, is_relisted: bool) -> None:
         if is_relisted:

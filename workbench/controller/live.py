@@ -10,12 +10,13 @@ from workbench.controller.cursor import Cursor
 from workbench.controller.document import Document
 from workbench.controller.fitting import Fitter
 from workbench.controller.models import Models
-from workbench.controller.photos import Photo, Photos
+from workbench.controller.photos import Photos
 from workbench.controller.worker import Worker
 from workbench.core.arrays import Floats, Mask
 from workbench.core.errors import WorkbenchError
 from workbench.core.fit import Fit
-from workbench.core.labels import Face
+from workbench.core.labels import Face, Status
+from workbench.core.pyramid import Pyramid
 from workbench.io.project.records import ImageLabels
 
 
@@ -88,7 +89,10 @@ class LiveFit(QObject):
             self._based_on, self._fitted = self._cursor.labels, None
         self._draft = draft
         if draft.free is not None:
-            self._request(draft.face, draft)
+            # A point that is handed back follows the pins, also on an approved face.
+            face = draft.face
+            is_reopened = face.status is Status.APPROVED and _needs_fit(draft)
+            self._request(replace(face, status=Status.EDITED) if is_reopened else face, draft)
         self._show_draft(draft)
 
     def commit(self) -> None:
@@ -152,7 +156,7 @@ class LiveFit(QObject):
         face = self._with_fit(draft) if is_fitted else draft.face
         self._end_draft()
         assert image is not None
-        changed = replace(labels, faces=(*labels.faces[:index], face, *labels.faces[index + 1 :]))
+        changed = faces.with_face(labels, index, face)
         self._shown = self._state(face) if is_fitted else ()
         self._document.edit(
             draft.text, {image: changed}, based_on={image: labels}, face=index, key=draft.key
@@ -198,8 +202,8 @@ def _needs_fit(draft: Draft) -> bool:
     return draft.free is not None and bool(draft.free.any())
 
 
-def _fit(fitter: Fitter, photo: Photo, face: Face, other: str | None) -> tuple[Fit, Fit | None]:
-    fit = fitter.fit(photo.pyramid, face, trace=True)
+def _fit(fitter: Fitter, photo: Pyramid, face: Face, other: str | None) -> tuple[Fit, Fit | None]:
+    fit = fitter.fit(photo, face, trace=True)
     if other not in fitter.model.methods or other is None:
         return fit, None
-    return fit, replace(fitter, method=other).fit(photo.pyramid, face)
+    return fit, replace(fitter, method=other).fit(photo, face)

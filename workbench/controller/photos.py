@@ -1,8 +1,7 @@
-"""Photos and thumbnails, loaded off the UI thread into caches of bounded size."""
+"""The current photo and the next, loaded off the UI thread into a cache of bounded size."""
 
 from collections import OrderedDict
 from collections.abc import Collection
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -13,23 +12,15 @@ from workbench.controller.document import Document
 from workbench.controller.links import Links
 from workbench.controller.listing import Listing
 from workbench.controller.worker import Worker
-from workbench.core.arrays import Image
 from workbench.core.errors import WorkbenchError
 from workbench.core.pyramid import Pyramid
-from workbench.io.images import read_image, read_thumbnail
+from workbench.io.images import read_image
 from workbench.io.project.records import ImageFile
 from workbench.io.project.relink import Problem, examine
 
 CACHED_PHOTOS = 3  # the current one and its neighbours
 CACHED_BYTES = 80_000_000
-CACHED_THUMBNAILS = 1500
-THUMBNAIL_SIDE = 96
-
-
-@dataclass(frozen=True, eq=False)
-class Photo:
-    pixels: Image
-    pyramid: Pyramid
+SMALLEST_VIEW = 500  # pixels; to reduce a photo further takes no time
 
 
 class Photos(QObject):
@@ -39,9 +30,9 @@ class Photos(QObject):
         super().__init__()
         self._document, self._cursor, self._listing, self._links = document, cursor, listing, links
         # None while it loads, and if it cannot: then `Links.problem` says why.
-        self.current: Photo | None = None
+        self.current: Pyramid | None = None
         self.worker = Worker(waiting=2)
-        self._cache: OrderedDict[ImageFile, Photo] = OrderedDict()
+        self._cache: OrderedDict[ImageFile, Pyramid] = OrderedDict()
         cursor.image_changed.connect(self._show)
         document.files_changed.connect(self._follow_relink)
 
@@ -75,7 +66,7 @@ class Photos(QObject):
         if entry.file not in (file, found):  # relinked meanwhile, or another project's
             self._follow_relink([image])
             return
-        photo = loaded if isinstance(loaded, Photo) else None
+        photo = loaded if isinstance(loaded, Pyramid) else None
         self._cache.pop(file, None)
         if photo and isinstance(found, ImageFile):
             self._remember(found, photo)
@@ -88,55 +79,30 @@ class Photos(QObject):
             if following is not None and following != image:
                 self._request(following)
 
-    def _remember(self, file: ImageFile, photo: Photo) -> None:
+    def _remember(self, file: ImageFile, photo: Pyramid) -> None:
         cache = self._cache
         cache[file] = photo
         while len(cache) > CACHED_PHOTOS or (
-            len(cache) > 1 and sum(kept.pixels.nbytes for kept in cache.values()) > CACHED_BYTES
+            len(cache) > 1 and sum(kept.image.nbytes for kept in cache.values()) > CACHED_BYTES
         ):
             cache.popitem(last=False)
 
 
-_Loaded = tuple[ImageFile | Problem, Photo | WorkbenchError]
+_Loaded = tuple[ImageFile | Problem, Pyramid | WorkbenchError]
 
 
-def _load(file: ImageFile, cached: Photo | None) -> _Loaded:
+def _load(file: ImageFile, cached: Pyramid | None) -> _Loaded:
     found = examine(file)
     if cached and isinstance(found, ImageFile):
         return found, cached
     try:
-        pixels = read_image(file.path)
+        return found, read_photo(file.path)
     except WorkbenchError as error:
         return found, WorkbenchError(str(error))
-    return found, Photo(pixels, Pyramid(pixels))
 
 
-class Thumbnails(QObject):
-    ready = Signal(int)  # an image's id
-
-    def __init__(self, document: Document, links: Links) -> None:
-        super().__init__()
-        self._document, self._links = document, links
-        self.worker = Worker(waiting=100)
-        self._cache: OrderedDict[str, Image | None] = OrderedDict()
-        document.reset.connect(self._cache.clear)
-
-    def get(self, image: int) -> Image | None:
-        """None until it is `ready`, and for a photo that cannot be read."""
-        location = self._document.entries[image].file.location
-        if location in self._cache:
-            self._cache.move_to_end(location)
-        elif not self.worker.has(location):
-            work = partial(read_thumbnail, Path(location), THUMBNAIL_SIDE)
-            self.worker.submit(work, partial(self._loaded, image, location), key=location)
-        return self._cache.get(location)
-
-    def _loaded(self, image: int, location: str, result: Image | WorkbenchError) -> None:
-        self._cache[location] = None if isinstance(result, WorkbenchError) else result
-        if len(self._cache) > CACHED_THUMBNAILS:
-            self._cache.popitem(last=False)
-        entry = self._document.entries.get(image)
-        if entry and entry.file.location == location:
-            if isinstance(result, WorkbenchError):
-                self._links.report_damage({image: str(result)})
-            self.ready.emit(image)
+def read_photo(path: Path) -> Pyramid:
+    """With the reductions that showing it needs, which would stall the UI thread if made there."""
+    photo = Pyramid(read_image(path))
+    photo.level(photo.level_for(max(photo.image.shape) / SMALLEST_VIEW))
+    return photo

@@ -13,6 +13,7 @@ from workbench.controller.fit_all import FitAll
 from workbench.controller.models import models_folder
 from workbench.controller.storage import Storage
 from workbench.core.errors import WorkbenchError
+from workbench.core.labels import Status
 from workbench.core.scheme import Scheme
 from workbench.io.errors import OutputExistsError
 from workbench.io.models import DEFAULT_MODEL, load_model
@@ -67,8 +68,13 @@ class Projects:
             setup = with_bundled_model(Setup(scheme or self._document.scheme))
         else:
             setup = with_model(Setup(load_model(model).scheme), reference(model))
-        entries = self._document.entries.items()
+        entries, current = self._document.entries.items(), self._cursor.image
+        statuses = {status for _, entry in entries for status in entry.statuses}
+        if self.is_untouched and statuses & {Status.EDITED, Status.APPROVED}:
+            self._document.note(properties={"worked": True})  # imported labels: they are kept too
         self._start(setup, [(image, entry.file, ImageLabels()) for image, entry in entries])
+        if current is not None:
+            self._cursor.go_to(current)
 
     def open(self, path: Path) -> None:
         """A project that is refused leaves the current one open."""

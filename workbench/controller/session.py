@@ -13,9 +13,10 @@ from workbench.controller.links import Links
 from workbench.controller.listing import Listing
 from workbench.controller.live import LiveFit
 from workbench.controller.models import Models
-from workbench.controller.photos import Photos, Thumbnails
+from workbench.controller.photos import Photos
 from workbench.controller.points import PointCommands
 from workbench.controller.projects import Projects, default_setup
+from workbench.controller.thumbnails import Thumbnails
 from workbench.io.project.store import ProjectStore
 
 
@@ -40,7 +41,7 @@ class Session:
         self.fit_all = FitAll(document, cursor, models, live, self.links)
         self.projects = Projects(document, cursor, self.fit_all)
         self.intake = Intake(document, self.projects, self.links)
-        parts = (self.links, photos, self.finder, live, self.thumbnails)
+        parts = (self.links, photos, self.finder, live, self.thumbnails, self.intake)
         self._workers = [part.worker for part in parts]
         self._is_closed = False
         self.fit_all.finished.connect(self.listing.arrange)

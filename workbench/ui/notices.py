@@ -15,13 +15,13 @@ def install(window: Window) -> None:
     session.models.changed.connect(lambda: _show_model_problem(window))
     session.cursor.image_changed.connect(lambda: _show_photo_problem(window))
     session.links.problems_changed.connect(lambda _: _show_photo_problem(window))
-    session.links.relinked.connect(lambda count: _say_relinked(window, count))
+    session.links.relinked.connect(
+        lambda count: window.say(f"Photos found in a new place: {count:,}")
+    )
     session.document.reset.connect(lambda: window.banners.put("unnamed", None))
     session.document.refused.connect(lambda text: tell(window, text))
     session.gestures.notice.connect(window.say)
-    session.fit_all.finished.connect(
-        lambda faults: tell_faults(window, "Some photos could not be fitted.", faults)
-    )
+    session.fit_all.finished.connect(lambda faults: _report_fit_all(window, faults))
     window.commands.add(
         "File/project",
         "&Locate missing photos…",
@@ -86,6 +86,12 @@ def _locate(window: Window) -> None:
         window.session.links.check([folder])
 
 
-def _say_relinked(window: Window, count: int) -> None:
-    if count:
-        window.say(f"Photos found in a new place: {count:,}")
+def _report_fit_all(window: Window, faults: list[str]) -> None:
+    done, total = window.session.fit_all.done, window.session.fit_all.total
+    if not total:
+        window.say("Nothing to fit: no face has points that a model may move.")
+    elif done < total:
+        window.say(f"Fit all stopped after {done:,} of {total:,} photos.")
+    else:
+        window.say("Fit all is done. One undo takes it back.")
+    tell_faults(window, "Some photos could not be fitted.", faults)

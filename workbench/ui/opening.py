@@ -7,11 +7,12 @@ from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from workbench.controller.projects import UnsavedEditsError
+from workbench.controller.schemes import SchemeMismatchError
 from workbench.controller.session import Session
 from workbench.io.project.records import SUFFIX
 from workbench.ui.exchange.sorting import split_labels
 from workbench.ui.file_dialogs import ask_save_path
-from workbench.ui.widgets import busy_cursor, message_box, reporting, tell_faults
+from workbench.ui.widgets import busy_cursor, confirm, message_box, reporting, tell_faults
 
 PROJECT_FILTER = f"Projects (*{SUFFIX})"
 Button = QMessageBox.StandardButton
@@ -54,6 +55,14 @@ class Opening(QObject):
     def leave_for(self, start_other: Callable[[], None]) -> None:
         if self.may_leave():
             start_other()
+
+    def may_branch(self, mismatch: SchemeMismatchError, parent: QWidget) -> bool:
+        """Whether the user will go on in a new project, where this one has no room for a scheme."""
+        question = (
+            f"{mismatch}\n\nStart a new project of the same photos? "
+            "This one is kept, among the recent projects in the File menu."
+        )
+        return confirm(parent, question, "New project") and self.may_leave()
 
     def save_as(self) -> bool:
         current = self._session.projects.path

@@ -1,7 +1,7 @@
 """A widget that shows a photo with zoom and pan, layers drawn on it and tools acting on it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QSize, Qt, Signal
@@ -17,52 +17,15 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from workbench.core.arrays import Floats, Image
-from workbench.core.scheme import Scheme
+from workbench.core.arrays import Floats
+from workbench.core.pyramid import Pyramid
 from workbench.ui import theme
-from workbench.ui.drawing import marks
-from workbench.ui.drawing.photo import Photo
+from workbench.ui.drawing.photo import corners_of, draw_photo
 from workbench.ui.drawing.viewport import Viewport
+from workbench.ui.tool import Pointer, Tool
 
 # Paints in widget pixels; `viewport.to_view` takes image points there.
 Layer = Callable[[QPainter, Viewport], None]
-
-
-@dataclass(frozen=True, eq=False)
-class Pointer:
-    image: Floats  # (2,)
-    view: Floats  # (2,)
-    modifiers: Qt.KeyboardModifier
-    viewport: Viewport
-
-
-class Tool:
-    """What the left button does. Override what is needed."""
-
-    hint = ""  # tells the user what to do, while the tool is in use
-    focus: Floats | None = None  # the image point for the canvas's loupe to magnify
-
-    def press(self, pointer: Pointer) -> bool:
-        """True to take the drag that follows; otherwise it pans."""
-        return False
-
-    def drag(self, pointer: Pointer) -> None:
-        pass
-
-    def release(self, pointer: Pointer) -> None:
-        pass
-
-    def click(self, pointer: Pointer) -> None:
-        """A press that the tool did not take ended where it began."""
-
-    def hover(self, pointer: Pointer) -> Qt.CursorShape:
-        return Qt.CursorShape.CrossCursor
-
-    def cancel(self) -> None:
-        """Escape was pressed, or another tool takes over."""
-
-    def paint(self, painter: QPainter, viewport: Viewport) -> None:
-        pass
 
 
 class PhotoView(QWidget):
@@ -73,7 +36,7 @@ class PhotoView(QWidget):
         super().__init__()
         self.layers: list[Layer] = []
         self.tool: Tool | None = None
-        self.photo: Photo | None = None
+        self.photo: Pyramid | None = None
         self.viewport = Viewport(self.width(), self.height())
         self.placeholder = ""  # shown while there is no photo
         self.tone = (0.0, 0.0)  # brightness and contrast
@@ -89,16 +52,16 @@ class PhotoView(QWidget):
     def sizeHint(self) -> QSize:
         return QSize(420, 420)
 
-    def set_photo(self, pixels: Image | None) -> None:
-        """Show the whole of a new photo; the same array again changes nothing."""
-        if pixels is not (self.photo.pixels if self.photo else None):
-            self.photo = None if pixels is None else Photo(pixels)
+    def set_photo(self, photo: Pyramid | None) -> None:
+        """Show the whole of a new photo; the same one again changes nothing."""
+        if photo is not self.photo:
+            self.photo = photo
             self.frame_photo()
             self.update()
 
     def frame_photo(self) -> None:
         if self.photo:
-            self.frame(self.photo.corners, 0.02)
+            self.frame(corners_of(self.photo), 0.02)
 
     def frame(self, points: Floats, margin: float = 0.25) -> None:
         """Zoom to `points` (n, 2), and keep to them as the widget is resized."""
@@ -119,6 +82,7 @@ class PhotoView(QWidget):
     def drag_to(self, pointer: Pointer) -> None:
         if self.tool and self.dragging:
             self.tool.drag(pointer)
+            self.hovered.emit(pointer.image)
             self.update()
 
     def paint_scene(self, painter: QPainter) -> None:
@@ -135,7 +99,7 @@ class PhotoView(QWidget):
     def paint_photo(self, painter: QPainter) -> None:
         painter.fillRect(self.rect(), QColor(theme.current().backdrop))
         if self.photo:
-            self.photo.paint(painter, self.viewport, *self.tone)
+            draw_photo(painter, self.viewport, self.photo, self.tone)
 
     def paint_tool(self, painter: QPainter, viewport: Viewport) -> None:
         if self.tool:
@@ -190,12 +154,12 @@ class PhotoView(QWidget):
             start, viewport = self._pan
             self.setCursor(Qt.CursorShape.ClosedHandCursor)
             self.set_viewport(viewport.panned(event.position() - start))
-            return
-        if self.dragging:
+        elif self.dragging:
             self.drag_to(pointer)
-        elif self.tool:
-            self.setCursor(self.tool.hover(pointer))
-        self.hovered.emit(pointer.image)
+        else:
+            if self.tool:
+                self.setCursor(self.tool.hover(pointer))
+            self.hovered.emit(pointer.image)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         pointer = self.pointer_at(event.position(), event.modifiers())
@@ -222,35 +186,3 @@ class PhotoView(QWidget):
             self.zoom(1 + event.value(), event.position())
             return True
         return super().event(event)
-
-
-class PointsView(PhotoView):
-    """A photo with the points of any number of faces, for dialogs and panels."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.faces: list[Floats] = []
-        self.scheme: Scheme | None = None
-        self.truth: Floats | None = None  # (n, 2), drawn as red crosses
-        self.highlighted: list[int] = []  # ringed and named
-        self.named = False  # name every point
-        self.layers.append(self._paint_points)
-
-    def show_points(self, pixels: Image | None, faces: list[Floats], scheme: Scheme) -> None:
-        """Each face is (n, 2). Call `frame` afterwards to zoom to one."""
-        self.faces, self.scheme = faces, scheme
-        self.set_photo(pixels)
-        self.update()
-
-    def _paint_points(self, painter: QPainter, viewport: Viewport) -> None:
-        if self.scheme is None:
-            return
-        named = list(range(self.scheme.size)) if self.named else self.highlighted
-        for face in self.faces:
-            points = viewport.to_view(face)
-            marks.draw_contours(painter, points, self.scheme, marks.pen(marks.MODEL))
-            marks.draw_dots(painter, points, marks.MODEL)
-            marks.draw_rings(painter, points[self.highlighted], marks.PIN, 7)
-            marks.draw_names(painter, points[named], [self.scheme.names[i] for i in named])
-        if self.truth is not None:
-            marks.draw_truth(painter, viewport.to_view(self.truth), 3)

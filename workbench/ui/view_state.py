@@ -48,7 +48,7 @@ class ViewState(QObject):
         self.options = _remembered_options()
         self._step: int | None = None  # None: the labels themselves
         session.cursor.face_changed.connect(self.show_result)
-        session.models.chosen.connect(self._leave_other_method)
+        session.models.changed.connect(self._leave_other_method)
         for signal in (
             self.options_changed,
             self.step_changed,

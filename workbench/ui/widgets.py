@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
     QBoxLayout,
@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QMessageBox,
+    QProgressBar,
     QSizePolicy,
     QSlider,
     QStyledItemDelegate,
@@ -109,9 +110,21 @@ def slider(low: int, high: int, value: int, changed: Callable[[int], object]) ->
     return made
 
 
+def thin_bar() -> QProgressBar:
+    made = QProgressBar(textVisible=False)
+    made.setProperty("role", "thin")
+    return made
+
+
+class _Picker(QComboBox):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """A zoom that strays from the photo must not change the model."""
+        event.ignore()
+
+
 def picker(tip: str, picked: Callable[[int], object]) -> QComboBox:
     """It leaves the keys with the canvas. `picked` hears only of the user's choices."""
-    made = QComboBox()
+    made = _Picker()
     made.setToolTip(tip)
     made.setItemDelegate(QStyledItemDelegate(made))  # the usual one ignores the style sheet
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)

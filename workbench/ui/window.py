@@ -103,6 +103,7 @@ class Window(QMainWindow):
         for key, restore in (("geometry", self.restoreGeometry), ("layout", self.restoreState)):
             if isinstance(value := stored.value(key), QByteArray):
                 restore(value)
+        self.docks["Photos"].raise_()  # the panels that share its place start empty
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if dropped_paths(event.mimeData()):

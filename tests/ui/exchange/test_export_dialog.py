@@ -1,9 +1,7 @@
 import pytest
 from numpy.testing import assert_allclose
-from PySide6.QtWidgets import QMessageBox
 
 from tests.io.formats.samples import KITE, kite, labels_of, make_photo, only_face, snapshot
-from tests.ui.exchange.dialogs import tick, will_answer, will_type_path
 from workbench.core.labels import Status
 from workbench.io.formats import FORMATS, read_labels, write_labels
 from workbench.io.images import image_size
@@ -32,8 +30,8 @@ def open_dialog(user, title):
 def test_each_format_of_the_table_exports_the_approved_faces(user, tmp_path, format):
     target = tmp_path / "out" / ("" if format.per_image else f"x{format.suffixes[0]}")
     dialog = open_dialog(user, format.title)
-    tick(dialog, "Only approved faces")
-    will_type_path(user, target)
+    user.tick("Only approved faces", dialog)
+    user.will_type_path(target)
     user.push("Export…", dialog)
     face = only_face(read_labels(target))
     if format.name == "crops":
@@ -46,7 +44,7 @@ def test_losses_are_told_for_the_chosen_faces_before_writing(user):
     dialog = open_dialog(user, "dlib XML")
     assert "Subjects are not kept (1 face)" in dialog.report.toPlainText()
     assert "rounded" in dialog.report.toPlainText()
-    tick(dialog, "Only approved faces")
+    user.tick("Only approved faces", dialog)
     assert "Subjects" not in dialog.report.toPlainText()
     user.pick(dialog.formats, "Table")
     assert "holds all of it" in dialog.report.toPlainText()
@@ -56,9 +54,9 @@ def test_losses_are_told_for_the_chosen_faces_before_writing(user):
 def test_existing_files_of_a_folder_are_asked_about(user, tmp_path, answer):
     (tmp_path / "a.pts").write_text("old")
     dialog = open_dialog(user, "iBUG points")
-    tick(dialog, "Only this photo")
-    will_type_path(user, tmp_path)
-    will_answer(user, QMessageBox, lambda box: user.push(answer, box))
+    user.tick("Only this photo", dialog)
+    user.will_type_path(tmp_path)
+    user.will_answer(lambda box: user.push(answer, box))
     user.push("Export…", dialog)
     assert ((tmp_path / "a.pts").read_text() == "old") == (answer == "Cancel")
     assert not (tmp_path / "b.pts").exists()
@@ -69,7 +67,18 @@ def test_existing_files_of_a_folder_are_asked_about(user, tmp_path, answer):
 )
 def test_neither_a_photo_nor_the_open_project_is_replaced(user, tmp_path, name, cause):
     dialog, before = open_dialog(user, "Table"), snapshot(tmp_path)
-    will_type_path(user, tmp_path / name)
+    user.will_type_path(tmp_path / name)
     user.push("Export…", dialog)
     assert cause in user.messages()[0]
     assert snapshot(tmp_path) == before
+
+
+def test_a_photo_that_has_changed_under_its_labels_is_told_of(user, tmp_path):
+    with (tmp_path / "b.png").open("ab") as photo:
+        photo.write(b"retouched")
+    user.session.links.check()
+    user.wait()
+    dialog = open_dialog(user, "Table")
+    assert "may not fit: 1 photo" in dialog.report.toPlainText()
+    user.tick("Only this photo", dialog)
+    assert "may not fit" not in dialog.report.toPlainText()

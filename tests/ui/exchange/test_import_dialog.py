@@ -1,4 +1,5 @@
 import shutil
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -6,12 +7,13 @@ import pytest
 from numpy.testing import assert_allclose
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialogButtonBox
 
 from tests.io.formats.samples import POINTS, make_photo, write_sample
-from tests.ui.exchange.dialogs import tick, will_type_path
 from workbench.core.labels import Source, Status
 from workbench.io.formats import FORMATS, write_labels
+from workbench.ui.exchange import import_dialog
 from workbench.ui.exchange.import_dialog import ImportDialog
 
 
@@ -62,9 +64,9 @@ def test_a_file_given_as_an_argument_is_shown_before_anything_changes(start, tmp
         return np.ptp(user.sees(view)[y, x]) > 30  # the photo is grey
 
     assert is_marked(POINTS[0]) and not is_marked((20, 90))
-    tick(dialog, "y points up")
+    user.tick("y points up", dialog)
     assert is_marked((20, 90)) and not is_marked(POINTS[0])
-    tick(dialog, "Mark the faces as approved")
+    user.tick("Mark the faces as approved", dialog)
     user.push("Import", dialog)
     assert_allclose(user.face.points[0], (20, 90))
     assert (user.face.status, user.face.extras["scale"]) == (Status.APPROVED, "0.0125")
@@ -73,7 +75,7 @@ def test_a_file_given_as_an_argument_is_shown_before_anything_changes(start, tmp
 def test_import_from_the_menu_is_one_undo_step(fitted):
     user, path, points = fitted
     before = user.face.points
-    will_type_path(user, path)
+    user.will_type_path(path)
     user.keys("Ctrl+I")
     user.pick(dialog_of(user).switches.origin, "Pixels count from 0")
     user.push("Import", dialog_of(user))
@@ -93,7 +95,7 @@ def test_a_drop_replaces_work_only_when_asked(fitted, whole_folder):
         drop(user, path.parent if whole_folder else path)
         assert "1 face. That work is kept." in dialog_of(user).report.toPlainText()
         if replaces:
-            tick(dialog_of(user), "Replace work done here")
+            user.tick("Replace work done here", dialog_of(user))
         user.push(button, dialog_of(user))
     assert_allclose(user.face.points, points, atol=1e-5)
 
@@ -104,7 +106,7 @@ def test_another_scheme_needs_a_project_of_its_own(fitted, tmp_path):
     drop(user, write_sample(tmp_path / "other", "coco"))
     dialog = dialog_of(user)
     assert not can_import(dialog) and "Start a new project" in dialog.report.toPlainText()
-    tick(dialog, "Start a new project")
+    user.tick("Start a new project", dialog)
     user.push("Import", dialog)
     assert user.session.document.scheme.names == ("a", "b", "c")
     assert len(user.session.projects.unnamed()) == 1  # the earlier work is kept
@@ -129,13 +131,34 @@ def test_many_files_come_in_one_dialog_past_a_bad_one(start, tmp_path):
     assert len(user.session.document.entries) == 2
 
 
+def test_a_slow_file_can_be_cancelled_while_it_is_read(fitted, monkeypatch, qtbot):
+    user, path, _ = fitted
+    read, reached, may_go_on = import_dialog.read_labels, threading.Event(), threading.Event()
+
+    def slow_read(*arguments, **options):
+        reached.set()
+        assert may_go_on.wait(60)
+        return read(*arguments, **options)
+
+    monkeypatch.setattr(import_dialog, "read_labels", slow_read)
+    user.window.opening.add([path])
+    qtbot.waitUntil(reached.is_set, timeout=60_000)
+    dialog = dialog_of(user)
+    assert dialog.report.toPlainText() == "Reading…" and not can_import(dialog)
+    QTest.keyClick(dialog, Qt.Key.Key_Escape)
+    qtbot.waitUntil(lambda: not user.window.findChildren(ImportDialog), timeout=60_000)
+    may_go_on.set()
+    user.wait()
+    assert user.session.document.undo_text is None
+
+
 def test_photos_can_be_located(start, tmp_path):
     user = start(write_sample(tmp_path / "photos", "csv").rename(tmp_path / "t.csv"))
     dialog = dialog_of(user)
     assert "Not found: 1 photo" in dialog.report.toPlainText()
-    will_type_path(user, tmp_path / "photos")
+    user.will_type_path(tmp_path / "photos")
     user.push("The photos are elsewhere…", dialog)
-    assert dialog.preview.view.photo.pixels.shape == (100, 200)
+    assert dialog.preview.view.photo.image.shape == (100, 200)
 
 
 def test_a_folder_with_label_files_opens_as_it_is(start, tmp_path):

@@ -99,10 +99,7 @@ def adopt(session: Session, draft: SchemeDraft) -> None:
 
 def adopt_in_new_project(session: Session, draft: SchemeDraft) -> None:
     """Of the same photos. The present project stays as it is."""
-    image = session.cursor.image
     session.projects.branch(draft.finished())
-    if image is not None:
-        session.cursor.go_to(image)
     adopt(session, draft)
 
 
@@ -137,6 +134,6 @@ def _on_the_photo(session: Session, scheme: Scheme, sketch: Sketch, known: Float
     photo = session.photos.current
     if photo is None or not len(points):
         return points
-    size, low, high = np.array(photo.pixels.shape[1::-1]), points.min(axis=0), points.max(axis=0)
+    size, low, high = np.array(photo.image.shape[1::-1]), points.min(axis=0), points.max(axis=0)
     scale = 0.7 * (size / np.maximum(high - low, 0.1)).min()
     return np.asarray((points - (low + high) / 2) * scale + size / 2)

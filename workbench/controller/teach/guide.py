@@ -28,8 +28,7 @@ def place_by_hand(
         return
     face = cursor.face or faces.blank_face(document.scheme)
     face = faces.placed(face, indices, points, document.scheme)
-    changed = (*labels.faces[:index], face, *labels.faces[index + 1 :])
-    after = replace(labels, faces=changed, searched=True)
+    after = replace(faces.with_face(labels, index, face), searched=True)
     document.edit(text, {image: after}, based_on={image: labels}, face=index, key=key)
 
 

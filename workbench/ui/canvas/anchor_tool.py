@@ -10,7 +10,7 @@ from workbench.controller.session import Session
 from workbench.core.arrays import Floats
 from workbench.ui.drawing import marks
 from workbench.ui.drawing.viewport import Viewport
-from workbench.ui.photo_view import Pointer, Tool
+from workbench.ui.tool import Pointer, Tool
 from workbench.ui.widgets import reporting
 
 

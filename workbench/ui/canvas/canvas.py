@@ -25,7 +25,8 @@ from workbench.ui.canvas.loupe import paint_loupe
 from workbench.ui.canvas.map_layer import MapLayer
 from workbench.ui.canvas.step_layer import StepLayer
 from workbench.ui.drawing.viewport import Viewport
-from workbench.ui.photo_view import PhotoView, Pointer, Tool
+from workbench.ui.photo_view import PhotoView
+from workbench.ui.tool import Pointer, Tool
 from workbench.ui.view_state import ViewState
 from workbench.ui.widgets import menu_text
 
@@ -75,6 +76,7 @@ class Canvas(PhotoView):
         session.live.face_changed.connect(self._show_face)
         session.live.fit_changed.connect(self._send_move, Qt.ConnectionType.QueuedConnection)
         session.document.reset.connect(self.leave_tool)
+        session.document.setup_changed.connect(self._await_other_points)
         for signal in (
             session.finder.busy_changed,
             session.cursor.labels_changed,
@@ -231,7 +233,7 @@ class Canvas(PhotoView):
         self.placeholder = NOTHING_OPEN if image is None else ""
         if image is not None and session.links.problem(image) and not session.cursor.face:
             self.placeholder = "This photo cannot be shown."
-        self.set_photo(photo.pixels if photo else None)
+        self.set_photo(photo)
         self._anchor_tool.cancel()
         self._awaits_face = True
         self._pick_tool()
@@ -249,6 +251,11 @@ class Canvas(PhotoView):
             self._awaits_face = False
             self.frame_face()
         self.update()
+
+    def _await_other_points(self) -> None:
+        """Another scheme's points may reach farther."""
+        if (face := self._session.cursor.face) and face.missing.all():
+            self._awaits_face = True
 
     def set_viewport(self, viewport: Viewport) -> None:
         self._awaits_face = False

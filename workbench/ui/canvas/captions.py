@@ -18,6 +18,18 @@ class Captions:
         if legend := self.legend():
             _paint_legend(painter, legend)
         self.paint_prompt(painter, viewport, self.message())
+        if note := self.map_note():
+            corner, flags = viewport.rect.adjusted(22, 0, 0, -18), Qt.AlignmentFlag.AlignBottom
+            marks.draw_plate(
+                painter, painter.boundingRect(corner, flags, note).adjusted(-10, -6, 10, 6)
+            )
+            painter.drawText(corner, flags, note)
+
+    def map_note(self) -> str:
+        """In place of the colour bar, where the chosen maps are not to be had."""
+        view, name = self._view, self._view.options.overlay
+        is_lacking = name and view.trace and view.step_with(name) is None
+        return f"This fit has no {name} maps" if is_lacking else ""
 
     def message(self) -> str:
         session = self._session

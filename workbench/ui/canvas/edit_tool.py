@@ -12,7 +12,7 @@ from workbench.core.arrays import Floats
 from workbench.ui.canvas.selection_box import SelectionBox, draw_frame
 from workbench.ui.drawing import marks
 from workbench.ui.drawing.viewport import Viewport
-from workbench.ui.photo_view import Pointer, Tool
+from workbench.ui.tool import Pointer, Tool
 from workbench.ui.view_state import ViewState
 
 # In widget pixels. A hand that shakes less than DRAG_START has clicked, and pins nothing.

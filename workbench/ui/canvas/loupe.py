@@ -4,8 +4,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from workbench.core.arrays import Floats
+from workbench.core.pyramid import Pyramid
 from workbench.ui.drawing import marks
-from workbench.ui.drawing.photo import Photo
+from workbench.ui.drawing.photo import draw_photo
 from workbench.ui.drawing.viewport import Viewport
 
 SIDE, MARGIN, MAGNIFICATION = 140, 12, 3
@@ -20,14 +21,14 @@ def loupe_rect(viewport: Viewport, focus: Floats) -> QRectF:
 
 
 def paint_loupe(
-    painter: QPainter, viewport: Viewport, photo: Photo, tone: tuple[float, float], focus: Floats
+    painter: QPainter, viewport: Viewport, photo: Pyramid, tone: tuple[float, float], focus: Floats
 ) -> None:
     glass = Viewport(SIDE, SIDE, focus[0], focus[1], max(viewport.scale * MAGNIFICATION, 1.0))
     painter.save()
     painter.translate(loupe_rect(viewport, focus).topLeft())
     painter.setClipRect(glass.rect)
     painter.fillRect(glass.rect, QColor("black"))
-    photo.paint(painter, glass, *tone)
+    draw_photo(painter, glass, photo, tone)
     marks.draw_anchors(painter, glass.to_view(focus[None]), 9)
     painter.setClipping(False)
     painter.setBrush(Qt.BrushStyle.NoBrush)

@@ -97,7 +97,8 @@ class MapLayer:
         if options.log:
             low = f"{10.0**-heat.LOG_DECADES:g}"
         elif len(values) == 1:
-            low, high = f"{values.min():.2g}", f"{values.max():.2g}"
+            is_nought = abs(values.min()) < 1e-4 * abs(values.max())
+            low, high = "0" if is_nought else f"{values.min():.2g}", f"{values.max():.2g}"
         painter.drawText(inside, Align.AlignTop | Align.AlignRight, "log" if options.log else "")
         painter.drawText(inside, Align.AlignTop | Align.AlignLeft, overlay.title)
         if reading := self.reading():

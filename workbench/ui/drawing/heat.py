@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 
+import cv2
 import numpy as np
 from PySide6.QtGui import QImage
 
@@ -105,11 +106,11 @@ def _resampler(offsets: Floats, size: int, fineness: int) -> Floats:
 @cache
 def colour_table(name: str) -> Image:
     """(256, 3). "grey" or one of COLOUR_MAPS."""
+    ramp = np.arange(256, dtype=np.uint8)[:, None]
     if name == "grey":
-        return np.repeat(np.arange(256, dtype=np.uint8)[:, None], 3, axis=1)
-    import pyqtgraph
-
-    return np.asarray(pyqtgraph.colormap.get(name).getLookupTable(nPts=256, alpha=False), np.uint8)
+        return np.repeat(ramp, 3, axis=1)
+    blue_first = cv2.applyColorMap(ramp, getattr(cv2, f"COLORMAP_{name.upper()}"))
+    return np.asarray(blue_first[:, 0, ::-1], np.uint8)
 
 
 def coloured(shares: Floats, colours: str, fade: bool = False) -> QImage:

@@ -1,12 +1,11 @@
 """Drawing a photo of any size in a time that depends on the widget's size alone."""
 
-import math
-
 import cv2
 import numpy as np
 from PySide6.QtGui import QImage, QPainter
 
 from workbench.core.arrays import Floats, Image
+from workbench.core.pyramid import Pyramid
 from workbench.ui.drawing.viewport import Viewport
 
 # From this zoom on, pixels are drawn as the squares that they are.
@@ -36,46 +35,28 @@ def draw_picture(
     painter.restore()
 
 
-class Photo:
-    """A photo and its halvings, which are made when a zoom first needs them."""
+def corners_of(photo: Pyramid) -> Floats:
+    height, width = photo.image.shape[:2]
+    return np.array([[-0.5, -0.5], [width - 0.5, height - 0.5]])
 
-    def __init__(self, pixels: Image) -> None:
-        self.pixels = pixels
-        self._levels = [pixels]
 
-    @property
-    def corners(self) -> Floats:
-        height, width = self.pixels.shape[:2]
-        return np.array([[-0.5, -0.5], [width - 0.5, height - 0.5]])
-
-    def paint(
-        self, painter: QPainter, viewport: Viewport, brightness: float = 0, contrast: float = 0
-    ) -> None:
-        """`brightness` and `contrast` run from -1 to 1."""
-        density = viewport.scale * painter.device().devicePixelRatioF()
-        finest = int(math.log2(min(self.pixels.shape[:2])))
-        level = min(max(int(-math.log2(density)), 0), finest)
-        pixels, cell = self._level(level), 2**level
-        seen = viewport.to_image(np.array([[0.0, 0.0], [viewport.width, viewport.height]])) / cell
-        left, top = np.maximum(seen[0] - 2, 0).astype(int).tolist()
-        right, bottom = np.maximum(seen[1] + 3, 0).astype(int).tolist()
-        crop = pixels[top:bottom, left:right]
-        if not crop.size:
-            return
-        if brightness or contrast:
-            crop = np.asarray(cv2.LUT(crop, _tone_curve(brightness, contrast)), np.uint8)
-        centre = (cell - 1) / 2
-        to_image = np.array([[cell, 0, left * cell + centre], [0, cell, top * cell + centre]])
-        draw_picture(painter, viewport, to_qimage(crop), to_image, viewport.scale < CRISP_SCALE)
-
-    def _level(self, level: int) -> Image:
-        while len(self._levels) <= level:
-            finer = self._levels[-1]
-            height, width = finer.shape[0] // 2, finer.shape[1] // 2
-            even = finer[: 2 * height, : 2 * width]
-            halved = cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA)
-            self._levels.append(np.asarray(halved, np.uint8))
-        return self._levels[level]
+def draw_photo(
+    painter: QPainter, viewport: Viewport, photo: Pyramid, tone: tuple[float, float] = (0, 0)
+) -> None:
+    """`tone` is brightness and contrast, each from -1 to 1."""
+    level = photo.level_for(1 / (viewport.scale * painter.device().devicePixelRatioF()))
+    pixels, cell = photo.level(level), 2**level
+    seen = viewport.to_image(np.array([[0.0, 0.0], [viewport.width, viewport.height]])) / cell
+    left, top = np.maximum(seen[0] - 2, 0).astype(int).tolist()
+    right, bottom = np.maximum(seen[1] + 3, 0).astype(int).tolist()
+    crop = pixels[top:bottom, left:right]
+    if not crop.size:
+        return
+    if any(tone):
+        crop = np.asarray(cv2.LUT(crop, _tone_curve(*tone)), np.uint8)
+    centre = (cell - 1) / 2
+    to_image = np.array([[cell, 0, left * cell + centre], [0, cell, top * cell + centre]])
+    draw_picture(painter, viewport, to_qimage(crop), to_image, viewport.scale < CRISP_SCALE)
 
 
 def _tone_curve(brightness: float, contrast: float) -> Image:

@@ -18,7 +18,8 @@ from workbench.io.errors import OutputExistsError
 from workbench.io.formats import FORMATS, Format, approved_faces, export_notes, write_labels
 from workbench.io.formats.base import DEFAULT_CROP_SIDE, Holds
 from workbench.io.formats.crops import SIDES
-from workbench.io.formats.losses import counted
+from workbench.io.project.relink import Problem
+from workbench.io.text import counted
 from workbench.ui.exchange.report import Report
 from workbench.ui.exchange.switches import ConventionSwitches
 from workbench.ui.file_dialogs import ask_folder, ask_save_path
@@ -111,8 +112,16 @@ class ExportDialog(QDialog):
             notes = export_notes(labels, self._format, self.switches.convention)
         faces = sum(len(image.faces) for image in labels.images)
         summary = f"{counted(faces, 'face')} in {counted(len(labels.images), 'photo')}."
-        self.report.show_sentences([summary, *(notes or ["This format holds all of it."])])
+        notes = notes or ["This format holds all of it."]
+        self.report.show_sentences([summary, *self._changed_photos(labels), *notes])
         self._export.setEnabled(faces > 0)
+
+    def _changed_photos(self, labels: LabelSet) -> list[str]:
+        entries, lost = self._session.document.entries, self._session.links.lost
+        changed = {entries[i].path for i in lost.keys() & entries if lost[i] is Problem.CHANGED}
+        count = len(changed.intersection(path for path, _ in labels.faces()))
+        sentence = f"Changed since labelling, so the points may not fit: {counted(count, 'photo')}."
+        return [sentence] if count else []
 
     def _ask_target(self) -> Path | None:
         format, project = self._format, self._session.projects.path

@@ -1,8 +1,10 @@
 """Shows what a label file holds and what importing it would do, before anything changes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -20,7 +22,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, LabelSet, Status
 from workbench.io.formats import FORMATS, Format, format_of, read_labels
 from workbench.io.formats.base import Points
-from workbench.io.formats.losses import counted
+from workbench.io.text import counted
 from workbench.ui.exchange.preview import Preview
 from workbench.ui.exchange.report import Report
 from workbench.ui.exchange.switches import ConventionSwitches
@@ -40,23 +42,18 @@ class ImportDialog(QDialog):
         self._labels: LabelSet | None = None
         self._faults: list[WorkbenchError] = []
         self._photo_folder: Path | None = None
+        self._request: object = None  # the reading under way
         name = paths[0].name if len(paths) == 1 else counted(len(paths), "file")
         self.setWindowTitle(f"Import {name}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._build()
-        try:
-            with busy_cursor():
-                self.formats.setCurrentText(format_of(paths[0]).title)
-        except WorkbenchError as error:
-            self._faults = [error]
-            self.preview.show_labels(None)
-        else:
-            self._choose_format()
         if self._document.storage.store.is_in_memory and not self._document.entries:
             new_project = True  # none is open yet
             self._new.setEnabled(False)
-        self._new.setChecked(self._suits_a_new_project() if new_project is None else new_project)
-        self._explain()
+        self._new.setChecked(bool(new_project))
+        self._may_guess_project = new_project is None
+        self.finished.connect(self._stop_waiting)
+        self._in_background(partial(format_of, paths[0]), self._take_format)
 
     def accept(self) -> None:
         labels, is_new = self._offered(), self._new.isChecked()
@@ -89,6 +86,7 @@ class ImportDialog(QDialog):
         self._replace = QCheckBox("Replace work done here")
         for box in (self._new, self._approve, self._replace):
             box.clicked.connect(self._explain)
+        self._new.clicked.connect(self._stop_guessing_project)
         buttons = QDialogButtonBox(Button.Ok | Button.Cancel)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
@@ -123,25 +121,56 @@ class ImportDialog(QDialog):
             self._photo_folder = folder
             self._read()
 
+    def _in_background(self, work: Callable[[], Any], done: Callable[[Any], None]) -> None:
+        """A large file takes seconds. Only the latest request is answered, and none once closed."""
+
+        def answer(result: object) -> None:
+            if self._request is work:
+                self._request = None
+                done(result)
+
+        self._request, self._labels, self._faults = work, None, []
+        self._window.session.intake.worker.submit(work, answer)
+        self._explain()
+
+    def _stop_waiting(self) -> None:
+        self._request = None
+
+    def _take_format(self, format: Format | WorkbenchError) -> None:
+        if isinstance(format, WorkbenchError):
+            self._take_labels([], format)
+        else:
+            self.formats.setCurrentText(format.title)
+            self._choose_format()
+
     def _read(self) -> None:
         if self.formats.currentIndex() < 0:
             return
-        self._labels, self._faults = None, []
+        faults: list[WorkbenchError] = []
         as_project = self.schemes.currentIndex() == _PROJECT_SCHEME
-        try:
-            with busy_cursor():
-                self._labels = read_labels(
-                    self._paths,
-                    self._format,
-                    self._document.scheme if as_project else None,
-                    convention=self.switches.convention,
-                    photo_folder=self._photo_folder,
-                    on_error=self._faults.append,
-                )
-        except WorkbenchError as error:
-            self._faults.append(error)
+        work = partial(
+            read_labels,
+            self._paths,
+            self._format,
+            self._document.scheme if as_project else None,
+            convention=self.switches.convention,
+            photo_folder=self._photo_folder,
+            on_error=faults.append,
+        )
+        self._in_background(work, partial(self._take_labels, faults))
+
+    def _take_labels(self, faults: list[WorkbenchError], labels: LabelSet | WorkbenchError) -> None:
+        if isinstance(labels, WorkbenchError):
+            self._faults = [*faults, labels]
+        else:
+            self._labels, self._faults = labels, faults
+        if self._may_guess_project:
+            self._new.setChecked(self._suits_a_new_project())
         self.preview.show_labels(self._labels)
         self._explain()
+
+    def _stop_guessing_project(self) -> None:
+        self._may_guess_project = False
 
     def _suits_a_new_project(self) -> bool:
         """The open one is given up only if it holds no work and none of these photos."""
@@ -150,7 +179,8 @@ class ImportDialog(QDialog):
         return is_untouched and theirs.isdisjoint(self._document.ids_by_path())
 
     def _explain(self) -> None:
-        labels, sentences, conflicts = self._offered(), [], 0
+        labels, conflicts = self._offered(), 0
+        sentences = ["Reading…"] if self._request else []
         possible = labels is not None and bool(labels.images)
         if labels is not None:
             sentences = _contents(labels)

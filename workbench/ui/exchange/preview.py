@@ -2,14 +2,16 @@
 
 from functools import lru_cache
 
-import numpy as np
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QPushButton, QWidget
 
+from workbench.controller.photos import read_photo
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, LabelledImage, LabelSet
 from workbench.core.scheme import Scheme
-from workbench.io.images import read_image
-from workbench.ui.photo_view import PointsView
+from workbench.ui.drawing import marks
+from workbench.ui.drawing.viewport import Viewport
+from workbench.ui.photo_view import PhotoView
 from workbench.ui.widgets import Readout, column, row
 
 
@@ -19,8 +21,10 @@ class Preview(QWidget):
         self._images: list[LabelledImage] = []
         self._scheme = Scheme("", ())
         self._place = 0
-        self._read = lru_cache(maxsize=1)(read_image)
-        self.view = PointsView()
+        self._read = lru_cache(maxsize=1)(read_photo)
+        self._faces: tuple[Face, ...] = ()
+        self.view = PhotoView()
+        self.view.layers.append(self._paint_faces)
         self.caption = Readout()
         self._back = QPushButton("Previous", autoDefault=False)
         self._forward = QPushButton("Next", autoDefault=False)
@@ -45,17 +49,23 @@ class Preview(QWidget):
         self._place = place
         self._back.setEnabled(place > 0)
         self._forward.setEnabled(place < len(self._images) - 1)
-        pixels, caption = None, ""
-        faces: tuple[Face, ...] = ()
+        photo, caption, self._faces = None, "", ()
         self.view.placeholder = "There are no points to show."
         if self._images:
             image = self._images[place]
             caption = f"{place + 1:,} of {len(self._images):,}: {image.path.name}"
             try:
-                pixels, faces = self._read(image.path), image.faces
+                photo, self._faces = self._read(image.path), image.faces
             except WorkbenchError as error:
                 self.view.placeholder = str(error)
         self.caption.show_text(caption)
-        anchors = [face.anchors_in(self._scheme) for face in faces if face.missing.all()]
-        self.view.truth = np.concatenate(anchors) if anchors else None
-        self.view.show_points(pixels, [face.points for face in faces], self._scheme)
+        self.view.set_photo(photo)
+        self.view.update()
+
+    def _paint_faces(self, painter: QPainter, viewport: Viewport) -> None:
+        for face in self._faces:
+            points = viewport.to_view(face.points)
+            marks.draw_contours(painter, points, self._scheme, marks.pen(marks.MODEL))
+            marks.draw_dots(painter, points, marks.MODEL)
+            if face.missing.all():
+                marks.draw_truth(painter, viewport.to_view(face.anchors_in(self._scheme)), 3)

@@ -39,10 +39,13 @@ def _add_approving(window: Window) -> None:
     add, session = partial(window.commands.add, "Face/approve"), window.session
 
     def approve() -> None:
-        # Nobody can vouch for points on a photo that is not on the screen yet.
+        # Nobody can vouch for points on a photo that is not on the screen.
         if window.view.is_loading or session.finder.busy or window.canvas.dragging:
             return
-        if not session.faces.approve_and_next():
+        if session.photos.current is None:
+            session.listing.step(1)
+            window.say("A face whose photo cannot be shown was not approved.")
+        elif not session.faces.approve_and_next():
             window.say("No other face in the list is waiting for approval.")
 
     action = add(

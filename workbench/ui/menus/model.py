@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout,
 from workbench.controller.schemes import SchemeMismatchError
 from workbench.core.model import Model
 from workbench.ui.file_dialogs import ask_file
-from workbench.ui.widgets import busy_cursor, column, confirm, label, picker, reporting
+from workbench.ui.widgets import busy_cursor, column, label, picker, reporting
 from workbench.ui.window import Window
 
 METHOD_TIPS = {
@@ -74,8 +74,7 @@ class Pickers(QObject):
             with busy_cursor():
                 self._models.use(model)
         except SchemeMismatchError as error:
-            question = f"{error}\n\nStart a new project of the same photos? This one is kept."
-            if confirm(self._window, question, "New project") and self._window.opening.may_leave():
+            if self._window.opening.may_branch(error, self._window):
                 self._window.session.projects.branch(model=model)
 
     def _pick_method(self, row: int) -> None:

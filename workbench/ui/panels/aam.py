@@ -48,9 +48,12 @@ class AamPanel(Panel):
             self.curve.show(np.empty(0), [], 0)
             return
         stage = [other for other in self._view.trace if other.title == step.title]
-        self.heading.show_text(f"{step.title} · iteration {step.iteration + 1} of {len(stage)}")
-        self._show_pictures(step)
         scales = [other.maps["warped"].values.size for other in stage]
+        heading = f"{step.title} · iteration {step.iteration + 1} of {len(stage)}"
+        if (count := len(set(scales))) > 1:
+            heading += f" · scale {len(set(scales[: step.iteration + 1]))} of {count}"
+        self.heading.show_text(heading)
+        self._show_pictures(step)
         self.curve.show(stage[-1].arrays["cost"], scales, step.iteration)
 
     def _show_pictures(self, step: Step) -> None:
@@ -76,6 +79,7 @@ class CostCurve:
         self.widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.widget.setMouseEnabled(False, False)
         self.widget.hideButtons()
+        self.widget.setToolTip("A line for each scale. A finer one has more detail to explain")
         self.widget.getViewBox().setDefaultPadding(0.1)
         self.line = self.widget.plot(antialias=True)
         self._dot = pyqtgraph.ScatterPlotItem(size=8, pen=None)

@@ -34,6 +34,7 @@ class AsmPanel(Panel):
         lower.setStretch(0, 1)
         lower.setStretch(1, 2)
         upper = row(*self.bands.values())
+        self.bands["profile"].setMaximumHeight(self.cost.sizeHint().height())
         self.setLayout(column(self.heading, upper, lower, None, margin=8, spacing=2))
 
     def refresh(self) -> None:
@@ -52,11 +53,9 @@ class AsmPanel(Panel):
         assert owners is not None
         is_own = selected is not None and selected in owners
         point = selected if selected is not None and is_own else int(owners[len(owners) // 2])
-        name, hint = (
-            self._session.document.scheme.names[point],
-            "" if is_own else " · click an outer point",
-        )
-        self.heading.show_text(f"Point {name} · {step.title}{hint}")
+        names = self._session.document.scheme.names
+        hint = " · click another" if len(owners) == len(names) else " · click an outer point"
+        self.heading.show_text(f"Point {names[point]} · {step.title}{'' if is_own else hint}")
         truth = self._view.truth
         for band, every in step.maps.items():
             maps = heat.of_points(every, [point])

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QProgressBar, QPushButton, QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from workbench.controller.inquiry import Inquiry
-from workbench.ui.widgets import column, label, reporting, row
+from workbench.ui.widgets import column, label, reporting, row, thin_bar
 
 STEPS = 1000
 
@@ -15,8 +15,8 @@ class InquiryBar(QWidget):
         super().__init__()
         self._inquiry, self._start = inquiry, start
         self._go, self._stop = QPushButton(verb), QPushButton("Cancel")
-        self._bar = QProgressBar(textVisible=False, maximum=STEPS)
-        self._bar.setProperty("role", "thin")
+        self._bar = thin_bar()
+        self._bar.setMaximum(STEPS)
         self.status = label(role="muted", wrap=True)
         self.setLayout(column(row(self._go, self._bar, self._stop), self.status))
         self._go.clicked.connect(self.start)

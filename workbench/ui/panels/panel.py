@@ -1,8 +1,11 @@
 """The base of panels that follow the fit."""
 
-from PySide6.QtCore import QTimer, SignalInstance
+from PySide6.QtCore import Qt, QTimer, SignalInstance
 from PySide6.QtGui import QPaintEvent
-from PySide6.QtWidgets import QScrollArea, QWidget
+from PySide6.QtWidgets import QApplication, QScrollArea, QWidget
+
+# Between refreshes while the mouse drags: whatever time a panel takes, it takes from the fits.
+DRAG_MS = 75
 
 
 class Panel(QWidget):
@@ -11,7 +14,7 @@ class Panel(QWidget):
     def __init__(self, *signals: SignalInstance) -> None:
         super().__init__()
         self._is_stale = True
-        self._timer = QTimer(self, singleShot=True, interval=0)
+        self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._catch_up)
         for signal in signals:
             signal.connect(self._invalidate)
@@ -21,13 +24,19 @@ class Panel(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._is_stale:
-            self._timer.start()
+            self._schedule()
 
     def _invalidate(self) -> None:
         self._is_stale = True
         # A dock behind another's tab counts as visible, but has no region.
         if not self.visibleRegion().isEmpty():
-            self._timer.start()
+            self._schedule()
+
+    def _schedule(self) -> None:
+        if QApplication.mouseButtons() == Qt.MouseButton.NoButton:
+            self._timer.start(0)
+        elif not self._timer.isActive():
+            self._timer.start(DRAG_MS)
 
     def _catch_up(self) -> None:
         self._is_stale = False

@@ -1,14 +1,14 @@
 """The list of photos, with its filter, its order and the progress."""
 
 from PySide6.QtCore import QModelIndex, Qt
-from PySide6.QtWidgets import QHeaderView, QProgressBar, QTableView, QWidget
+from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from workbench.controller.listing import Order
 from workbench.core.labels import Status
 from workbench.ui.commands import only_within
 from workbench.ui.menus.face import APPROVE
 from workbench.ui.panels.photo_rows import ROW_HEIGHT, PhotoDelegate, PhotoRows
-from workbench.ui.widgets import Readout, column, picker, row
+from workbench.ui.widgets import Readout, column, picker, row, thin_bar
 from workbench.ui.window import Window
 
 FILTERS = {
@@ -45,8 +45,7 @@ class PhotoList(QWidget):
         self.table.selectionModel().currentChanged.connect(self._open_row)
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.table.addAction(window.commands["Remove this photo from the project"])
-        self.summary, self.progress = Readout(), QProgressBar(textVisible=False)
-        self.progress.setProperty("role", "thin")
+        self.summary, self.progress = Readout(), thin_bar()
         top = row(self.filter, self.order)
         top.setContentsMargins(8, 0, 8, 6)
         bottom = column(self.summary, self.progress, margin=8, spacing=4)

@@ -50,6 +50,7 @@ class SettingsPanel(Panel):
         width = self.fontMetrics().horizontalAdvance("trained ")
         self._values = [Readout(width, Qt.AlignmentFlag.AlignRight) for _ in range(3)]
         self._stage_grid = QGridLayout()
+        self._stage_grid.setVerticalSpacing(4)
         self.setLayout(column(self._grid(), row(None, self.reset), None, margin=10))
 
     def _grid(self) -> QGridLayout:

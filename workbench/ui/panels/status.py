@@ -1,10 +1,10 @@
 """The status bar: a hint, the progress of Fit all, the current face, and the cursor's place."""
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QWidget
 
 from workbench.core.arrays import Floats
-from workbench.ui.widgets import Readout, label, row, tool_button
+from workbench.ui.widgets import Readout, label, row, thin_bar, tool_button
 from workbench.ui.window import Window
 
 RIGHT = Qt.AlignmentFlag.AlignRight
@@ -22,8 +22,7 @@ class StatusLine(QObject):
         letter = window.fontMetrics().horizontalAdvance("0")
         self.hint, self.face = Readout(), Readout(42 * letter, RIGHT)
         self.place, self.zoom = Readout(16 * letter, RIGHT), Readout(7 * letter, RIGHT)
-        self.progress, self.count = QProgressBar(textVisible=False), label(role="muted")
-        self.progress.setProperty("role", "thin")
+        self.progress, self.count = thin_bar(), label(role="muted")
         self.progress.setFixedWidth(120)
         self.job = QWidget(visible=False)
         self.job.setLayout(

@@ -1,4 +1,4 @@
-"""A small square picture of one map, with a title above and a caption below."""
+"""A small picture of one map, with a title above and a caption below."""
 
 import numpy as np
 from PySide6.QtCore import QRectF, QSize, Qt
@@ -46,29 +46,31 @@ class Tile(QWidget):
     def _line(self) -> int:
         return self.fontMetrics().height() + 4
 
-    def square(self) -> QRectF:
-        side = min(self.width(), self.height() - 2 * self._line)
-        return QRectF((self.width() - side) / 2, self._line, side, side)
+    def frame(self) -> QRectF:
+        """Where the picture goes; one of a single row takes the whole width."""
+        height = min(self.width(), self.height() - 2 * self._line)
+        width = self.width() if self.picture and self.picture.height() == 1 else height
+        return QRectF((self.width() - width) / 2, self._line, width, height)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours, square = theme.current(), self.square()
+        colours, frame = theme.current(), self.frame()
         with QPainter(self) as painter:
-            lines = ((self.title, 0, colours.text), (self.caption, square.bottom(), colours.muted))
+            lines = ((self.title, 0, colours.text), (self.caption, frame.bottom(), colours.muted))
             for text, top, colour in lines:
                 painter.setPen(QColor(colour))
                 rect = QRectF(0, top, self.width(), self._line)
                 painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, text)
-            painter.fillRect(square, QColor(colours.backdrop))
+            painter.fillRect(frame, QColor(colours.backdrop))
             if self.picture is not None:
-                painter.translate(square.topLeft())
-                self._paint_picture(painter, self.picture, square.width())
+                painter.translate(frame.topLeft())
+                self._paint_picture(painter, self.picture, Viewport(frame.width(), frame.height()))
 
-    def _paint_picture(self, painter: QPainter, picture: QImage, side: float) -> None:
+    def _paint_picture(self, painter: QPainter, picture: QImage, room: Viewport) -> None:
         corners = np.array([[0, 0], [picture.width(), picture.height()]]) - 0.5
         # The picture shrinks to make room for a truth beside it; a far one stays at the rim.
         size = corners[1].max()
         truth = np.empty((0, 2)) if self.truth is None else self.truth.clip(-size, 2 * size)
-        viewport = Viewport(side, side).framing(np.vstack([corners, truth - 1, truth + 1]), 0)
+        viewport = room.framing(np.vstack([corners, truth - 1, truth + 1]), 0)
         draw_picture(painter, viewport, picture, np.eye(2, 3), self._smooth)
         painter.setClipRect(viewport.rect)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)

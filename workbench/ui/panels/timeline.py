@@ -28,7 +28,7 @@ class Stage:
 
     @property
     def family(self) -> str:
-        """The levels Voting 1 to Voting 3 share one heading."""
+        """Levels, such as Voting 1 and Voting 2, share one heading."""
         return self.title.rstrip("0123456789 ")
 
 
@@ -118,12 +118,13 @@ class Timeline(QWidget):
         return [list(group) for _, group in groupby(self.stages, lambda stage: stage.family)]
 
     def spans(self) -> dict[Stage, QRectF]:
-        """Each stage's room, in proportion to what its heading or its trust needs."""
+        """Each stage's room: what its heading or trust needs, and for each step a share more."""
         measure, families = self.fontMetrics().horizontalAdvance, self.families()
-        wishes = [max(measure(f[0].family), len(f) * measure("00% ")) + GAP for f in families]
-        spans, left = {}, 0.0
-        for family, wish in zip(families, wishes, strict=True):
-            room = wish / sum(wishes) * self.width()
+        needs = [max(measure(f[0].family), len(f) * measure("00% ")) + GAP for f in families]
+        spans, left, spare = {}, 0.0, self.width() - sum(needs)
+        for family, need in zip(families, needs, strict=True):
+            steps = sum(stage.count for stage in family) / sum(each.count for each in self.stages)
+            room = need + spare * (steps if spare > 0 else need / sum(needs))
             width = (room - GAP) / len(family)
             for number, stage in enumerate(family):
                 spans[stage] = QRectF(left + GAP / 2 + number * width, 0, width - 2, self.height())

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.controller.contact_sheet import ContactSheet
-from workbench.evaluation.wording import counted
+from workbench.io.text import counted
 from workbench.ui import theme
 from workbench.ui.drawing import marks
 from workbench.ui.drawing.photo import to_qimage

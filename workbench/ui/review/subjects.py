@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.core.errors import WorkbenchError
-from workbench.evaluation.wording import counted
+from workbench.io.text import counted
 from workbench.ui.widgets import column, label, picker, row
 from workbench.ui.window import Window
 

@@ -187,8 +187,7 @@ class SchemeEditor(QDialog):
                 with busy_cursor():
                     adopting.adopt(session, draft)
             except SchemeMismatchError as error:
-                question = f"{error}\n\nStart a new project of the same photos? This one is kept."
-                if not (confirm(self, question, "New project") and window.opening.may_leave()):
+                if not window.opening.may_branch(error, self):
                     return
                 adopting.adopt_in_new_project(session, draft)
             self.accept()
@@ -210,7 +209,7 @@ class SchemeEditor(QDialog):
 
     def _show_photo(self) -> None:
         photo, face = self._session.photos.current, self._session.cursor.face
-        self.view.set_photo(photo.pixels if photo else None)
+        self.view.set_photo(photo)
         if face and (~face.missing).sum() > 2:
             self.view.frame(face.points, 0.35)
         self.view.setFocus()

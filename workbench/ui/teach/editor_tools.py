@@ -10,7 +10,7 @@ from workbench.core.geometry import lengths
 from workbench.ui.canvas.edit_tool import DRAG_START, POINT_REACH
 from workbench.ui.drawing import marks
 from workbench.ui.drawing.viewport import Viewport
-from workbench.ui.photo_view import Pointer, Tool
+from workbench.ui.tool import Pointer, Tool
 
 
 class DraftTool(Tool):

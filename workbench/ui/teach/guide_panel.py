@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QProgressBar, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
 from workbench.controller.teach.guide import Guide
 from workbench.controller.teach.sketch import example_shapes, sketch_of
@@ -10,8 +10,9 @@ from workbench.core.scheme import Scheme
 from workbench.ui import theme
 from workbench.ui.drawing import marks
 from workbench.ui.drawing.viewport import Viewport
-from workbench.ui.photo_view import PhotoView, Pointer, Tool
-from workbench.ui.widgets import column, label, row
+from workbench.ui.photo_view import PhotoView
+from workbench.ui.tool import Pointer, Tool
+from workbench.ui.widgets import column, label, row, thin_bar
 from workbench.ui.window import Window
 
 IDLE = "Asks for a face's points one after the other, with their names and a diagram."
@@ -75,8 +76,7 @@ class GuidePanel(QWidget):
         self.name.setStyleSheet("font-size: 15pt")
         self.contour, self.note = label(role="muted", wrap=True), label(role="muted", wrap=True)
         self.diagram = Diagram(guide, window.session.document.scheme)
-        self._bar = QProgressBar(textVisible=False)
-        self._bar.setProperty("role", "thin")
+        self._bar = thin_bar()
         self._back, skip, stop, start = map(QPushButton, ("Back", "Skip", "Stop", "Start"))
         self._back.clicked.connect(guide.back)
         skip.clicked.connect(guide.skip)

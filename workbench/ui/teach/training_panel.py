@@ -10,6 +10,7 @@ from workbench.controller.teach.lesson import Lesson
 from workbench.controller.teach.teacher import Result, Teacher
 from workbench.core.model_info import ModelInfo
 from workbench.io.models import bundled_models
+from workbench.io.text import counted
 from workbench.ui.file_dialogs import ask_file
 from workbench.ui.panels.inquiry_bar import InquiryBar
 from workbench.ui.widgets import busy_cursor, column, label, menu_text, picker, reporting, row
@@ -86,8 +87,8 @@ class TrainingPanel(QWidget):
 
     def _show_result(self, result: Result) -> None:
         info, before = result.lesson.model.info, result.lesson.error_before
-        after, faces = info.cross_validated_error, "face" if info.face_count == 1 else "faces"
-        self.headline.setText(f"{Path(result.path).stem} learned from {info.face_count:,} {faces}")
+        after, faces = info.cross_validated_error, counted(info.face_count, "face")
+        self.headline.setText(f"{Path(result.path).stem} learned from {faces}")
         for shown, error in ((self.before, before), (self.after, after)):
             shown.setText("–" if error is None else f"{error:.2f}%")
         self.remark.setText(" ".join(_remarks(result.lesson)))
