@@ -196,7 +196,7 @@ def test_a_views_truth_stays_on_its_pixels(rng, mirrored):
     sample = Sample(Pyramid(image), points, np.ones(4, bool), np.ones(4, bool), 0)
     data = TrainingSet(scheme, Frame(160, 160, (48.0, 40.0), 64.0), (sample,), ())
 
-    view = View(data, sample, mirrored, Variation(anchor_error=2, bend=5), rng)
+    view = View(data, sample, mirrored, Variation(anchor_error=2, bend=5, stretch=1.2), rng)
 
     assert np.allclose(
         center_of_mass(view.planes()[0])[::-1], view.truth[3 if mirrored else 2], atol=0.1

@@ -17,6 +17,7 @@ class Variety:
     anchor_errors: tuple[float, ...]  # each view draws one
     bend: float
     damage: float
+    stretch: float = 0.0  # the usual size of the log of a view's stretch
 
 
 class ViewBank:
@@ -43,9 +44,10 @@ class ViewBank:
         rng = np.random.default_rng([self._seed, self._pass, number])
         lap, place = divmod(number, len(self._order))
         variety = self._variety
-        variation = Variation(
-            float(rng.choice(variety.anchor_errors)), variety.bend, variety.damage
-        )
+        anchor_error, stretch = float(rng.choice(variety.anchor_errors)), 1.0
+        if variety.stretch:
+            stretch = float(np.exp(np.clip(rng.laplace(0.02, variety.stretch), -0.2, 0.35)))
+        variation = Variation(anchor_error, variety.bend, variety.damage, stretch)
         mirrored = self.data.scheme.mirror is not None and (lap + place) % 2 == 1
         view = View(self.data, self.data.samples[self._order[place]], mirrored, variation, rng)
         if self.keeps_views:

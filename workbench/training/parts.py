@@ -23,14 +23,24 @@ from workbench.training.presets import (
     REGRESSION_STEPS_FOR_MANY,
     Preset,
 )
-from workbench.training.regression import RegressionSize
+from workbench.training.regression import FACES_FOR_A_NETWORK, RegressionSize
 from workbench.training.rehearsal import Folded, Rehearsal
 from workbench.training.samples import TrainingSet
 from workbench.training.shapes import train_shape_model
 
 SHAPE_MODES = 70
+# The most that the log of a face's height, in eye distances, varies among frontal portraits.
+FRONTAL_HEIGHT_SPREAD = 0.065
 # How far a person's drag or the locator leaves the anchors; each view draws one.
 ANCHOR_ERRORS = (0.3, 0.3, 0.3, 0.6, 1.2, 1.2, 2.5)
+
+
+def _stretch_for(data: TrainingSet) -> float:
+    """A small set with turned heads has too few of them, so its faces are stretched to look so."""
+    if not data.scheme.face or len(data.samples) >= FACES_FOR_A_NETWORK:
+        return 0.0
+    spread = float(np.log(data.shapes()[..., 1].std(axis=1) + 1e-6).std())
+    return spread if spread > FRONTAL_HEIGHT_SPREAD else 0.0
 
 
 class Parts:
@@ -50,7 +60,8 @@ class Parts:
         self.regression_steps = REGRESSION_STEPS_AFTER_BASE if has_base else own_steps
         steps = tuple({*self.regression_steps, *preset.filter_steps, *dict(preset.aam.scales)})
         bend = float(np.interp(count, (100, 2000), (4.0, 2.0)))
-        self.bank = ViewBank(data, views, Variety(ANCHOR_ERRORS, bend, 0.1), steps, self._seed())
+        variety = Variety(ANCHOR_ERRORS, bend, 0.1, 0.0 if has_base else _stretch_for(data))
+        self.bank = ViewBank(data, views, variety, steps, self._seed())
         self.regression_size = RegressionSize.for_faces(count)
         self._filters: dict[float, Folded[FilterExperts]] = {}
 

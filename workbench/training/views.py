@@ -18,6 +18,7 @@ class Variation:
     anchor_error: float = 0.0  # standard deviation of each coordinate, in frame pixels
     bend: float = 0.0  # typical size of a smooth warp, in frame pixels
     damage: float = 0.0  # the chance of each of blur, noise, lost colour and a cover
+    stretch: float = 1.0  # of the height: a turned head is taller for its eye distance
 
 
 PLAIN = Variation()
@@ -55,7 +56,9 @@ class View(Features):
         self._phases = rng.uniform(0, 2 * np.pi, (2, 2, WAVES)).astype(np.float32)
         at_anchors = np.stack(self._waves(*target.T), axis=1)
         self._hold = Similarity.between(target, target - at_anchors)
+        self._stretch, self._eye_line = variation.stretch, frame.left_anchor[1]
         self.truth = self._unbend(placed.inverse(points))
+        self.truth[:, 1] += (self._stretch - 1) * (self.truth[:, 1] - self._eye_line)
 
     def _waves(self, x: Floats, y: Floats) -> list[Floats]:
         """The shifts in x and in y: each a sum of waves in x times waves in y."""
@@ -79,6 +82,7 @@ class View(Features):
         return found
 
     def in_image(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        y = y + (1 / self._stretch - 1) * (y - self._eye_line)
         x, y = super().in_image(*self._bent(x, y))
         return self._flip * x, y
 
