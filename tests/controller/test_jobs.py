@@ -128,3 +128,16 @@ def test_undo_stops_fit_all(session):
     session.fit_all.start()
     session.document.undo()
     assert (session.fit_all.running, session.document.undo_text) == (False, None)
+
+
+def test_fit_all_goes_on_when_the_project_moves_with_its_model(session, model, tmp_path, qtbot):
+    session.models.use(first := session.models.keep(model))
+    session.wait()
+    session.fit_all.start()
+    session.projects.save_as(tmp_path / "moved.lmproj")
+    assert session.models.current != str(first) and session.fit_all.running
+    qtbot.waitUntil(lambda: not session.fit_all.running, timeout=PATIENCE)
+    assert session.fit_all.done == 3 and session.document.undo_text == "Fit all"
+    session.fit_all.start()
+    session.models.set_method("hough")
+    assert not session.fit_all.running

@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
 from workbench.controller import photos as photo_cache
+from workbench.controller import thumbnails
 from workbench.controller.projects import UnsavedEditsError
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import LabelledImage, LabelSet, Source, Status
@@ -192,7 +193,7 @@ def test_adding_and_removing_photos_is_undone_despite_faces_found_meanwhile(sess
 
 def test_the_caches_are_bounded(new_session, photos, monkeypatch):
     monkeypatch.setattr(photo_cache, "CACHED_PHOTOS", 2)
-    monkeypatch.setattr(photo_cache, "CACHED_THUMBNAILS", 2)
+    monkeypatch.setattr(thumbnails, "CACHED_THUMBNAILS", 2)
     Image.new("L", (200, 100)).save(photos[0])
     for path in photos[1:]:
         shutil.copy(photos[0], path)

@@ -34,6 +34,7 @@ class FitAll(QObject):
         self._live, self._links = live, links
         self._jobs: list[Job] = []
         self._step: Step | None = None
+        self._begun_with: object = None
         self._tasks: dict[int, Task] = {}  # those whose result is still wanted
         self._arrived: list[Outcome] = []
         self._faults: list[str] = []
@@ -41,7 +42,7 @@ class FitAll(QObject):
         self._timer = QTimer(self, interval=STORE_EVERY_MS)
         self._timer.timeout.connect(self._store)
         document.history_changed.connect(self._follow_history)
-        models.changed.connect(self._abandon)
+        models.changed.connect(self._follow_models)
 
     @property
     def running(self) -> bool:
@@ -64,7 +65,7 @@ class FitAll(QObject):
             self.finished.emit([])
             return
         self._tasks = {task.image: task for task in tasks}
-        self._step = Step("Fit all")
+        self._step, self._begun_with = Step("Fit all"), self._way_of_fitting()
         document.history.push(self._step)
         recipe, count = Recipe(model, fitter.method, fitter.settings, True), _processes(len(tasks))
         self._jobs = [Job(fit_photos, recipe, tasks[first::count]) for first in range(count)]
@@ -115,6 +116,15 @@ class FitAll(QObject):
         elif history.done[-1] is not self._step:
             for image in history.done[-1].changes:
                 self._tasks.pop(image, None)
+
+    def _way_of_fitting(self) -> object:
+        """Without the model's path, which changes when the project is saved under a name."""
+        fitter = self._models.fitter
+        return fitter and (fitter.model.info, fitter.method, fitter.settings, self._document.scheme)
+
+    def _follow_models(self) -> None:
+        if self._way_of_fitting() != self._begun_with:
+            self._abandon()
 
     def _end_if_done(self) -> None:
         if not any(job.running for job in self._jobs):

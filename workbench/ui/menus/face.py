@@ -78,7 +78,7 @@ def _add_faces(window: Window) -> None:
         window.canvas.ask_for_anchors,
         icon="account-plus-outline",
         keys="A",
-        tip="Click its two eyes",
+        tip="Click its two anchors: usually the eyes",
         toolbar="fit",
         enabled=lambda: session.photos.current and session.document.scheme.has_anchors,
     )
