@@ -10,9 +10,6 @@ from workbench.core.spread import Conditional, Estimate, Spread
 from workbench.core.stage import Proposal, Scene, Stage
 from workbench.core.trace import Step
 
-# A pin's variance between stages, in variances of that point's final error.
-PIN_LOOSENESS = 3.0
-
 
 @dataclass(frozen=True, eq=False)
 class Link:
@@ -33,24 +30,26 @@ class Method:
     start_spread: Spread
     links: tuple[Link, ...]
     error_scale: float = 1.0  # real error over the judge's estimate, on held-out faces
+    # A pin's variance between stages, in variances of that point's final error.
+    pin_looseness: float = 3.0
 
     def run(self, scene: Scene, trace: list[Step] | None = None) -> Estimate:
         """The final estimate, in the frame. Steps are added to `trace` if there is one.
 
         Each stage starts from points that honour the pins exactly. But a person pins a point that
-        the image misleads about, and early stages would spread that over the whole face. So what
-        is carried from stage to stage takes the pins loosely.
+        the image misleads about, and covariances from few faces spread that over the whole face.
+        So what is carried from stage to stage can take the pins loosely.
         """
-        exact, has_pins = scene.measured, len(scene.measured.pinned) > 0
-        if has_pins and self.links:
-            loose = exact.loosened(PIN_LOOSENESS * self.links[-1].spread.variances)
+        exact = scene.measured
+        is_loose = bool(len(exact.pinned) and self.pin_looseness and self.links)
+        if is_loose:
+            loose = exact.loosened(self.pin_looseness * self.links[-1].spread.variances)
             scene = replace(scene, measured=loose)
 
         def arrive(spread: Spread, given: Conditional, points: Floats) -> tuple[Estimate, Floats]:
             estimate = given.estimate(points)
-            return estimate, spread.given(scene.measured).move(
-                points
-            ) if has_pins else estimate.points
+            carried = spread.given(scene.measured).move(points) if is_loose else estimate.points
+            return estimate, carried
 
         estimate, carried = arrive(self.start_spread, self.start_spread.given(exact), self.start)
         if trace is not None:

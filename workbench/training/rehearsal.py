@@ -23,6 +23,8 @@ Folded: TypeAlias = Mapping[int | None, T]
 
 MOST_VIEWS = 500
 LEAST_VIEWS = 12
+# Numbers of training faces, and the looseness of pins that suits each.
+PIN_LOOSENESS = ((150, 1000), (3.0, 0.0))
 TRUST_CHOICES = np.linspace(0, 1, 21)
 
 
@@ -132,7 +134,8 @@ class Draft:
 
     def method(self, fold: int | None = None) -> Method:
         links = tuple(link[fold] for link in self._links)
-        return Method(self._starts[fold], self._start_spread, links)
+        looseness = float(np.interp(len(self.rehearsal.data.samples), *PIN_LOOSENESS))
+        return Method(self._starts[fold], self._start_spread, links, pin_looseness=looseness)
 
     def add(
         self, title: str, stages: Folded[Stage], proposals: Sequence[Floats] | None = None
