@@ -86,7 +86,7 @@ def test_response_maps_match_a_plain_loop(features):
     )
     corners, pooled = rng.integers(-4, 30, (11, 2)), features.pooled(2.0)
 
-    maps = experts.respond(features, corners, 5)
+    maps = experts.respond(features, np.arange(11), corners, 5)
 
     for point, row, column in np.ndindex(maps.shape):
         xs = np.clip(corners[point, 0] + column + FILTER_OFFSETS, 0, pooled.shape[1] - 1)

@@ -66,6 +66,18 @@ def test_a_pin_stays_and_its_neighbours_follow(model, portrait, method):
     assert lengths(moved[36:48]).max() < 1
 
 
+@pytest.mark.parametrize("method", ["combined", "hough", "clm"])
+def test_a_fit_does_not_depend_on_the_fits_before_it(model, portrait, fit, method):
+    photo = Pyramid(portrait)
+    for away, hidden, width in [(9, (30,), 2.0), (-6, (), 4.0), (4, (), 4.0), (4, (), 4.0)]:
+        pins, settings = {8: fit.points[8] + away}, FitSettings(kernel_width=width)
+        warm, cold = (
+            model.fit(each, EYES, pins, method, hidden=hidden, settings=settings)
+            for each in (photo, portrait)
+        )
+        assert np.array_equal(warm.points, cold.points)
+
+
 def test_combined_runs_every_stage_in_order(fit):
     stages = list(dict.fromkeys(step.stage for step in fit.trace))
 

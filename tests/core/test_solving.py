@@ -82,7 +82,7 @@ def test_votes_follow_equation_10(shapes, width):
     anchors = np.array([[-20.0, -10.0], [44.0, -10.0]])
     positions = shapes.mean(axis=0)[:, None] + square_grid(np.linspace(-9, 9, 7))
 
-    votes = AnchorVotes(shapes, anchors).density(positions, width) - DENSITY_FLOOR
+    votes = AnchorVotes(shapes, anchors).density(np.arange(10), positions, width) - DENSITY_FLOOR
 
     for point, found in enumerate(votes):
         expected = np.zeros(49)

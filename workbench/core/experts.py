@@ -1,13 +1,14 @@
 """Local experts, which score each place by how much it looks like one point."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from workbench.core.arrays import Floats, Ints
-from workbench.core.features import CHANNELS, Features, windows
+from workbench.core.features import CHANNELS, Features
 
 FILTER_SIDE = 7
 # In steps, from the middle of a filter to each of its cells.
@@ -27,27 +28,29 @@ class FilterExperts:
     filters: Floats  # (n, FILTER_SIDE, FILTER_SIDE, CHANNELS)
     biases: Floats  # (n,)
 
-    def respond(self, features: Features, corners: Ints, side: int) -> Floats:
-        """(n, side, side) scores; [i, r, c] is for the position (corners[i] + (c, r)) * step."""
-        reach = int(FILTER_OFFSETS[-1])
-        wide = side + 2 * reach
-        area = windows(features.pooled(self.step), corners, np.arange(wide) - reach)
-        count = len(corners)
-        # Every filter cell against every cell of the area, then summed where they line up.
-        cells = self.filters.reshape(count, -1, CHANNELS)
-        response = np.empty((count, side, side), np.float32)
-        for point in range(0, count, 8):
-            some = slice(point, point + 8)
-            products = cells[some] @ area[some].reshape(-1, wide * wide, CHANNELS).mT
-            by_point, by_cell, item = products.strides
-            lined_up = np.lib.stride_tricks.as_strided(
-                products,
-                (len(products), FILTER_SIDE, FILTER_SIDE, (side - 1) * wide + side),
-                (by_point, FILTER_SIDE * by_cell + 2 * wide * item, by_cell + 2 * item, item),
-                writeable=False,
-            ).sum(axis=(1, 2))
-            response[some] = sliding_window_view(lined_up, side, axis=1)[:, ::wide]
-        return response + self.biases[:, None, None].astype(np.float32)
+    def respond(self, features: Features, points: Ints, corners: Ints, side: int) -> Floats:
+        """(k, side, side) scores of k points; [i, r, c] is for (corners[i] + (c, r)) * step."""
+        reach, count = int(FILTER_OFFSETS[-1]), len(points)
+        pooled, half = features.pooled(self.step), (side + 1) // 2
+        # Even rows first, then odd ones: a filter's column of cells is then one run of numbers.
+        rows = 2 * np.arange(half + reach) + np.arange(2)[:, None] - reach
+        x = np.clip(corners[:, :1] + np.arange(side + 2 * reach) - reach, 0, pooled.shape[1] - 1)
+        y = np.clip(corners[:, 1, None, None] + rows, 0, pooled.shape[0] - 1)
+        at = y[:, :, None] * pooled.shape[1] + x[:, None, :, None]
+        area = pooled.reshape(-1, CHANNELS).take(at, axis=0).reshape(*at.shape[:3], -1)
+        runs = sliding_window_view(area, FILTER_SIDE * CHANNELS, axis=3)[:, :, :, ::CHANNELS]
+        # Each column of the filter against every column of the area; then summed where they meet.
+        products = runs.transpose(0, 3, 1, 2, 4) @ self._columns[points, None, None]
+        response = np.empty((count, half, 2, side), np.float32)
+        response[:] = self.biases[points, None, None, None]
+        for column in range(FILTER_SIDE):
+            response += products[..., 2 * column : 2 * column + side, column]
+        return response.reshape(count, 2 * half, side)[:, :side]
+
+    @cached_property
+    def _columns(self) -> Floats:
+        """(n, FILTER_SIDE * CHANNELS, FILTER_SIDE): each filter, column by column."""
+        return self.filters.transpose(0, 1, 3, 2).reshape(len(self.filters), -1, FILTER_SIDE)
 
     def score(self, features: Features, points: Floats) -> Floats:
         """(n,) the response exactly at each of the (n, 2) points."""
@@ -87,16 +90,17 @@ class SvmExperts:
         kernel -= self.gamma * np.vecdot(patches, patches)[:, None]
         return np.asarray(np.exp(kernel, out=kernel) @ self.duals[point] + self.biases[point])
 
-    def respond(self, features: Features, corners: Ints, side: int) -> Floats:
-        """(n, side, side) probabilities, laid out as `FilterExperts.respond` does."""
+    def respond(self, features: Features, points: Ints, corners: Ints, side: int) -> Floats:
+        """(k, side, side) probabilities, laid out as `FilterExperts.respond` does."""
         wide = side + self.patch_side - 1
         grid = corners[:, None] + square_grid(np.arange(wide) - self.patch_side // 2)
         areas = features.greys(grid * self.step, self.step).reshape(-1, wide, wide)
         response = np.empty((len(corners), side * side), np.float32)
-        for point, (area, (a, b)) in enumerate(zip(areas, self.calibration, strict=True)):
+        for row, (point, area) in enumerate(zip(points, areas, strict=True)):
+            a, b = self.calibration[point]
             patches = sliding_window_view(area, (self.patch_side,) * 2).reshape(side * side, -1)
             odds = a * self.decide(point, standardised(patches)) + b
-            response[point] = 1 / (1 + np.exp(np.clip(odds, -30, 30)))
+            response[row] = 1 / (1 + np.exp(np.clip(odds, -30, 30)))
         return response.reshape(-1, side, side)
 
     @staticmethod

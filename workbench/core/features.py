@@ -1,6 +1,7 @@
 """The face's own frame, and the channels that the stages read in it."""
 
 import weakref
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -128,6 +129,7 @@ class Features:
         self.frame = frame
         self.to_image = Similarity.between(frame.anchors, anchors)
         self._pooled: dict[float, Floats] = {}
+        self.latest_maps: dict[Hashable, tuple[Ints, Floats]] = {}  # see `Scene.by_window`
         self._inner: dict[tuple[Frame, bytes], Features] = {}
 
     def within(self, frame: Frame, anchors: Floats) -> "Features":
@@ -211,12 +213,3 @@ class _Nested(Features):
     def in_image(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
         moved: tuple[Floats, Floats] = self._outer.in_image(*self._to_outer.move(x, y))
         return moved
-
-
-def windows(pooled: Floats, corners: Ints, offsets: Ints) -> Floats:
-    """(..., k, k, CHANNELS) cells at k offsets from (..., 2) corners given as (column, row)."""
-    rows, columns = pooled.shape[:2]
-    x = np.clip(corners[..., 0, None] + offsets, 0, columns - 1)
-    y = np.clip(corners[..., 1, None] + offsets, 0, rows - 1)
-    at = y[..., :, None] * columns + x[..., None, :]
-    return np.asarray(pooled.reshape(rows * columns, -1).take(at, axis=0))

@@ -41,7 +41,11 @@ class Search:
 
     def respond(self, scene: Scene, corners: Ints) -> Floats:
         """(n, m) responses, flat for a hidden point."""
-        response = self.experts.respond(scene.features, corners, self.side)
+        response = scene.by_window(
+            self,
+            corners,
+            lambda some: self.experts.respond(scene.features, some, corners[some], self.side),
+        )
         response[scene.hidden] = 0
         return response.reshape(len(corners), -1)
 
@@ -88,7 +92,12 @@ class Voters:
         """(n, m) voting maps with their peaks at 1."""
         step = search.experts.step
         positions = (corners * step).astype(np.float32)[:, None] + search.grid
-        logs = np.log(self.anchors.density(positions, scene.settings.kernel_width))
+        width = scene.settings.kernel_width
+        logs = scene.by_window(
+            (self, width),
+            corners,
+            lambda some: np.log(self.anchors.density(some, positions[some], width)),
+        )
         pins = estimate.points[scene.measured.pinned]
         if self.points_are_placed or len(pins):
             # A stage can be far wrong, so its vote is widened. A pin's vote needs less of that.

@@ -57,7 +57,10 @@ class Method:
         for link in self.links:
             if link.stage.kind in scene.settings.skip:
                 continue
-            given, proposals = link.spread.given(exact), list(link.stage.run(scene, estimate))
+            # A stage that is not trusted at all runs only to be looked at.
+            is_needed = trace is not None or link.trust.any()
+            proposals = list(link.stage.run(scene, estimate)) if is_needed else [Proposal(carried)]
+            given = link.spread.given(exact)
             if trace is not None:
                 trace.extend(_steps(scene, link, carried, given, proposals))
             estimate, carried = arrive(

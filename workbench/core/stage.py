@@ -1,8 +1,10 @@
 """What a stage is: it reads the features and an estimate, and proposes better points."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Protocol
+
+import numpy as np
 
 from workbench.core.arrays import Array, Floats, Ints, Mask
 from workbench.core.features import Features
@@ -25,6 +27,23 @@ class Scene:
     measured: Measurements
     hidden: Mask  # (n,) points whose image evidence is ignored
     settings: FitSettings
+
+    def by_window(self, key: Hashable, corners: Ints, compute: Callable[[Ints], Floats]) -> Floats:
+        """(n, m) maps that depend on nothing but `key` and their (n, 2) windows.
+
+        `compute` makes those of the given points. While a pin is dragged most windows stay where
+        they are, so the previous fit's maps of them are used again.
+        """
+        if not len(self.measured.pinned):
+            return compute(np.arange(len(corners)))
+        if (latest := self.features.latest_maps.get(key)) is None:
+            values = compute(np.arange(len(corners)))
+        else:
+            values = latest[1].copy()
+            if len(moved := np.flatnonzero((corners != latest[0]).any(axis=1))):
+                values[moved] = compute(moved)
+        self.features.latest_maps[key] = (corners, values)
+        return values.copy()
 
     def maps(self, values: Floats, to_frame: Floats, indices: Ints | None) -> Maps:
         """Maps placed in the image, from their (k, 2, 3) places in the frame."""

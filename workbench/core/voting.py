@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from workbench.core.arrays import Floats
+from workbench.core.arrays import Floats, Ints
 from workbench.core.shape_model import invert_2x2
 from workbench.core.spread import Estimate
 
@@ -40,9 +40,9 @@ class AnchorVotes:
             np.float32
         )
 
-    def polar(self, positions: Floats) -> Floats:
-        """(n, m, 2) positions of each point to (distance or arc, anchor, n, m)."""
-        mean_distance, mean_angle = self._mean_polar
+    def polar(self, points: Ints, positions: Floats) -> Floats:
+        """(k, m, 2) positions of k points to (distance or arc, anchor, k, m)."""
+        mean_distance, mean_angle = (each[:, points] for each in self._mean_polar)
         anchors = self.anchors.astype(np.float32)[:, :, None, None]
         x = positions[..., 0].astype(np.float32) - anchors[:, 0]
         y = positions[..., 1].astype(np.float32) - anchors[:, 1]
@@ -57,7 +57,7 @@ class AnchorVotes:
     def _table(self, width: float) -> _Table:
         if (known := self._tables.get(width)) is not None:
             return known
-        samples = self.polar(self.exemplars.transpose(1, 0, 2))
+        samples = self.polar(np.arange(self.exemplars.shape[1]), self.exemplars.transpose(1, 0, 2))
         low = samples.min(axis=-1, keepdims=True) - 4 * width
         cell = (samples.max(axis=-1, keepdims=True) + 4 * width - low) / (TABLE_SIDE - 1)
         nodes = low + cell * np.arange(TABLE_SIDE, dtype=np.float32)
@@ -73,13 +73,14 @@ class AnchorVotes:
         table = self._tables[width] = _Table(low, cell, density)
         return table
 
-    def density(self, positions: Floats, width: float) -> Floats:
-        """(n, m): the mean of both anchors' votes at (n, m, 2) positions, at most about 1."""
+    def density(self, points: Ints, positions: Floats, width: float) -> Floats:
+        """(k, m): the mean of both anchors' votes at (k, m, 2) positions, at most about 1."""
         table = self._table(width)
-        place = np.clip((self.polar(positions) - table.low) / table.cell, 0, TABLE_SIDE - 1.001)
+        place = (self.polar(points, positions) - table.low[:, :, points]) / table.cell[:, :, points]
+        place = np.clip(place, 0, TABLE_SIDE - 1.001)
         corner = np.floor(place)
         down, right = place - corner
-        first = np.arange(2 * len(positions)).reshape(2, -1, 1) * TABLE_SIDE**2
+        first = np.stack([points, points + table.density.shape[1]])[..., None] * TABLE_SIDE**2
         at = first + (corner[0] * TABLE_SIDE + corner[1]).astype(np.intp)
         a, b, c, d = (table.density.take(at + by) for by in (0, 1, TABLE_SIDE, TABLE_SIDE + 1))
         top, bottom = a + (b - a) * right, c + (d - c) * right

@@ -13,7 +13,7 @@ from workbench.core.experts import (
     square_grid,
     standardised,
 )
-from workbench.core.features import CHANNELS, MIRRORED_CHANNELS, windows
+from workbench.core.features import CHANNELS, MIRRORED_CHANNELS
 from workbench.core.geometry import lengths
 from workbench.training.bank import ViewBank
 from workbench.training.rehearsal import Folded, Rehearsal
@@ -38,13 +38,22 @@ SVM_VIEWS = 300
 SVM_GAMMA, SVM_C = 1.0, 2.0
 
 
+def _windows(pooled: Floats, corners: Ints, offsets: Ints) -> Floats:
+    """(..., k, k, CHANNELS) cells at k offsets from (..., 2) corners given as (column, row)."""
+    rows, columns = pooled.shape[:2]
+    x = np.clip(corners[..., 0, None] + offsets, 0, columns - 1)
+    y = np.clip(corners[..., 1, None] + offsets, 0, rows - 1)
+    at = y[..., :, None] * columns + x[..., None, :]
+    return np.asarray(pooled.reshape(rows * columns, -1).take(at, axis=0))
+
+
 def _examples(view: View, points: Ints, step: float, rng: np.random.Generator) -> Floats:
     """(points, shifts, FILTER_SIZE + 2): cells, a constant and the target; 0 if not visible."""
     truth = view.truth[points, None] / step
     shifts = rng.standard_normal((len(points), len(SHIFT_SIZES), 2)) * SHIFT_SIZES[:, None]
     places = np.rint(truth + shifts).astype(np.intp)
     rows = np.ones((*places.shape[:2], FILTER_SIZE + 2), np.float32)
-    rows[..., :-2] = windows(view.pooled(step), places, FILTER_OFFSETS).reshape(
+    rows[..., :-2] = _windows(view.pooled(step), places, FILTER_OFFSETS).reshape(
         *places.shape[:2], -1
     )
     rows[..., -1] = np.exp(-0.5 * (lengths(places - truth) / TARGET_WIDTH) ** 2)

@@ -38,7 +38,8 @@ ARROWS = {
 }
 FINE_NUDGE = 0.2
 PAN_STEP = 40
-MOVE_MS = 25  # between the moves that are passed on while a fit runs
+# Each fit that arrives passes on the latest move; a slow fit holds one back at most this long.
+MOVE_MS = 60
 NOTHING_OPEN = (
     "Drop photos, a folder, label files or a project here,\nor open them from the File menu."
 )
