@@ -59,9 +59,19 @@ class Spread:
         """(n,) of each point's coordinates."""
         return np.asarray(np.diag(self.covariance).reshape(-1, 2).mean(axis=1))
 
-    def given(self, measured: Measurements) -> "Conditional":
-        cross = measured.applied_to(self.covariance)
-        among = measured.applied_to(cross.T) + np.diag(measured.variances.repeat(2))
-        gain, count = np.linalg.inv(among) @ cross, measured.weights.shape[1]
-        explained = gain.T.reshape(count, 2, -1) @ cross.T.reshape(count, 2, -1).mT
-        return Conditional(measured, gain, diagonal_blocks(self.covariance) - explained)
+    @cached_property
+    def _gains(self) -> dict[bytes, tuple[Floats, Floats]]:
+        """They depend on what is measured, not on where it is, and so last throughout a drag."""
+        return {}
+
+    def given(self, measured: Measurements) -> Conditional:
+        key = measured.weights.tobytes() + measured.variances.tobytes()
+        if (known := self._gains.get(key)) is None:
+            cross = measured.applied_to(self.covariance)
+            among = measured.applied_to(cross.T) + np.diag(measured.variances.repeat(2))
+            gain, count = np.linalg.inv(among) @ cross, measured.weights.shape[1]
+            explained = gain.T.reshape(count, 2, -1) @ cross.T.reshape(count, 2, -1).mT
+            if len(self._gains) > 3:
+                self._gains.clear()
+            known = self._gains[key] = (gain, diagonal_blocks(self.covariance) - explained)
+        return Conditional(measured, *known)
