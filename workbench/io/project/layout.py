@@ -38,6 +38,11 @@ CREATE TABLE faces (
 );
 """
 FACE_COLUMNS = "status, confidence, subject, extras, checksum, states, points, anchors, uncertainty"
+# Faces without a photo, and photos that are listed but cannot be looked up.
+STRAYS = """
+SELECT 1 FROM (SELECT image AS wanted FROM faces UNION ALL SELECT id + 0 FROM images)
+WHERE NOT EXISTS (SELECT 1 FROM images WHERE id = wanted)
+"""
 
 Row = tuple[Any, ...]
 

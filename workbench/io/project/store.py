@@ -247,8 +247,10 @@ class ProjectStore:
             kinds = set(self._db.execute("SELECT type FROM sqlite_master"))
             if kinds != {("table",), ("index",)}:
                 raise ValueError("its tables are not those of a project")
-            if self._db.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]:
+            if self._db.execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
                 raise sqlite3.DatabaseError("its pages do not fit together")
+            if self._db.execute(layout.STRAYS).fetchone():
+                raise sqlite3.DatabaseError("its faces and photos do not belong together")
             point_count = self.setup().scheme.size
             for row in self._db.execute(f"SELECT {layout.FACE_COLUMNS} FROM faces"):
                 layout.check_face_row(row, point_count)
