@@ -114,5 +114,6 @@ class Aam:
             "mesh_points": scene.features.to_image(self.mesh.vertices @ points),
             "mesh_triangles": self.mesh.triangles.copy(),
             "cost": np.array(costs),
+            "indices": self.indices.copy(),
         }
         return {name: scene.maps(pictures[name][None], place, None) for name in pictures}, arrays

@@ -37,7 +37,8 @@ class Align:
             covariances = np.where(is_inner, HOLD, UNKNOWN)[:, None, None] * np.eye(2)
             limit = scene.settings.shape_limit
             whole = self.shape.solve(whole, estimate.points, covariances, scene.measured, limit)
-        yield Proposal(np.where(is_inner[:, None], estimate.points, whole))
+        points = np.where(is_inner[:, None], estimate.points, whole)
+        yield Proposal(points, lambda: ({}, {"indices": self.outer.copy()}))
 
 
 @dataclass(frozen=True, eq=False)

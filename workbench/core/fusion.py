@@ -22,8 +22,8 @@ def search_region(log_votes: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Fused:
-    values: Floats  # the fused map
-    logs: Floats  # the log probability of each place that it stands for
+    values: Floats  # the fused map: how likely each place is, with the peak at 1
+    logs: Floats  # its log, up to a constant
     blind_logs: Floats  # what that would be without the image
 
 
@@ -41,10 +41,11 @@ class Fusion:
             return Fused(peak_at_one(logs), logs, log_votes)
         region = search_region(log_votes)
         if how == "none":
-            return Fused(response, self.response_sharpness * evidence + region, region)
+            logs = self.response_sharpness * evidence + region
+            return Fused(peak_at_one(logs), logs, region)
         count = voting.shape[1]
         from_votes = voting @ self.weights[:count] + self.weights[-1]
         fused = from_votes + response @ self.weights[count:-1]
         sharpness = self.ridge_sharpness
-        in_region = fused * np.exp(np.maximum(region, _LOWEST_LOG))
-        return Fused(in_region, sharpness * fused + region, sharpness * from_votes + region)
+        logs = sharpness * fused + region
+        return Fused(peak_at_one(logs), logs, sharpness * from_votes + region)

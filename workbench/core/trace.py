@@ -22,11 +22,12 @@ class Step:
 
     | stage | maps | arrays |
     | --- | --- | --- |
-    | anchors, regression, align, result | | |
+    | anchors, regression, result | | |
+    | align | | indices of the points that it places |
     | base | | base_points (m, 2) |
     | hough | voting, response, fused | |
     | clm | response | |
-    | aam | warped, reconstruction, residual | mesh_points, mesh_triangles, cost (so far) |
+    | aam | warped, reconstruction, residual | mesh_points, mesh_triangles, cost, indices |
     | asm | cost; V, H and E, or profile if 1-D | normals (k, 2), one for each cost map |
     """
 

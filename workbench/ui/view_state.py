@@ -168,4 +168,4 @@ def _remembered_options() -> Options:
 def mean_trust(step: Step) -> float:
     """Over the points that the stage fits; those that it leaves alone would say nothing."""
     owners = (maps.indices for maps in step.maps.values() if maps.indices is not None)
-    return float(step.trust[next(owners, slice(None))].mean())
+    return float(step.trust[next(owners, step.arrays.get("indices", slice(None)))].mean())
