@@ -22,8 +22,7 @@ def search_region(log_votes: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Fused:
-    values: Floats  # the fused map: how likely each place is, with the peak at 1
-    logs: Floats  # its log, up to a constant
+    logs: Floats  # the log probability of each place, up to a constant
     blind_logs: Floats  # what that would be without the image
 
 
@@ -38,14 +37,14 @@ class Fusion:
         log_votes = np.log(voting)
         if how == "product":
             logs = self.response_sharpness * evidence + log_votes
-            return Fused(peak_at_one(logs), logs, log_votes)
+            return Fused(logs, log_votes)
         region = search_region(log_votes)
         if how == "none":
             logs = self.response_sharpness * evidence + region
-            return Fused(peak_at_one(logs), logs, region)
+            return Fused(logs, region)
         count = voting.shape[1]
         from_votes = voting @ self.weights[:count] + self.weights[-1]
         fused = from_votes + response @ self.weights[count:-1]
         sharpness = self.ridge_sharpness
         logs = sharpness * fused + region
-        return Fused(peak_at_one(logs), logs, sharpness * from_votes + region)
+        return Fused(logs, sharpness * from_votes + region)

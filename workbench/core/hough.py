@@ -126,7 +126,7 @@ class HoughLevel:
     ) -> Iterator[Proposal]:
         evidence = self.search.experts.evidence(response)
         fused = self.fusion.fuse(voting, response, evidence, scene.settings.fusion)
-        maps = {"voting": voting, "response": response, "fused": fused.values}
+        maps = {"voting": voting, "response": response, "fused": peak_at_one(fused.logs)}
         return self.search.settle(scene, points, corners, fused, maps)
 
 
@@ -143,5 +143,5 @@ class ClmLevel:
         corners = self.search.corners(estimate.points)
         response = self.search.respond(scene, corners)
         logs = self.sharpness * self.search.experts.evidence(response)
-        alone = Fused(response, logs, np.zeros_like(logs))
+        alone = Fused(logs, np.zeros_like(logs))
         return self.search.settle(scene, estimate.points, corners, alone, {"response": response})

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from workbench.core.arrays import Floats
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import LabelSet
 from workbench.core.model import Model
@@ -75,19 +76,15 @@ def train_on(
     announce: Callable[[str], None],
 ) -> Model:
     keep_scratch_memory()
-    base = slimmed(options.base) if options.base and data.scheme.face else None
-    base_anchors = find_base_anchors(data, base) if base else None
-    if base_anchors is None:
-        base = None
+    anchored_base = _anchored_base(data, options.base)
+    base = anchored_base[0] if anchored_base else None
     locator = None
     if data.scheme.face and base is None:
         announce("Eye locator")
         locator = train_locator(data, rng)
 
     parts = Parts(data, PRESETS[options.preset], rng, announce, base is not None)
-    main, last_regression = combined(
-        parts, (base, base_anchors) if base and base_anchors is not None else None
-    )
+    main, last_regression = combined(parts, anchored_base)
     announce("Confidence")
     judges = train_judge(main, parts.filters(), last_regression, parts.shapes, rng)
     drafts = {DEFAULT_METHOD: main}
@@ -111,6 +108,15 @@ def train_on(
         locator,
         base,
     )
+
+
+def _anchored_base(data: TrainingSet, offered: Model | None) -> tuple[Model, Floats] | None:
+    """The base with its anchors in our frame; None where there is none that can help."""
+    if offered is None or not data.scheme.face:
+        return None
+    base = slimmed(offered)
+    anchors = find_base_anchors(data, base)
+    return None if anchors is None else (base, anchors)
 
 
 def _describe(
