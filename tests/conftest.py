@@ -16,6 +16,23 @@ def private_user_folders(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("WORKBENCH_HOME", str(tmp_path_factory.mktemp("home")))
 
 
+@pytest.fixture
+def ignoring_case(monkeypatch):
+    """Files answer to their names in any letter case, as on Windows and macOS."""
+    stat = os.stat
+
+    def any_case(path, **options):
+        if isinstance(path, str | Path):
+            found = Path(Path(path).absolute().anchor)
+            for part in Path(path).absolute().parts[1:]:
+                names = os.listdir(found) if os.access(found, os.X_OK) else []  # noqa: PTH208
+                found /= next((name for name in names if name.lower() == part.lower()), part)
+            path = found
+        return stat(path, **options)
+
+    monkeypatch.setattr(os, "stat", any_case)
+
+
 @pytest.fixture(scope="session")
 def real_data():
     folder = Path(os.environ.get("WORKBENCH_DATA", ROOT.parent / "shared" / "data"))

@@ -11,8 +11,8 @@ from numpy.testing import assert_allclose
 from PIL import Image
 
 import workbench
+from workbench.batch import tasks
 from workbench.cli.main import main
-from workbench.controller import unattended
 from workbench.core.labels import Face, LabelledImage, LabelSet, Source, Status
 from workbench.core.scheme import Scheme
 from workbench.io.formats import FORMATS, read_labels, write_labels
@@ -132,15 +132,15 @@ def test_force_replaces_a_table(folder, truth):
 
 
 def test_a_project_is_saved_as_it_goes_and_resumed(folder, tmp_path, monkeypatch):
-    project, fit_photo, asked = tmp_path / "study.lmproj", unattended.fit_photo, []
+    project, fit_photo, asked = tmp_path / "study.lmproj", tasks._fit_photo, []
 
-    def interrupted_once(recipe, task):
+    def interrupted_once(fitter, refit, task):
         asked.append(task.file.path.name)
         if len(asked) == 2:
             raise KeyboardInterrupt
-        return fit_photo(recipe, task)
+        return fit_photo(fitter, refit, task)
 
-    monkeypatch.setattr(unattended, "fit_photo", interrupted_once)
+    monkeypatch.setattr(tasks, "_fit_photo", interrupted_once)
     assert fit(folder, "-o", project) != 0
     assert [len(image.faces) for image in read_labels(project).images] == [1, 0]
     (folder / "a.jpg").rename(folder / "renamed.jpg")

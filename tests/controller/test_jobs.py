@@ -34,7 +34,7 @@ def dawdle(progress):
 
 def events_of(job):
     events = []
-    for name in ("progressed", "finished", "failed", "cancelled"):
+    for name in ("progressed", "produced", "failed"):
         getattr(job, name).connect(lambda *values, name=name: events.append((name, *values)))
     return events
 
@@ -44,7 +44,7 @@ def test_a_job_tells_its_progress_and_result_from_another_process(qtbot):
     with qtbot.waitSignal(job.ended, timeout=PATIENCE):
         job.start()
     progressed, (name, (total, process)) = events
-    assert (progressed, name, total) == (("progressed", "Adding", 0.5), "finished", 5)
+    assert (progressed, name, total) == (("progressed", "Adding", 0.5), "produced", 5)
     assert process != os.getpid()
 
 
@@ -62,9 +62,10 @@ def test_cancel_ends_the_process(qtbot):
     events = events_of(job := Job(dawdle))
     with qtbot.waitSignal(job.progressed, timeout=PATIENCE):
         job.start()
-    job.cancel()
+    with qtbot.waitSignal(job.ended):
+        job.cancel()
     qtbot.wait(10)
-    assert events[1:] == [("cancelled",)]
+    assert events[1:] == []
     assert set(multiprocessing.active_children()) <= others
 
 

@@ -1,6 +1,9 @@
+import pytest
 from PIL import Image
 
+from workbench.core.errors import WorkbenchError
 from workbench.io.folders import find_images
+from workbench.io.images import read_image
 
 
 def test_natural_order_with_subfolders_and_without_hidden_files(tmp_path):
@@ -24,3 +27,17 @@ def test_each_photo_once_even_through_a_loop_of_links(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     found = find_images([".", "a.jpg", "again/a.jpg", "absent.jpg"])
     assert found == [tmp_path / "a.jpg", tmp_path / "absent.jpg"]
+
+
+def test_a_path_typed_in_another_case_is_spelt_as_on_disk(tmp_path, ignoring_case):
+    (tmp_path / "Wings").mkdir()
+    (photo := tmp_path / "Wings" / "wing1.JPG").touch()
+    assert find_images([tmp_path / "wings" / "WING1.jpg", tmp_path]) == [photo]
+
+
+def test_a_raw_file_is_no_second_photo(tmp_path):
+    for name in ("a.jpg", "a.NEF", "a.thm", "b.dng"):
+        Image.new("RGB", (16, 12)).save(tmp_path / name, "TIFF")
+    assert [path.name for path in find_images([tmp_path])] == ["a.jpg", "b.dng"]
+    with pytest.raises(WorkbenchError, match=r"b\.dng: is a camera's raw file"):
+        read_image(tmp_path / "b.dng")

@@ -8,9 +8,10 @@ import pytest
 import tifffile
 from numpy.testing import assert_array_equal
 from PIL import Image, ImageOps
+from PIL.PngImagePlugin import PngInfo
 
 from workbench.core.errors import WorkbenchError
-from workbench.io.images import image_size, read_image, read_thumbnail
+from workbench.io.images import dropped_pages, image_size, read_image, read_thumbnail
 
 LOSSY = {"quality": 95}
 
@@ -155,3 +156,45 @@ def test_too_many_pixels_are_refused_from_the_header(tmp_path, side):
 def test_a_108_megapixel_photo_is_read(tmp_path):
     Image.new("L", (12_000, 9_000), 90).save(tmp_path / "a.jpg")
     assert read_thumbnail(tmp_path / "a.jpg", 120).shape == (90, 120)
+
+
+@pytest.mark.parametrize(
+    "kind", ["planar", "lzw", "white", "white 12", "white of 16", "preview", "hot"]
+)
+def test_tiff_layouts(tmp_path, face, kind):
+    grey, path = face[..., 1], tmp_path / "a.tif"
+    expected, deep = (face if kind in ("planar", "lzw") else grey), np.uint16(257)
+    if kind == "planar":
+        tifffile.imwrite(
+            path, np.moveaxis(face * deep, 2, 0), photometric="rgb", planarconfig="separate"
+        )
+    elif kind == "lzw":
+        tifffile.imwrite(path, face * deep, compression="lzw", predictor=True)
+    elif kind.startswith("white"):
+        twelve = (grey * (4095 / 255)).round().astype(np.uint16)
+        stored = {"white": ~(grey * deep), "white 12": 4095 - twelve, "white of 16": ~twelve}[kind]
+        tifffile.imwrite(path, stored, photometric="miniswhite")
+    elif kind == "preview":
+        tifffile.imwrite(path, grey[::8, ::8], subfiletype=1)
+        tifffile.imwrite(path, grey, append=True)
+    else:
+        stored, expected = (grey * (1023 / 255)).round().astype(np.uint16), grey.copy()
+        stored[0, 0], expected[0, 0] = 65535, 255
+        tifffile.imwrite(path, stored)
+    assert np.abs(read_image(path).astype(int) - expected).max() <= 1
+    assert dropped_pages(path) is None
+
+
+def test_further_pages_are_mentioned(tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", np.zeros((5, 8, 8), np.uint8), photometric="minisblack")
+    assert dropped_pages(tmp_path / "a.tif") == "Only the first of its 5 pages is read."
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "webp", "png", "tif"])
+def test_xmp_turns_no_photo(tmp_path, suffix):
+    xmp, text = b'<rdf:Description tiff:Orientation="6"/>', PngInfo()
+    text.add_itxt("XML:com.adobe.xmp", xmp.decode())
+    Image.new("RGB", (40, 20)).save(
+        tmp_path / f"a.{suffix}", xmp=xmp, pnginfo=text, tiffinfo={700: xmp}
+    )
+    assert read_image(tmp_path / f"a.{suffix}").shape == (20, 40, 3)

@@ -1,4 +1,5 @@
 import shutil
+import time
 from collections import Counter
 from dataclasses import replace
 from functools import partial
@@ -9,14 +10,22 @@ from PIL import Image
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QTextDocument
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QComboBox, QLabel, QMenu, QMessageBox
+from PySide6.QtWidgets import (
+    QApplication,
+    QComboBox,
+    QLabel,
+    QMenu,
+    QMessageBox,
+    QProgressDialog,
+    QPushButton,
+)
 
 from workbench.controller.projects import default_setup
 from workbench.core.labels import Status
 from workbench.io.models import save_model
 from workbench.io.project.records import ImageFile, ImageLabels
 from workbench.io.project.store import ProjectStore, SaveError
-from workbench.ui import theme
+from workbench.ui import opening, theme
 from workbench.ui.menus.help import ShortcutSheet
 from workbench.ui.panels.photo_list import PhotoList
 from workbench.ui.panels.photo_rows import describe
@@ -337,3 +346,25 @@ def test_no_two_commands_share_a_key_and_the_sheet_lists_them_all(user):
     listed = {label.text() for label in user.window.findChild(ShortcutSheet).findChildren(QLabel)}
     native = actions[0].shortcut().SequenceFormat.NativeText
     assert {action.shortcut().toString(native) for action in actions} <= listed
+
+
+def test_a_folder_with_two_projects_asks_which(start, tmp_path, portrait_path):
+    first = start(shutil.copy(portrait_path, tmp_path / "a.jpg"))
+    first.session.projects.save_as(tmp_path / "study.lmproj")
+    shutil.copy(tmp_path / "study.lmproj", tmp_path / "backup.lmproj")
+    user = start(tmp_path)
+    user.push("study")
+    assert user.session.projects.path == tmp_path / "study.lmproj"
+
+
+def test_a_slow_folder_is_read_beside_a_live_window_and_can_be_stopped(user, tmp_path, monkeypatch):
+    def endless(paths, progress):
+        for _ in range(6000):
+            progress(0.5)
+            time.sleep(0.005)
+
+    monkeypatch.setattr(opening, "gather_to_open", endless)
+    before = user.session.document.storage
+    user.will_answer(lambda dialog: dialog.findChild(QPushButton).click(), QProgressDialog)
+    user.window.opening.open([tmp_path])
+    assert (user.session.document.storage, user.messages()) == (before, [])

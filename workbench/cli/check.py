@@ -10,9 +10,10 @@ from workbench.cli.common import (
     LabelsArgument,
     SchemeOption,
     check_output,
+    label_files_in,
     model_named,
-    note_changed_photos,
     progress_bar,
+    read_input,
     scheme_named,
     wrong_call,
 )
@@ -43,16 +44,14 @@ def check(
     """List likely labelling mistakes, the most suspect face first."""
     from workbench.evaluation.mistakes.finder import find_mistakes
     from workbench.evaluation.model_choice import bundled_model_for
-    from workbench.io.formats import read_labels
     from workbench.io.formats.matching import in_scheme
 
     if output:
         if output.suffix.lower() != ".csv":
             wrong_call(f"{output}: the ranking is a table, whose name ends in .csv")
-        check_output(output, force, labels)
+        check_output(output, force, *label_files_in(labels))
     faults = Faults()
-    faces = read_labels(labels, scheme=scheme_named(scheme), on_error=faults)
-    note_changed_photos(faces)
+    faces = read_input(labels, faults, scheme=scheme_named(scheme), shapes_only=True)
     if model is None:
         witness = bundled_model_for(faces.scheme) if faces.scheme.face else None
     else:

@@ -3,8 +3,9 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NoReturn
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 from rich.console import Console
@@ -50,6 +51,10 @@ def warn(message: str) -> None:
     typer.echo(message, err=True)
 
 
+def note(message: str) -> None:
+    warn(f"Note: {message}")
+
+
 def wrong_call(message: str) -> NoReturn:
     warn(f"Error: {message}")
     raise typer.Exit(WRONG_CALL)
@@ -85,6 +90,16 @@ def check_output(file: Path, force: bool, *inputs: Path) -> None:
             wrong_call(f"{file} exists; add --force to replace it")
 
 
+def label_files_in(path: Path) -> list[Path]:
+    """The file itself, or all label files and projects of a folder."""
+    from workbench.io.formats import folder_contents
+
+    if not path.is_dir():
+        return [path]
+    contents = folder_contents(path)
+    return [*chain(*contents.labels.values()), *contents.projects]
+
+
 def require_writable(path: Path) -> None:
     """Folders that are lacking can be made when it is written."""
     try:
@@ -96,12 +111,16 @@ def require_writable(path: Path) -> None:
         wrong_call(f"{path} cannot be written in {folder}")
 
 
-def note_changed_photos(labels: "LabelSet") -> None:
+def read_input(path: Path, faults: Faults, **options: Any) -> "LabelSet":
+    """With all that a person should hear of it. `options` are those of `read_labels`."""
+    from workbench.io.formats import read_labels
     from workbench.io.project.records import ProjectImage
 
+    labels = read_labels(path, on_error=faults, on_note=note, **options)
     for image in labels.images:
         if isinstance(image, ProjectImage) and image.photo_changed and image.faces:
-            warn(f"Note: {image.path} has changed since it was labelled; its points may not fit")
+            note(f"{image.path} has changed since it was labelled; its points may not fit")
+    return labels
 
 
 def progress_bars() -> Progress:

@@ -1,8 +1,7 @@
 """`workbench convert`: labels from one format to another."""
 
-from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -11,10 +10,10 @@ from workbench.cli.common import (
     Faults,
     SchemeOption,
     check_output,
-    note_changed_photos,
+    note,
+    read_input,
     require_writable,
     scheme_named,
-    warn,
     wrong_call,
 )
 from workbench.core.errors import WorkbenchError
@@ -22,19 +21,10 @@ from workbench.io import formats
 from workbench.io.errors import OutputExistsError
 from workbench.io.formats import FORMATS, Convention
 from workbench.io.formats.base import DEFAULT_CROP_SIDE
+from workbench.io.formats.conventions import SWITCHES
 from workbench.io.formats.recognition import named_format
 from workbench.io.text import counted
 
-_SWITCHES: dict[str, dict[str, Any]] = {
-    "from-0": {"origin": 0.0},
-    "from-1": {"origin": 1.0},
-    "from-corner": {"origin": 0.5},
-    "y-up": {"y_up": True},
-    "y-down": {"y_up": False},
-    "xy": {"y_first": False},
-    "yx": {"y_first": True},
-    "unrotated": {"unrotated": True},
-}
 _READ = ", ".join(name for name, format in FORMATS.items() if format.read)
 _WRITTEN = ", ".join(name for name, format in FORMATS.items() if format.plan)
 
@@ -60,7 +50,7 @@ def convert(
         str,
         Option(
             metavar="WORD,WORD",
-            help=f"Where IN departs from its format's usual coordinates: {', '.join(_SWITCHES)}.",
+            help=f"Where IN departs from its format's usual coordinates: {', '.join(SWITCHES)}.",
         ),
     ] = "",
     write_as: Annotated[str, Option(metavar="WORD,WORD", help="The same for OUT.")] = "",
@@ -86,15 +76,24 @@ def convert(
     read = named_format(source_format) if source_format else formats.format_of(source)
     reading, writing = _switched(read.convention, read_as), _switched(written.convention, write_as)
     require_writable(target)
+    inputs = formats.source_files(source, read)
     if target.is_file() or not written.per_image:
-        check_output(target, force, source)
+        check_output(target, force, *inputs)
     wanted, faults = scheme_named(scheme), Faults()
-    labels = formats.read_labels(
-        source, read, wanted, convention=reading, photo_folder=images, on_error=faults
+    # Where y points up on both sides, the photos' heights cancel out.
+    shapes_only = reading.y_up and writing.y_up
+    labels = read_input(
+        source,
+        faults,
+        format=read,
+        scheme=wanted,
+        convention=reading if read_as else None,
+        photo_folder=images,
+        shapes_only=shapes_only,
     )
-    note_changed_photos(labels)
-    if faults.count and next(labels.faces(), None) is None:
-        raise WorkbenchError(f"{source}: no face could be read")
+    if faults.count and not labels.face_count:
+        hint = " Name the photos' folder with --images, or keep the numbers with --read-as y-down."
+        raise WorkbenchError(f"{source}: no face could be read.{hint * reading.y_up}")
     if approved_only:
         labels = formats.approved_faces(labels)
         if not labels.images:
@@ -108,13 +107,15 @@ def convert(
             convention=writing,
             copy_photos=copy_photos,
             crop_side=crop_size,
+            keep=inputs,
+            shapes_only=shapes_only,
             on_error=faults,
         )
     except OutputExistsError as error:
         wrong_call(f"{error}; add --force to replace")
-    for note in notes:
-        warn(f"Note: {note}")
-    faces = counted(sum(len(image.faces) for image in labels.images), "face")
+    for sentence in notes:
+        note(sentence)
+    faces = counted(labels.face_count, "face")
     typer.echo(
         f"Read {faces} in {counted(len(labels.images), 'image')} ({read.name}, scheme "
         f"{labels.scheme.name}); wrote {target} ({written.name})."
@@ -124,7 +125,7 @@ def convert(
 
 def _switched(usual: Convention, words: str) -> Convention:
     for word in words.lower().replace(",", " ").split():
-        if word not in _SWITCHES:
-            wrong_call(f"{word!r} is no convention; choose from {', '.join(_SWITCHES)}")
-        usual = replace(usual, **_SWITCHES[word])
+        if word not in SWITCHES:
+            wrong_call(f"{word!r} is no convention; choose from {', '.join(SWITCHES)}")
+        usual = usual.switched(word)
     return usual

@@ -15,9 +15,10 @@ from workbench.cli.common import (
     Faults,
     LabelsArgument,
     check_output,
+    label_files_in,
     model_named,
-    note_changed_photos,
     progress_bar,
+    read_input,
     wrong_call,
 )
 from workbench.core.settings import DEFAULT_METHOD, METHODS
@@ -59,19 +60,18 @@ def evaluate(
     from workbench.evaluation import runner, wording
     from workbench.evaluation.model_choice import bundled_model_for
     from workbench.evaluation.summary import sections_of
-    from workbench.io.formats import read_labels
 
     if not (isfinite(threshold) and threshold > 0):
         wrong_call("--threshold is a number above 0")
     if report:
         from workbench.evaluation.report import REPORT_FILES, write_report
 
+        inputs = label_files_in(labels)
         for name in REPORT_FILES:
-            check_output(report / name, force, labels)
+            check_output(report / name, force, *inputs)
     faults = Faults()
     fitter = None if model is None else model_named(model)
-    truth = read_labels(labels, scheme=fitter.scheme if fitter else None, on_error=faults)
-    note_changed_photos(truth)
+    truth = read_input(labels, faults, scheme=fitter.scheme if fitter else None)
     fitter = fitter or bundled_model_for(truth.scheme)
     names = dict.fromkeys(name.strip().lower() for name in methods.split(",") if name.strip())
     trials = [

@@ -11,7 +11,9 @@ import typer
 from workbench.cli.common import (
     Faults,
     check_output,
+    label_files_in,
     model_named,
+    note,
     progress_bars,
     require_writable,
     warn,
@@ -22,9 +24,9 @@ from workbench.core.settings import DEFAULT_METHOD, METHODS
 from workbench.io.text import counted
 
 if TYPE_CHECKING:
-    from workbench.controller.batch import Outcome, Recipe, Task
-    from workbench.controller.fitting import Fitter
-    from workbench.controller.unattended import Starts
+    from workbench.batch.fitter import Fitter
+    from workbench.batch.outputs import Starts
+    from workbench.batch.tasks import Outcome, Recipe, Task
     from workbench.io.formats import Format
     from workbench.io.project.records import Setup
 
@@ -61,15 +63,17 @@ def fit(
     ] = False,
 ) -> None:
     """Find the faces in photos and fit their landmarks."""
-    from workbench.controller.batch import Recipe
-    from workbench.controller.unattended import Collection, GrowingProject
+    from workbench.batch.outputs import Collection, GrowingProject
+    from workbench.batch.tasks import Recipe
     from workbench.io.files import make_folder
     from workbench.io.formats import output_format, write_labels
     from workbench.io.formats.layouts import names_a_file
     from workbench.io.project.store import ProjectStore
 
     format, faults = output_format(output, to), Faults()
-    _check_output(output, format, force, [*inputs, anchors_from] if anchors_from else inputs)
+    kept = [path for path in inputs if path.is_file()]
+    kept += label_files_in(anchors_from) if anchors_from and anchors_from.exists() else []
+    _check_output(output, format, force, kept)
     stored = None
     if format.name == "project" and output.exists():
         with closing(ProjectStore.open(output)) as store:
@@ -101,10 +105,10 @@ def fit(
         results = Collection(fitter.model.scheme)
         tasks = results.tasks(photos, starts)
         found = _run(recipe, _startable(tasks, fitter, starts, faults), jobs, results.take, faults)
-        for note in write_labels(
-            results.label_set(), output, format, replace=force, on_error=faults
+        for sentence in write_labels(
+            results.label_set(), output, format, replace=force, keep=kept, on_error=faults
         ):
-            warn(f"Note: {note}")
+            note(sentence)
     done = f"; {len(photos) - len(tasks)} were done already" if len(tasks) < len(photos) else ""
     typer.echo(f"{output}: fitted {counted(found, 'face')} in {counted(len(tasks), 'photo')}{done}")
     faults.exit_if_any()
@@ -113,14 +117,14 @@ def fit(
 def _check_output(output: Path, format: "Format", force: bool, inputs: Sequence[Path]) -> None:
     """Now, rather than after an hour of fitting."""
     from workbench.io.folders import has_image_suffix
-    from workbench.io.formats import find_label_files
+    from workbench.io.formats import folder_contents
 
     if has_image_suffix(output):
         wrong_call(f"{output} is named as a photo, and photos are never replaced")
     if output.is_dir() and format.per_image:
         require_writable(output)
-        for existing in find_label_files(output).get(format.name, [])[:1]:
-            check_output(existing, force)
+        for existing in folder_contents(output).labels.get(format.name, [])[:1]:
+            check_output(existing, force, *inputs)
     elif format.name == "project":
         check_output(output, force=True)  # it is only added to
     else:
@@ -131,8 +135,8 @@ def _choose(
     stored: "Setup | None", model: str | None, method: str | None, output: Path
 ) -> tuple["Setup", "Fitter"]:
     """What the options say, or else what the project says, or else the defaults."""
-    from workbench.controller.compatibility import reference, suits, with_bundled_model, with_model
-    from workbench.controller.fitting import Fitter
+    from workbench.batch.compatibility import reference, suits, with_bundled_model, with_model
+    from workbench.batch.fitter import Fitter
     from workbench.io.models import DEFAULT_MODEL
     from workbench.io.project.records import Setup
 
@@ -154,13 +158,13 @@ def _choose(
 
 
 def _starts(labels: Path, fitter: "Fitter", faults: Faults) -> "Starts":
-    from workbench.controller.label_files import read_for
-    from workbench.controller.unattended import starts_from
+    from workbench.batch.label_files import read_for
+    from workbench.batch.outputs import starts_from
 
     if not labels.exists():
         wrong_call(f"{labels}: there is no such file or folder")
     scheme = fitter.model.scheme
-    given = read_for(labels, scheme, faults)
+    given = read_for(labels, scheme, faults, note)
     if scheme.face and not given.scheme.face:
         wrong_call(
             f"{labels} labels objects that are not faces ({given.scheme.name}), and "
@@ -179,7 +183,7 @@ def _starts(labels: Path, fitter: "Fitter", faults: Faults) -> "Starts":
 
 def _photos(inputs: Sequence[Path], faults: Faults) -> list[Path]:
     from workbench.io.folders import find_images
-    from workbench.io.formats import is_label_file, read_labels
+    from workbench.io.formats import Convention, is_label_file, read_labels
 
     photos: list[Path] = []
     for path in inputs:
@@ -187,7 +191,9 @@ def _photos(inputs: Sequence[Path], faults: Faults) -> list[Path]:
             if not path.exists():
                 raise WorkbenchError(f"{path}: there is no such file or folder")
             if is_label_file(path):
-                found = [image.path for image in read_labels(path, on_error=faults).images]
+                # Only the photos' names are wanted, so no coordinate has to be made sense of.
+                labels = read_labels(path, convention=Convention(), on_error=faults)
+                found = [image.path for image in labels.images]
             else:
                 found = find_images([path])
             if not found:
@@ -206,7 +212,7 @@ def _startable(
     bare = [task for task in tasks if not task.labels.faces]
     if fitter.model.scheme.face:
         if starts and bare:
-            warn(f"Note: the detector is used on {counted(len(bare), 'photo')} without anchors")
+            note(f"the detector is used on {counted(len(bare), 'photo')} without anchors")
         return list(tasks)
     for task in bare:
         faults(f"{task.file.path}: no anchors are given for it")
@@ -221,7 +227,7 @@ def _run(
     faults: Faults,
 ) -> int:
     """Returns how many faces were fitted."""
-    from workbench.controller.unattended import fit_in_parallel
+    from workbench.batch.tasks import fit_in_parallel
 
     fitted = 0
     with progress_bars() as bars, closing(fit_in_parallel(recipe, tasks, jobs)) as outcomes:
@@ -231,5 +237,7 @@ def _run(
                 faults(fault)
             if outcome.labels and not outcome.labels.faces:
                 warn(f"{outcome.file.path}: no face found")
+            if outcome.note:
+                note(f"{outcome.file.path}: {outcome.note}")
             fitted += outcome.fitted
     return fitted

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Sequence
 from difflib import get_close_matches
 from importlib import import_module
+from io import TextIOWrapper
 from pathlib import Path
 from pkgutil import iter_modules
 from typing import Annotated
@@ -60,6 +61,9 @@ def _misspelt_command(word: str) -> str | None:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Always ends in SystemExit: 0 done, 1 some input failed, 2 wrong call."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):  # A file's name may hold what its encoding lacks.
+            stream.reconfigure(errors="backslashreplace")
     words = list(sys.argv[1:] if arguments is None else arguments)
     if not words or words[0] not in (*COMMANDS, *_OWN_OPTIONS):
         if words and (meant := _misspelt_command(words[0])):

@@ -1,6 +1,5 @@
 """`workbench train`: a model from labelled faces."""
 
-from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -14,8 +13,8 @@ from workbench.cli.common import (
     SchemeOption,
     check_output,
     model_named,
-    note_changed_photos,
     progress_bar,
+    read_input,
     scheme_named,
     warn,
     wrong_call,
@@ -51,16 +50,14 @@ def train(
 ) -> None:
     """Train a model on approved and imported faces."""
     from workbench.io.files import make_folder
-    from workbench.io.formats import read_labels
     from workbench.io.models import save_model
     from workbench.training.trainer import TrainingOptions, default_base, train_model
 
     if output.suffix.lower() != ".npz":
         wrong_call(f"{output}: a model file's name ends in .npz")
-    check_output(output, force, labels)
+    check_output(output, force, labels, Path(base or labels))
     faults = Faults()
-    given = read_labels(labels, scheme=scheme_named(scheme), on_error=faults)
-    note_changed_photos(given)
+    given = read_input(labels, faults, scheme=scheme_named(scheme))
     faces = _trusted(given, labels)
     if base is None:
         parent = default_base(faces.scheme) if preset is PresetName.DEFAULT else None
@@ -81,12 +78,8 @@ def _trusted(labels: LabelSet, source: Path) -> LabelSet:
     """Without the fits that nobody has approved: a model would learn its own mistakes from them."""
     from workbench.evaluation.truth import HOW_TO_APPROVE
 
-    images = tuple(
-        replace(image, faces=tuple(face for face in image.faces if face.is_truth))
-        for image in labels.images
-    )
-    trusted = LabelSet(labels.scheme, images)
-    kept, given = (sum(1 for _ in each.faces()) for each in (trusted, labels))
+    trusted = labels.only(lambda face: face.is_truth)
+    kept, given = trusted.face_count, labels.face_count
     if not kept:
         raise WorkbenchError(
             f"{source}: holds no approved or imported face to train on. {HOW_TO_APPROVE}"

@@ -6,7 +6,7 @@ from itertools import groupby
 import numpy as np
 
 from workbench.core.arrays import Floats
-from workbench.core.geometry import Similarity
+from workbench.core.geometry import Similarity, resampled
 
 
 def transformed(
@@ -31,10 +31,7 @@ def spaced_evenly(
     places: dict[int, Floats] = {}
     for contour in contours:
         for run in _runs(contour, chosen):
-            line = points[run]
-            along = np.append(0, np.cumsum(np.linalg.norm(np.diff(line, axis=0), axis=1)))
-            stops = np.linspace(0, along[-1], len(run))[1:-1]
-            spaced = np.column_stack([np.interp(stops, along, line[:, axis]) for axis in (0, 1)])
+            spaced = resampled(points[run], len(run))[1:-1]
             places.update(zip(run[1:-1], spaced, strict=True))
     return places
 

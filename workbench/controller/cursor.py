@@ -41,7 +41,6 @@ class Cursor(QObject):
 
     def go_to(self, image: int, face: int = 0) -> None:
         self._document.settle()
-        self._document.refresh()
         if image in self._document.entries and (image, face) != (self.image, self.face_index):
             self._move(image, face)
             self._document.note(properties={"position": [self.image, self.face_index]})

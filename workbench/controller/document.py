@@ -7,9 +7,10 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from workbench.controller.faces import is_automatic
+from workbench.batch.faces import is_automatic
 from workbench.controller.history import History, Step
 from workbench.controller.storage import Storage
+from workbench.core.errors import WorkbenchError
 from workbench.core.labels import LabelSet
 from workbench.core.scheme import Scheme
 from workbench.io.project.layout import same_labels
@@ -100,12 +101,13 @@ class Document(QObject):
     def label_set(self) -> LabelSet:
         self.settle()
         records = self.storage.records()
-        images = (ProjectImage(file.path, held.faces, held.deleted) for _, file, held in records)
+        images = (ProjectImage.stored(file, held) for _, file, held in records)
         return LabelSet(self.scheme, tuple(images))
 
     def settle(self) -> None:
         """Call this before reading the labels that an edit starts from."""
         self.settling.emit()
+        self.refresh()
 
     def edit(
         self,
@@ -189,8 +191,12 @@ class Document(QObject):
 
     def refresh(self) -> None:
         """Take up what another window or a command has written."""
-        if not self.storage.has_unsaved_edits and self.storage.store.changed_elsewhere():
-            self._reload()
+        try:
+            if self.storage.store.changed_elsewhere():
+                self._reload()
+        except WorkbenchError:
+            if not self.storage.has_unsaved_edits:  # These must still be saved elsewhere.
+                raise
 
     def _changes(
         self,

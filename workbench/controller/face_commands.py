@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from workbench.controller import faces
+from workbench.batch import faces
 from workbench.controller.cursor import Cursor
 from workbench.controller.document import Document
 from workbench.controller.listing import Listing

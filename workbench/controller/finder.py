@@ -17,6 +17,7 @@ from workbench.io.project.records import ImageLabels
 
 class Finder(QObject):
     busy_changed = Signal()
+    failed = Signal(str)
 
     def __init__(
         self, document: Document, cursor: Cursor, photos: Photos, models: Models, live: LiveFit
@@ -67,4 +68,6 @@ class Finder(QObject):
                 self._document.edit("Find faces", {image: labels}, based_on=based_on)
             else:
                 self._document.record({image: labels}, based_on)
+        elif isinstance(labels, WorkbenchError):
+            self.failed.emit(str(labels))
         self.busy_changed.emit()

@@ -4,7 +4,7 @@ import os
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from workbench.controller.batch import Outcome, Recipe, Task, fit_photos
+from workbench.batch.tasks import Outcome, Recipe, Task, fit_photos
 from workbench.controller.cursor import Cursor
 from workbench.controller.document import Document
 from workbench.controller.history import Step

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QObject, Signal
 
-from workbench.controller import faces
+from workbench.batch import faces
 from workbench.controller.arranging import transformed
 from workbench.controller.cursor import Cursor
 from workbench.controller.document import Document

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from workbench.controller import faces
-from workbench.controller.compatibility import same_points, with_bundled_model
+from workbench.batch import faces
+from workbench.batch.compatibility import same_points, with_bundled_model
 from workbench.controller.document import Document
 from workbench.controller.schemes import labels_for_other_scheme, without_models
 from workbench.core.labels import Face, LabelSet
 from workbench.core.scheme import Scheme
 from workbench.io.project.layout import same_face
-from workbench.io.project.records import ImageFile, ImageLabels, deleted_places
+from workbench.io.project.records import ImageFile, ImageLabels, ProjectImage
 
 
 @dataclass
@@ -41,11 +41,12 @@ def import_labels(
     by_path: dict[Path, list[Face]] = {}
     for labelled in (offered or labels).images:
         by_path.setdefault(labelled.path, []).extend(labelled.faces)
-    added, deleted = [], {image.path: deleted_places(image) for image in labels.images}
+    added, known = [], {image.path: ProjectImage.of(image) for image in labels.images}
     with document.storage.store.snapshot():
         for path, new in by_path.items():
             if (image := ids.get(path)) is None:
-                added.append((ImageFile(str(path)), ImageLabels(tuple(new), deleted=deleted[path])))
+                file = known[path].file or ImageFile(str(path))
+                added.append((file, replace(known[path].labels, faces=tuple(new))))
                 counts.images_added += 1
                 counts.faces_added += len(new)
             else:
@@ -67,11 +68,7 @@ def _in_scheme(labels: LabelSet, scheme: Scheme) -> LabelSet | None:
         origins = [None] * scheme.size
     else:
         return None
-    images = (
-        replace(image, faces=tuple(faces.renumbered(face, origins) for face in image.faces))
-        for image in labels.images
-    )
-    return LabelSet(scheme, tuple(images))
+    return LabelSet(scheme, labels.with_faces(lambda face: faces.renumbered(face, origins)).images)
 
 
 def _merged(

@@ -57,7 +57,7 @@ class Inquiry(QObject):
         self.cancel()
         self._job, self.problem = job, None
         job.progressed.connect(self.progressed)
-        job.finished.connect(done)
+        job.produced.connect(done)
         job.failed.connect(self._note_problem)
         job.ended.connect(self.state_changed)
         job.start()

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -10,9 +11,10 @@ from PySide6.QtCore import QObject, Signal
 from workbench.controller.document import Document
 from workbench.controller.worker import Worker
 from workbench.core.errors import WorkbenchError
+from workbench.core.labels import LabelSet
 from workbench.io.project.catalogue import is_unnamed
-from workbench.io.project.records import ImageFile
-from workbench.io.project.relink import Problem, Survey, match_lost, survey
+from workbench.io.project.records import ImageFile, ProjectImage
+from workbench.io.project.relink import Problem, Survey, match_by_name, match_lost, survey
 
 
 class Links(QObject):
@@ -35,6 +37,18 @@ class Links(QObject):
             return Problem.MISSING.value
         return self._damage.get(image) or (self.lost[image].value if image in self.lost else None)
 
+    def label_set(self) -> LabelSet:
+        """The project's, with the photos that have changed marked as such."""
+        labels, entries = self._document.label_set(), self._document.entries
+        changed = {
+            entries[i].path for i in self.lost.keys() & entries if self.lost[i] is Problem.CHANGED
+        }
+        images = (
+            replace(ProjectImage.of(each), photo_changed=each.path in changed)
+            for each in labels.images
+        )
+        return LabelSet(labels.scheme, tuple(images))
+
     def check(self, also_in: Iterable[Path] = ()) -> None:
         """In the background, hash new photos and look for lost ones, also in these folders."""
         self.stop()
@@ -42,7 +56,15 @@ class Links(QObject):
         store, files = self._document.storage.store, self._files()
         if files:
             folder = None if is_unnamed(store.path) else store.path.parent
-            work = partial(survey, files, folder, store.get("folder"), tuple(also_in), stop.is_set)
+            work = partial(
+                survey,
+                files,
+                folder,
+                store.get("folder"),
+                tuple(also_in),
+                stop.is_set,
+                doubted=set(self.lost),
+            )
             self.worker.submit(work, partial(self._surveyed, files, stop))
 
     def stop(self) -> None:
@@ -57,6 +79,9 @@ class Links(QObject):
             else []
         )
         self._relink(match_lost(files, gone, paths))
+        entries = self._document.entries.items() if paths else ()
+        blank = [image for image, entry in entries if not (entry.file.hash or entry.statuses)]
+        self._relink(match_by_name(self._files(), blank, paths))
 
     def accept_change(self, image: int) -> None:
         """The labels belong to the photo as it is now."""

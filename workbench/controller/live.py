@@ -5,10 +5,10 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from workbench.controller import faces
+from workbench.batch import faces
+from workbench.batch.fitter import Fitter
 from workbench.controller.cursor import Cursor
 from workbench.controller.document import Document
-from workbench.controller.fitting import Fitter
 from workbench.controller.models import Models
 from workbench.controller.photos import Photos
 from workbench.controller.worker import Worker

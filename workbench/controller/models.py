@@ -6,9 +6,9 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from workbench.controller.compatibility import reference, suits, with_model
+from workbench.batch.compatibility import reference, suits, with_model
+from workbench.batch.fitter import Fitter
 from workbench.controller.document import Document
-from workbench.controller.fitting import Fitter
 from workbench.controller.schemes import labels_for_other_scheme, without_models
 from workbench.core.errors import WorkbenchError
 from workbench.core.model import Model

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from workbench.batch.process import explained
 from workbench.controller.cursor import Cursor
 from workbench.controller.document import Document
 from workbench.controller.links import Links
@@ -92,13 +93,13 @@ _Loaded = tuple[ImageFile | Problem, Pyramid | WorkbenchError]
 
 
 def _load(file: ImageFile, cached: Pyramid | None) -> _Loaded:
-    found = examine(file)
+    found = examine(file, by_content=True)
     if cached and isinstance(found, ImageFile):
         return found, cached
     try:
         return found, read_photo(file.path)
-    except WorkbenchError as error:
-        return found, WorkbenchError(str(error))
+    except Exception as error:
+        return found, explained(error)
 
 
 def read_photo(path: Path) -> Pyramid:

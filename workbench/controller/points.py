@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from workbench.controller import faces
+from workbench.batch import faces
 from workbench.controller.arranging import carried, spaced_evenly
 from workbench.controller.cursor import Cursor
 from workbench.controller.document import Document

@@ -1,12 +1,15 @@
 """Which project is open: new, open, save elsewhere, close."""
 
-import shutil
+import filecmp
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
 
-from workbench.controller.compatibility import reference, with_bundled_model, with_model
+from PySide6.QtCore import QLockFile
+
+from workbench.batch.compatibility import reference, with_bundled_model, with_model
 from workbench.controller.cursor import Cursor
 from workbench.controller.document import Document
 from workbench.controller.fit_all import FitAll
@@ -16,6 +19,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Status
 from workbench.core.scheme import Scheme
 from workbench.io.errors import OutputExistsError
+from workbench.io.files import atomic_write, make_folder
 from workbench.io.models import DEFAULT_MODEL, load_model
 from workbench.io.project import catalogue
 from workbench.io.project.records import SUFFIX, ImageLabels, Setup
@@ -40,6 +44,7 @@ class Projects:
     def __init__(self, document: Document, cursor: Cursor, fit_all: FitAll) -> None:
         self._document, self._cursor, self._fit_all = document, cursor, fit_all
         self._discarded: Storage | None = None
+        self._lock: QLockFile | None = None  # on an unnamed project, which is one window's alone
 
     @property
     def path(self) -> Path | None:
@@ -55,8 +60,7 @@ class Projects:
 
     def unnamed(self) -> list[Path]:
         """Earlier work that was never named, the latest first, to offer at the start."""
-        current = self._document.storage.store.path
-        return [path for path in catalogue.unnamed_projects() if path != current]
+        return [path for path in catalogue.unnamed_projects() if _lock_of(path).tryLock(0)]
 
     def new(self, scheme: Scheme | None = None) -> None:
         """Empty and unnamed, with the bundled model for its scheme if there is one."""
@@ -76,10 +80,13 @@ class Projects:
         if current is not None:
             self._cursor.go_to(current)
 
-    def open(self, path: Path) -> None:
+    def open(self, path: Path, check: bool = True) -> None:
         """A project that is refused leaves the current one open."""
         self.prepare_to_leave()
-        store = ProjectStore.open(path, PATIENCE)
+        is_other = path.resolve() != self._document.storage.store.path
+        if catalogue.is_unnamed(path.resolve()) and is_other and not _lock_of(path).tryLock(0):
+            raise WorkbenchError("That unnamed work is open in another window.")
+        store = ProjectStore.open(path, PATIENCE, check)
         try:
             storage = Storage(store)
         except WorkbenchError:
@@ -103,8 +110,10 @@ class Projects:
         position = {"position": [self._cursor.image, self._cursor.face_index]}
         setup = _with_models_copied(old.setup, models_folder(old.store.path), models_folder(path))
         ProjectStore.create(path, setup, old.records(), position)
+        is_spare = catalogue.is_unnamed(old.store.path) and not old.store.changed_elsewhere()
         document.move_to(Storage(ProjectStore.open(path, PATIENCE)))
-        if catalogue.is_unnamed(old.store.path):
+        self._lock = None
+        if is_spare:
             _remove(old.store.path)
         catalogue.remember(path)
 
@@ -128,6 +137,7 @@ class Projects:
         self.prepare_to_leave()
         store, is_untouched = self._document.storage.store, self.is_untouched
         store.close()
+        self._lock = None
         if is_untouched and not store.is_in_memory:
             _remove(store.path)
 
@@ -145,10 +155,21 @@ class Projects:
     def _switch(self, storage: Storage) -> None:
         old, is_untouched = self._document.storage.store, self.is_untouched
         self._document.attach(storage)
+        self._lock = None
+        if catalogue.is_unnamed(storage.store.path):
+            self._lock = _lock_of(storage.store.path)
+            self._lock.tryLock(0)
         if is_untouched and not old.is_in_memory and old.path != storage.store.path:
             _remove(old.path)
         if self.path:
             catalogue.remember(self.path)
+
+
+def _lock_of(project: Path) -> QLockFile:
+    """It is released when it is dropped, or when its process ends."""
+    lock = QLockFile(f"{project}.lock")
+    lock.setStaleLockTime(0)
+    return lock
 
 
 def _remove(path: Path) -> None:
@@ -160,14 +181,14 @@ def _with_models_copied(setup: Setup, old_folder: Path, new_folder: Path) -> Set
     """The models trained for a project go where it goes."""
     copies = {}
     for model in (*setup.models, *setup.outdated):
-        target = new_folder / Path(model).name
-        if Path(model).parent == old_folder and Path(model).is_file() and not target.exists():
-            try:
-                new_folder.mkdir(exist_ok=True)
-                copies[model] = str(shutil.copyfile(model, target))
-            except OSError as error:
-                _remove(target)
-                raise SaveError(f"{target}: cannot be written: {error.strerror}") from error
+        if (source := Path(model)).parent == old_folder and source.is_file():
+            names = chain([source.name], (f"model-{number}.npz" for number in count(1)))
+            places = (new_folder / name for name in names)
+            target = next(at for at in places if not at.exists() or filecmp.cmp(at, source, False))
+            make_folder(new_folder)
+            with atomic_write(target) as copy:
+                copy.write(source.read_bytes())
+            copies[model] = str(target)
     return replace(
         setup,
         model=setup.model and copies.get(setup.model, setup.model),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from workbench.controller import faces
+from workbench.batch import faces
 from workbench.controller.document import Document
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, Status

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from workbench.controller.compatibility import with_bundled_model
+from workbench.batch.compatibility import with_bundled_model
 from workbench.controller.history import Step
 from workbench.io.project.records import Change, ImageEntry, ImageFile, ImageLabels, Setup
 from workbench.io.project.store import ConflictError, ProjectStore, Record, SaveError
@@ -24,9 +24,18 @@ class Storage:
         return not self._unsaved.is_empty
 
     def reload(self) -> None:
+        """What is unsaved stays, laid over what the file holds now."""
         with self.store.snapshot():
             self.setup = with_bundled_model(self.store.setup())
             self.entries: dict[int, ImageEntry] = self.store.entries()
+        changes = self._unsaved.changes
+        for image in [
+            i for i, change in changes.items() if change.before is None and i in self.entries
+        ]:
+            # Another program has given this id to another photo meanwhile.
+            changes[max(*self.entries, *changes) + 1] = changes.pop(image)
+        self.setup = self._unsaved.setups[1] if self._unsaved.setups else self.setup
+        self._update_entries(changes, self._files)
 
     def labels(self, image: int) -> ImageLabels | None:
         change = self._unsaved.changes.get(image)
@@ -83,7 +92,7 @@ class Storage:
     ) -> None:
         for image, change in changes.items():
             if change.after is None:
-                del self.entries[image]
+                self.entries.pop(image, None)
             else:
                 self.entries[image] = ImageEntry.of(change.file, change.after)
         for image, file in files.items():

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
+from workbench.batch.process import explained
 from workbench.core.errors import WorkbenchError
 
 Result = TypeVar("Result")
@@ -70,5 +71,5 @@ class Worker(QObject):
 def _attempt(work: Callable[[], Result]) -> Result | WorkbenchError:
     try:
         return work()
-    except WorkbenchError as error:
-        return error.with_traceback(None)
+    except Exception as error:  # `done` must be called, or an edit that waits for it is lost.
+        return explained(error)

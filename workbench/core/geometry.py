@@ -83,6 +83,13 @@ def procrustes(shapes: Floats, rounds: int = 4) -> tuple[Floats, Floats]:
     return to_pairs(mean) + plain.mean(axis=0), to_pairs(aligned) + plain.mean(axis=0)
 
 
+def resampled(line: Floats, count: int) -> Floats:
+    """(count, 2) points evenly spaced along an (n, 2) polyline, from end to end."""
+    along = np.append(0, np.cumsum(lengths(np.diff(line, axis=0))))
+    stops = np.linspace(0, along[-1], count)
+    return np.column_stack([np.interp(stops, along, line[:, axis]) for axis in (0, 1)])
+
+
 def contour_neighbours(scheme: Scheme) -> Ints:
     """(n, 2): the points before and after each point on its first contour, or the point itself."""
     neighbours = np.repeat(np.arange(scheme.size)[:, None], 2, axis=1)

@@ -1,7 +1,7 @@
 """Labelled faces, as every format, the project and training exchange them."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from enum import IntEnum, StrEnum
 from pathlib import Path
 
@@ -81,3 +81,16 @@ class LabelSet:
 
     def faces(self) -> Iterator[tuple[Path, Face]]:
         return ((image.path, face) for image in self.images for face in image.faces)
+
+    @property
+    def face_count(self) -> int:
+        return sum(len(image.faces) for image in self.images)
+
+    def with_faces(self, change: Callable[[Face], Face]) -> "LabelSet":
+        images = (replace(each, faces=tuple(map(change, each.faces))) for each in self.images)
+        return LabelSet(self.scheme, tuple(images))
+
+    def only(self, wanted: Callable[[Face], object], *, keep_empty: bool = False) -> "LabelSet":
+        """The wanted faces, without the images that then have none."""
+        images = (replace(each, faces=tuple(filter(wanted, each.faces))) for each in self.images)
+        return LabelSet(self.scheme, tuple(each for each in images if each.faces or keep_empty))

@@ -29,9 +29,16 @@ def as_image(pixels: Array) -> Image:
     if pixels.dtype == np.uint8:
         return pixels
     values = np.nan_to_num(pixels.astype(np.float32), posinf=0, neginf=0)
-    peak = float(values.max())
+    peak = brightest(values)
     white = 1.0 if peak <= 1.5 else max(peak, 255.0)
     return np.asarray(np.clip(values * (255 / white) + 0.5, 0, 255), dtype=np.uint8)
+
+
+def brightest(values: Array) -> float:
+    """The largest value, but for a few hot pixels that outshine all the rest."""
+    sample = values.ravel()[:: values.size // 1_000_000 + 1]
+    usual, peak = float(np.quantile(sample, 0.999, method="lower")), float(values.max())
+    return usual if 0 < 3 * usual < peak else peak
 
 
 def halve(image: Image) -> Image:

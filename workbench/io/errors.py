@@ -1,9 +1,24 @@
 """Errors that callers tell apart from a bad file."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import NoReturn, TypeAlias
 
 from workbench.core.errors import WorkbenchError
+
+
+class FileError(WorkbenchError):
+    """A fault whose message names its file already."""
+
+    def __init__(self, path: Path, cause: object, place: str = "") -> None:
+        super().__init__(f"{path}, {place}: {cause}" if place else f"{path}: {cause}")
+
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        return WorkbenchError, (str(self),)
+
+
+class ForeignFileError(Exception):
+    """A reader's way to say that the file only looks like one of its format."""
 
 
 class RequestError(WorkbenchError):
@@ -16,6 +31,18 @@ class OutputExistsError(RequestError):
 
 # Is told of one bad file among many. The work goes on if it returns.
 OnError: TypeAlias = Callable[[WorkbenchError], None]
+
+
+# Is told what a person should know of a result that is none the less right.
+OnNote: TypeAlias = Callable[[str], None]
+
+
+def unreadable(path: Path, error: OSError) -> FileError:
+    return FileError(path, f"cannot be read: {error.strerror or error}")
+
+
+def ignore(note: str) -> None:
+    pass
 
 
 def stop(error: WorkbenchError) -> NoReturn:

@@ -2,12 +2,20 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 
 IMAGE_SUFFIXES = (
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".webp", ".bmp"),
     *(".pgm", ".ppm", ".pnm", ".heic", ".heif", ".hif"),
+)
+
+
+RAW_SUFFIXES = (
+    *(".3fr", ".arw", ".cr2", ".cr3", ".dcr", ".dng", ".erf", ".iiq", ".kdc", ".mef", ".mos"),
+    *(".nef", ".nrw", ".orf", ".pef", ".raf", ".rw2", ".rwl", ".sr2", ".srf", ".srw"),
 )
 
 
@@ -21,8 +29,30 @@ def absolute(path: str | os.PathLike[str]) -> Path:
     """The one spelling of a path. A linked file keeps its own name, which its labels share."""
     given = Path(path)
     if given.is_dir():
-        return given.resolve()
-    return Path(os.path.realpath(given.parent), given.name)
+        return _as_on_disk(given.resolve())
+    return _as_on_disk(Path(os.path.realpath(given.parent), given.name))
+
+
+def _as_on_disk(path: Path) -> Path:
+    """A disk that ignores letter case finds a file under many names. This is its own."""
+    if path == path.parent or not os.path.exists(str(path).swapcase()):  # noqa: PTH110
+        return path
+    folder = _as_on_disk(path.parent)
+    try:
+        names = _names_in(folder, folder.stat().st_mtime_ns)
+    except OSError:
+        names = {}
+    return folder / names.get(name_key(path.name), path.name)
+
+
+@lru_cache(maxsize=64)
+def _names_in(folder: Path, modified: int) -> dict[str, str]:
+    return {name_key(path.name): path.name for path in folder.iterdir()}
+
+
+def name_key(name: str) -> str:
+    """Windows ignores letter case, and macOS stores accents as characters of their own."""
+    return unicodedata.normalize("NFKC", name).casefold()
 
 
 def has_image_suffix(path: Path) -> bool:
@@ -46,8 +76,27 @@ def find_images(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
     """Absolute paths, each once. A path that is no folder is kept, so that its fault is told."""
     found: list[Path] = []
     for path in map(absolute, paths):
-        found += filter(_looks_like_image, walk_files(path)) if path.is_dir() else [path]
+        found += _photos_in(path) if path.is_dir() else [path]
     return list(dict.fromkeys(found))
+
+
+def _photos_in(folder: Path) -> list[Path]:
+    """A raw file is kept only where no photo was developed from it, so that its fault is told."""
+    files = list(walk_files(folder))
+    stems = {name_key(str(path.with_suffix(""))) for path in files if has_image_suffix(path)}
+    return [
+        path
+        for path in files
+        if (
+            name_key(str(path.with_suffix(""))) not in stems
+            if has_raw_suffix(path)
+            else _looks_like_image(path)
+        )
+    ]
+
+
+def has_raw_suffix(path: Path) -> bool:
+    return path.suffix.lower() in RAW_SUFFIXES
 
 
 def _looks_like_image(path: Path) -> bool:
@@ -55,7 +104,8 @@ def _looks_like_image(path: Path) -> bool:
         return True
     from workbench.io.images import is_image
 
-    return path.is_file() and is_image(path)
+    is_thumbnail = path.suffix.lower() == ".thm"  # cameras put one beside a raw file or a clip
+    return not is_thumbnail and path.is_file() and is_image(path)
 
 
 def _visible(names: list[str]) -> list[str]:

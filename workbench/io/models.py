@@ -4,6 +4,7 @@ import json
 import math
 import zipfile
 from functools import cache
+from io import BytesIO
 from os import PathLike
 from pathlib import Path
 
@@ -31,11 +32,11 @@ def bundled_models() -> tuple[str, ...]:
 
 
 def save_model(model: Model, path: str | PathLike[str]) -> None:
-    """The same model always gives the same bytes."""
+    """The same model always gives the same bytes. One that would not load is not written."""
     parts, arrays = flatten(model)
     header = json.dumps({"format": FORMAT, "version": FORMAT_VERSION, "parts": parts})
     arrays = {"header": np.frombuffer(header.encode(), np.uint8), **arrays}
-    with atomic_write(Path(path)) as file, zipfile.ZipFile(file, "w") as archive:
+    with zipfile.ZipFile(content := BytesIO(), "w") as archive:
         for name, array in arrays.items():
             entry = zipfile.ZipInfo(f"{name}.npy")
             # Half-precision weights hardly shrink, and would be slower to open.
@@ -44,6 +45,12 @@ def save_model(model: Model, path: str | PathLike[str]) -> None:
             )
             with archive.open(entry, "w") as member:
                 np.save(member, np.ascontiguousarray(array), allow_pickle=False)
+    try:
+        _load_file(Path(path), content)
+    except WorkbenchError as error:
+        raise WorkbenchError(f"Not written, since it would not load: {error}") from error
+    with atomic_write(Path(path)) as file:
+        file.write(content.getbuffer())
 
 
 def load_model(name_or_path: str | PathLike[str] = DEFAULT_MODEL) -> Model:
@@ -71,10 +78,10 @@ def _read_array(archive: zipfile.ZipFile, name: str) -> Array:
     return values.reshape(shape, order="F" if by_column else "C")
 
 
-def _load_file(path: Path) -> Model:
+def _load_file(path: Path, content: BytesIO | None = None) -> Model:
     keep_scratch_memory()
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(content or path) as archive:
             model = _read_archive(archive)
         # Parts that do not fit together fail here, where the file can be named.
         blank = np.zeros((model.frame.rows, model.frame.columns), np.uint8)

@@ -1,17 +1,32 @@
-"""Text files, with errors that name the file and the line."""
+"""Text files, with errors that name the file and the place in it."""
 
-from collections.abc import Iterable, Iterator
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+
+from charset_normalizer import from_bytes
 
 from workbench.core.errors import WorkbenchError
+from workbench.io.errors import FileError, unreadable
 from workbench.io.files import atomic_write
 from workbench.io.limits import MAX_LABEL_BYTES, check_file_size
 
+# A spreadsheet runs a cell that starts like this as a formula.
+FORMULA = re.compile(r"'*[-=+@\s]")
 
-def fault(path: Path, line: int, cause: object) -> WorkbenchError:
-    return WorkbenchError(f"{path}, line {line}: {cause}")
+
+@contextmanager
+def blamed(path: Path, place: str = "") -> Iterator[None]:
+    """A ValueError in the body is told with the file, and the place in it."""
+    try:
+        yield
+    except FileError:
+        raise
+    except ValueError as error:
+        raise FileError(path, error, place) from error
 
 
 def quoted(value: object) -> str:
@@ -24,27 +39,31 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-@contextmanager
-def open_text(path: Path, limit: int = MAX_LABEL_BYTES) -> Iterator[TextIO]:
-    try:
-        check_file_size(path, limit)
-        with path.open(encoding="utf-8-sig") as file:
-            yield file
-    except UnicodeDecodeError as error:
-        with path.open("rb") as raw:
-            line = next(
-                number
-                for number, data in enumerate(raw, 1)
-                if data.decode(errors="ignore").encode() != data
-            )
-        raise fault(path, line, "this is not UTF-8 text; save the file as UTF-8") from error
-    except OSError as error:
-        raise WorkbenchError(f"{path}: cannot be read: {error.strerror or error}") from error
+def listed(names: Sequence[object], most: int = 4) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(str, names[:most])) + more
+
+
+def decoded(data: bytes) -> str:
+    """Empty if the bytes are no text."""
+    # Shown one character, the library takes the first encoding that fits. Shown more, it finds
+    # Cyrillic among numbers so odd that it prefers Windows-1252 to valid UTF-8.
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    matches = from_bytes(data, 1, 1, 1e9, encodings, preemptive_behaviour=False)
+    return str(matches.best() or "")
 
 
 def read_text(path: Path, limit: int = MAX_LABEL_BYTES) -> str:
-    with open_text(path, limit) as file:
-        return file.read()
+    try:
+        check_file_size(path, limit)
+        return decoded(path.read_bytes())
+    except OSError as error:
+        raise unreadable(path, error) from error
+
+
+def lines_of(text: str) -> Iterator[str]:
+    """With their ends. One by one, since a table may be a gigabyte."""
+    return (line[0] for line in re.finditer(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++", text))
 
 
 def write_text(path: Path, pieces: Iterable[str]) -> None:
@@ -53,3 +72,21 @@ def write_text(path: Path, pieces: Iterable[str]) -> None:
             file.writelines(piece.encode() for piece in pieces)
         except UnicodeEncodeError as error:
             raise WorkbenchError(f"{path}: a name is not valid Unicode; rename it") from error
+
+
+def csv_lines(rows: Iterable[Iterable[object]]) -> Iterator[str]:
+    writer = csv.writer(line := io.StringIO())
+    for row in rows:
+        line.seek(0)
+        line.truncate()
+        writer.writerow(row)
+        yield line.getvalue()[:-2] + "\n"
+
+
+def guarded(text: str) -> str:
+    """As a cell that no spreadsheet runs."""
+    return f"'{text}" if FORMULA.match(text) else text
+
+
+def unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell

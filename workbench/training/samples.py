@@ -10,13 +10,15 @@ import numpy as np
 from workbench.core.arrays import Floats, Ints, Mask
 from workbench.core.errors import WorkbenchError
 from workbench.core.features import MAX_FRAME_SIDE, Frame
-from workbench.core.geometry import Similarity, lengths, radius
+from workbench.core.geometry import Similarity, radius
 from workbench.core.labels import LabelSet
 from workbench.core.pyramid import Pyramid
 from workbench.core.scheme import Scheme
+from workbench.io.errors import OnError, stop
 from workbench.io.files import content_hash
 from workbench.io.images import read_image
 from workbench.training.gaps import fill_gaps
+from workbench.training.screening import usable_faces
 
 FOLDS = 5
 # Covariances grow with the square of the points, and their solves with the cube.
@@ -102,23 +104,13 @@ def _cut_out(
     return Pyramid(part), points * shrink + (shrink - 1) / 2 - [left, top]
 
 
-def _read_photo(path: Path, anchors: Floats, points: Floats, photo: Pyramid | None) -> Pyramid:
-    """The photo of a face that can be trained on. `photo` is given if it has been read already."""
-    if not lengths(anchors[1] - anchors[0]) >= 1:
-        raise WorkbenchError(f"{path}: the anchors of a face are less than a pixel apart")
-    photo = photo or Pyramid(read_image(path))
-    if not ((points > -1) & (points < photo.image.shape[1::-1])).all(axis=1).any():
-        raise WorkbenchError(f"{path}: all the points of a face lie off the image")
-    return photo
-
-
 def load_training_set(
     labels: LabelSet,
     rng: np.random.Generator,
     progress: Callable[[float], None],
-    on_error: Callable[[WorkbenchError], None] | None = None,
+    on_error: OnError = stop,
 ) -> TrainingSet:
-    """With `on_error`, a face that cannot be used is reported to it and left out."""
+    """A face that cannot be used is reported to `on_error`, and left out if that returns."""
     scheme = labels.scheme
     if not scheme.has_anchors:
         raise WorkbenchError(
@@ -127,28 +119,21 @@ def load_training_set(
         )
     if scheme.size > MOST_POINTS:
         raise WorkbenchError(f"training takes at most {MOST_POINTS} points, not {scheme.size}")
-    faces = [(path, face) for path, face in labels.faces() if (~face.missing).sum() >= 2]
-    points = (
-        fill_gaps(np.array([face.points for _, face in faces]), scheme)
-        if faces
-        else np.empty((0, scheme.size, 2))
-    )
-    anchors = scheme.anchors_of(points)
-    apart = lengths(anchors[:, 1] - anchors[:, 0]) >= 1
-    if not apart.any():
-        raise WorkbenchError("there is no labelled face with two distinct anchors to train on")
-    frame = choose_frame(points[apart], scheme)
-
+    placed = [(path, face) for path, face in labels.faces() if (~face.missing).sum() >= 2]
+    if not (faces := list(usable_faces(placed, scheme, on_error))):
+        raise WorkbenchError("none of the labelled faces can be trained on")
+    if all((face.hidden | face.missing).all() for _, face in faces):
+        raise WorkbenchError("every point is marked as hidden, so the photos have nothing to teach")
+    points = fill_gaps(np.array([face.points for _, face in faces]), scheme)
+    anchors, frame = scheme.anchors_of(points), choose_frame(points, scheme)
     used, parts = [], []
     hashes: dict[Path, str] = {}
     photos: dict[Path, Pyramid] = {}
     for index, (path, face) in enumerate(faces):
         progress(index / len(faces))
         try:
-            photos = {path: _read_photo(path, anchors[index], points[index], photos.get(path))}
+            photos = {path: photos.get(path) or Pyramid(read_image(path))}
         except WorkbenchError as error:
-            if on_error is None:
-                raise
             on_error(error)
             continue
         hashes[path] = hashes.get(path) or content_hash(path)

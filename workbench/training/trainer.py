@@ -13,6 +13,7 @@ from workbench.core.model import Model
 from workbench.core.model_info import ModelInfo
 from workbench.core.scheme import Scheme
 from workbench.core.settings import DEFAULT_METHOD
+from workbench.io.errors import stop
 from workbench.io.memory import keep_scratch_memory
 from workbench.io.models import DEFAULT_MODEL, load_model
 from workbench.training.judge import error_scale, train_judge
@@ -62,7 +63,10 @@ def train_model(
     # One thread: most products here are too small to share, and sums then add up in one order.
     with threadpool_limits(1):
         data = load_training_set(
-            labels, rng, lambda done: report("Reading photos", READING_SHARE * done), on_error
+            labels,
+            rng,
+            lambda done: report("Reading photos", READING_SHARE * done),
+            on_error or stop,
         )
         model = train_on(data, options, rng, lambda what: report(what, next(shares)))
     report("Done", 1.0)

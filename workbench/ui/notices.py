@@ -1,10 +1,9 @@
 """The banners: a failed save, a photo or model that is not as it was, work to take up again."""
 
-from datetime import datetime
-from pathlib import Path
-
+from workbench.io.images import dropped_pages
 from workbench.io.project.relink import Problem
 from workbench.ui.file_dialogs import ask_folder
+from workbench.ui.opening import last_changed
 from workbench.ui.widgets import tell, tell_faults
 from workbench.ui.window import Window
 
@@ -20,6 +19,8 @@ def install(window: Window) -> None:
     )
     session.document.reset.connect(lambda: window.banners.put("unnamed", None))
     session.document.refused.connect(lambda text: tell(window, text))
+    session.finder.failed.connect(window.say)
+    session.photos.changed.connect(lambda: _show_dropped_pages(window))
     session.gestures.notice.connect(window.say)
     session.fit_all.finished.connect(lambda faults: _report_fit_all(window, faults))
     window.commands.add(
@@ -29,10 +30,6 @@ def install(window: Window) -> None:
         tip="Look in a folder for photos that were moved or renamed",
         enabled=lambda: session.document.entries,
     )
-
-
-def last_changed(project: Path) -> str:
-    return f"{datetime.fromtimestamp(project.stat().st_mtime):%d %B %Y, %H:%M}"
 
 
 def offer_unnamed_work(window: Window) -> None:
@@ -79,6 +76,13 @@ def _show_photo_problem(window: Window) -> None:
         window.banners.put("photo", problem, keep)
     else:
         window.banners.put("photo", problem)
+
+
+def _show_dropped_pages(window: Window) -> None:
+    image, entries = window.session.cursor.image, window.session.document.entries
+    is_shown = window.session.photos.current and image is not None
+    note = dropped_pages(entries[image or 0].path) if is_shown else None
+    window.banners.put("pages", note, icon="file-multiple-outline", closable=True)
 
 
 def _locate(window: Window) -> None:

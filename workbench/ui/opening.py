@@ -1,21 +1,39 @@
 """Opening, saving and leaving projects, with the questions that these need."""
 
 from collections.abc import Callable, Sequence
+from datetime import datetime
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, QObject, Signal
+from PySide6.QtCore import QMimeData, QObject, Qt, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
+from workbench.controller.intake import Gathered, SeveralProjectsError, gather, gather_to_open
 from workbench.controller.projects import UnsavedEditsError
 from workbench.controller.schemes import SchemeMismatchError
 from workbench.controller.session import Session
+from workbench.core.errors import WorkbenchError
 from workbench.io.project.records import SUFFIX
 from workbench.ui.exchange.sorting import split_labels
 from workbench.ui.file_dialogs import ask_save_path
-from workbench.ui.widgets import busy_cursor, confirm, message_box, reporting, tell_faults
+from workbench.ui.waiting import StoppedError, wait_for
+from workbench.ui.widgets import (
+    busy_cursor,
+    confirm,
+    menu_text,
+    message_box,
+    reporting,
+    tell,
+    tell_faults,
+)
 
 PROJECT_FILTER = f"Projects (*{SUFFIX})"
 Button = QMessageBox.StandardButton
+MOST_OFFERED = 6
+
+
+def last_changed(project: Path) -> str:
+    return f"{datetime.fromtimestamp(project.stat().st_mtime):%d %B %Y, %H:%M}"
 
 
 def dropped_paths(data: QMimeData) -> list[Path]:
@@ -35,13 +53,18 @@ class Opening(QObject):
         if not rest:
             self.labels_given.emit(labels, None if self._session.projects.is_untouched else True)
         elif self.may_leave():
-            self._report(self._session.intake.open, rest)
+            try:
+                self._report(self._session.intake.open, partial(gather_to_open, rest))
+            except SeveralProjectsError as several:
+                self._ask_which(several, rest)
             self.labels_given.emit(labels, False)
 
     def add(self, paths: Sequence[Path]) -> None:
-        labels, rest = split_labels(paths, folders=True)
+        labels, rest = wait_for(
+            self._window, "Reading…", lambda _: split_labels(paths, folders=True)
+        )
         if rest:
-            self._report(self._session.intake.add, rest)
+            self._report(self._session.intake.add, partial(gather, rest))
         self.labels_given.emit(labels, False)
 
     def take(self, paths: Sequence[Path]) -> None:
@@ -91,6 +114,27 @@ class Opening(QObject):
             self._session.projects.discard_unsaved()
         return True
 
-    def _report(self, take: Callable[[Sequence[Path]], list[str]], paths: Sequence[Path]) -> None:
-        with reporting(self._window), busy_cursor():
-            tell_faults(self._window, "Not everything could be opened.", take(paths))
+    def _report(self, take: Callable[[Gathered], list[str]], read: Callable[..., Gathered]) -> None:
+        try:
+            found = wait_for(self._window, "Reading…", read)
+            with busy_cursor():
+                remarks = take(found)
+            tell_faults(self._window, "Not everything was opened as it is.", remarks)
+        except StoppedError:
+            pass
+        except SeveralProjectsError:
+            raise
+        except WorkbenchError as error:
+            tell(self._window, str(error))
+
+    def _ask_which(self, several: SeveralProjectsError, paths: Sequence[Path]) -> None:
+        box = message_box(self._window, QMessageBox.Icon.Question, f"{several} Open which?")
+        box.setInformativeText(
+            "\n".join(f"{p.name}: changed {last_changed(p)}" for p in several.projects)
+        )
+        for project in several.projects[:MOST_OFFERED]:
+            button = box.addButton(menu_text(project.stem), QMessageBox.ButtonRole.AcceptRole)
+            button.clicked.connect(lambda _=False, chosen=project: self.open([chosen, *paths]))
+        box.addButton(Button.Cancel)
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        box.open()

@@ -85,6 +85,11 @@ SAMPLES = {
         "# points\n3\n\n0 4 0.1 0.1 0 0 1\n0 4 0.75 0.3 1 0 2 0.00 0.00 0.00\n0 4 0.4 0.9 2 1 2\n"
         "# host image\nphoto.png\n",
     ),
+    "deeplabcut": (
+        "CollectedData_ann.csv",
+        "scorer,ann,ann,ann,ann,ann,ann\nbodyparts,a,a,b,b,c,c\ncoords,x,y,x,y,x,y\n"
+        "photo.png,20,10,150,30,80,90\n",
+    ),
     "eye": ("photo.eye", "#LX\tLY\tRX\tRY\n150\t30\t20\t10\n"),
     "muct": ("muct-opencv.csv", "name,tag,x00,y00,x01,y01,x02,y02\nphoto,0,20,10,150,30,80,90\n"),
 }

@@ -19,35 +19,41 @@ from workbench.io.limits import MAX_TABLE_BYTES
     ("format", "old", "new", "message"),
     [
         ("csv", "150", "abc", "line 2: 'abc' is not a number"),
+        ("deeplabcut", "150", "abc", "line 4: 'abc' is not a number"),
         ("muct", "150", "abc", "line 2: 'abc' is not a number"),
         ("pts", "151 31", "151", "line 5: expected 2 numbers for point 2 of 3"),
         ("pts", "n_points:  3", "n_points:  2", "line 6: expected } after the 2 points"),
         ("pts", "n_points:  3", "n_points: 999999", "line 2: .* limit of 2,000"),
         ("tem", "0 1 2", "0 1 3", "line 8: a line names point 3 of only 3"),
         ("tem", "3\n20", "2\n20", "line 4: expected the count of lines"),
-        ("tps", "LM=3", "LM=4", "line 5: expected 2 numbers for point 4 of 4"),
+        ("tps", "LM=3", "LM=4", "line 1: the record of photo.png has 3 points where it states 4"),
         ("tps", "LM=3", "LM3=3", "line 1: these are 3-D"),
         ("tps", "0.0125", "fine", "line 7: 'fine' is not a number"),
-        ("tps", "ID=7", "LM=1\n1 1\nIMAGE=photo.png", "line 6: this record has 1 points"),
+        (
+            "tps",
+            "ID=7",
+            "LM=1\n1 1\nIMAGE=photo.png",
+            "line 6: .* has 1 landmark, where the others have 3",
+        ),
         ("asf", "0.75", "x", "line 5: 'x' is not a number"),
         ("eye", "\t10", "", "line 2: expected 4 numbers"),
         ("yolo", "0.1025", "20.5", "line 1: points must be fractions"),
-        ("dlib", "x='20'", "", "line 5: <part> has no x"),
-        ("dlib", "name='01'", "name='0'", "line 6: one face has two points named '0'"),
-        ("dlib", "</box>", "", "line 7: not valid XML: mismatched tag"),
-        ("cvat", "20.5,10.5", "20.5", "line 15: expected x,y"),
-        ("cvat", "<image", "<track/><image", "line 13: this is CVAT for video"),
-        ("coco", ", 80, 90, 2", "", "line 4: 2 keypoints, where its category has 3"),
-        ("coco", '"image_id": 4', '"image_id": 5', "line 4: no image has the id '5'"),
-        ("coco", "[2, 3]", "[2, 9]", "line 2: contour .* names point 8"),
+        ("dlib", "x='20'", "", "photo.png: <part> has no x"),
+        ("dlib", "name='01'", "name='0'", "photo.png: one face has two points named '0'"),
+        ("dlib", "</box>", "", "not valid XML: mismatched tag: line 7"),
+        ("cvat", "20.5,10.5", "20.5", "photo.png: expected x,y"),
+        ("cvat", "<image", "<track/><image", "this is CVAT for video"),
+        ("coco", ", 80, 90, 2", "", "annotation 1: 2 keypoints, where its category has 3"),
+        ("coco", '"image_id": 4', '"image_id": 5', "annotation 1: no image has the id '5'"),
+        ("coco", "[2, 3]", "[2, 9]", "contour .* names point 8"),
         ("coco", "90, 2]}", "90, 2],}", "line 4: not valid JSON"),
-        ("ljson", "[30, 150]", "[30]", "line 2: 'points' must hold numbers in groups of 2"),
-        ("labelme", '"b"', '"a"', "line 4: one face has two points named 'a'"),
+        ("ljson", "[30, 150]", "[30]", "'points' must hold numbers in groups of 2"),
+        ("labelme", '"b"', '"a"', "shape 3: one face has two points named 'a'"),
     ],
 )
-def test_name_line_and_cause(tmp_path, format, old, new, message):
+def test_name_place_and_cause(tmp_path, format, old, new, message):
     path = write_sample(tmp_path, format, old, new)
-    with pytest.raises(WorkbenchError, match=f"{path.name}, {message}"):
+    with pytest.raises(WorkbenchError, match=f"{path.name}[,:] {message}"):
         read_labels(path)
 
 
@@ -62,7 +68,7 @@ def test_a_file_past_the_size_limit_is_refused_unread(tmp_path, format):
 @pytest.mark.parametrize(
     ("name", "text"),
     [
-        ("a.json", '{"images": ' + "[" * 100_000),
+        ("a.json", '{"file_name": ' + "[" * 100_000),
         ("a.ljson", '{"a": ' * 65 + "1" + "}" * 65),
         ("a.xml", "<dataset>" + "<a>" * 100_000),
     ],

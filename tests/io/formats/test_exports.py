@@ -2,6 +2,8 @@
 
 import json
 import os
+from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -85,7 +87,7 @@ def test_label_files_go_beside_the_photos_or_take_copies_along(tmp_path, labels)
     write_labels(labels, tmp_path / "with", "pts")
     write_labels(labels, tmp_path / "bare", "pts", copy_photos=False)
     write_labels(labels, tmp_path / "one" / "b.pts")
-    assert {path.relative_to(tmp_path).as_posix() for path in snapshot(tmp_path)} == {
+    assert {path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("[!.]*.*")} == {
         *("a.png", "a.pts", "a_2.pts", "with/a.png", "with/a.pts", "with/a_2.pts"),
         *("bare/a.pts", "bare/a_2.pts", "one/b.pts", "one/b_2.pts"),
     }
@@ -139,3 +141,84 @@ def test_unrotated_coordinates_name_the_stored_pixel(tmp_path, orientation):
     )
     assert 'x="31" y="7"' in (tmp_path / "a.xml").read_text()
     assert_allclose(only_face(read_labels(tmp_path / "a.xml", convention=unrotated)).points, points)
+
+
+@pytest.mark.parametrize("format", ["pts", "tem", "ljson", "labelme", "yolo"])
+def test_replacing_removes_what_the_earlier_export_wrote_and_nothing_else(tmp_path, format):
+    photos = [make_photo(tmp_path / "in" / f"{name}.png") for name in "abcd"]
+    write_labels(
+        labels_of({photo: [kite(), kite(1)] for photo in photos}), out := tmp_path / "out", format
+    )
+    suffix = FORMATS[format].suffixes[0]
+    (edited := next(out.rglob(f"c{suffix}"))).write_text(edited.read_text() + "\n")
+    (foreign := edited.with_stem("mine")).write_text(edited.read_text())
+    photos[3].unlink()  # its copy is now the only one
+    notes = write_labels(labels_of({photos[0]: [kite()]}), out, format, replace=True)
+    assert {path.stem for path in out.rglob(f"*{suffix}")} == {"a", edited.stem, foreign.stem}
+    assert {path.stem for path in out.rglob("*.png")} == {"a", "d"}
+    assert f"still there: c{suffix}, mine{suffix}" in " ".join(notes)
+
+
+def test_other_photos_labels_stay_without_replace_or_in_a_partial_export(tmp_path):
+    one, other = (labels_of({make_photo(tmp_path / name): [kite()]}) for name in ("a.png", "b.png"))
+    write_labels(one, tmp_path / "out", "pts")
+    write_labels(other, tmp_path / "out", "pts")
+    write_labels(other, tmp_path / "out", "pts", replace=True, is_partial=True)
+    assert read_labels(tmp_path / "out").face_count == 2
+
+
+def test_copies_that_the_labels_live_on_are_never_removed(tmp_path):
+    write_labels(
+        labels_of({make_photo(tmp_path / n): [kite()] for n in ("a.png", "b.png")}),
+        out := tmp_path / "out",
+        "pts",
+    )
+    write_labels(labels_of({out / "a.png": [kite()]}), out, "pts", replace=True)
+    assert sorted(path.name for path in out.glob("[!.]*")) == ["a.png", "a.pts", "b.png"]
+
+
+def test_ultralytics_finds_a_label_for_every_photo(tmp_path):
+    names = ["a.jpg", "a.png", "images/b.png", "labels/b.png", "c.pgm", "d.jfif"]
+    labels = labels_of(
+        {make_photo(tmp_path / "in" / name): [kite(i)] for i, name in enumerate(names)}
+    )
+    write_labels(labels, tmp_path / "out", "yolo")
+    photos = [path for path in (tmp_path / "out/images").rglob("*") if path.is_file()]
+    assert {photo.suffix for photo in photos} == {".jpg", ".png"}
+    found = [
+        Path("/labels/".join(p.as_posix().rsplit("/images/", 1))).with_suffix(".txt")
+        for p in photos
+    ]
+    assert len({path.read_text() for path in found}) == len(names)
+    assert {photo for photo, _ in read_labels(tmp_path / "out").faces()} == set(photos)
+
+
+def test_cvat_has_a_task_s_names_and_order(tmp_path):
+    photos = [make_photo(tmp_path / "photos" / name) for name in ("f2.jpg", "f10.jpg")]
+    write_labels(labels_of({photo: [kite()] for photo in photos}), tmp_path / "a.xml", "cvat")
+    images = ElementTree.parse(tmp_path / "a.xml").findall("image")
+    assert [(each.get("id"), each.get("name")) for each in images] == [
+        ("0", "f10.jpg"),
+        ("1", "f2.jpg"),
+    ]
+
+
+def test_tem_leaves_out_a_face_with_a_missing_point_and_tps_explains_itself(tmp_path):
+    gap = kite(points=KITE * [[1], [1], [np.nan], [1]], extras={"scale": "0.1"})
+    labels = labels_of(
+        {make_photo(tmp_path / "a.png"): [gap], make_photo(tmp_path / "b.png"): [kite()]}
+    )
+    assert "missing point are left out" in " ".join(write_labels(labels, tmp_path, "tem"))
+    assert [path.name for path in tmp_path.glob("*.tem")] == ["b.tem"]
+    notes = " ".join(write_labels(labels, tmp_path / "a.tps"))
+    assert "negNA=TRUE" in notes
+    assert "Only 1 of the 2 records have a scale" in notes
+
+
+def test_a_webmorph_template_keeps_its_44_lines(tmp_path, real_data):
+    source = real_data / "formats" / "tem" / "001_03.tem"
+    write_labels(read_labels(source), tmp_path / "a.tem")
+    ours, theirs = (
+        path.read_text().split()[1 + 2 * 189 :] for path in (tmp_path / "a.tem", source)
+    )
+    assert (ours[0], ours) == ("44", theirs)

@@ -225,7 +225,7 @@ def test_a_file_too_damaged_to_recognise_is_still_reported(tmp_path, format, nam
 
 def test_a_folder_of_two_formats_asks_for_a_choice(tmp_path):
     write_sample(tmp_path, "pts"), write_sample(tmp_path, "tem")
-    with pytest.raises(WorkbenchError, match=r"several formats \(pts, tem\)"):
+    with pytest.raises(WorkbenchError, match=r"several formats \(pts: photo.pts; tem: photo.tem\)"):
         read_labels(tmp_path)
     assert_allclose(only_face(read_labels(tmp_path, "tem")).points, POINTS)
 

@@ -69,7 +69,7 @@ def test_reads_like_a_clean_table(tmp_path, text):
         (f'{HEADER},note\n{ROW},"wide\n{ROW},\n', "line 3: a quotation mark .* never closed"),
         ("image,x0,y0,x2,y2\n", "line 1: the column x1 is missing"),
         ("image,x0,y0,x0,y0\n", "line 1: two columns are named x0"),
-        ("file,x0,y0\n", "line 1: no header row"),
+        ("size,x0,y0\n5,1,1\n", "line 2: no column names the photos"),
     ],
 )
 def test_ambiguous_and_broken_tables_name_line_and_cause(tmp_path, text, message):
@@ -85,10 +85,19 @@ def test_accents_as_macos_stores_them_find_the_same_photo_and_subject(tmp_path):
     assert (path, face.subject) == (photo, "Zo\u00eb")
 
 
-def test_another_encoding_is_named_as_the_cause(tmp_path):
-    (tmp_path / "t.csv").write_text(f"{HEADER}\n{ROW}\né.png,ann,1,1,1,1\n", encoding="cp1252")
-    with pytest.raises(WorkbenchError, match=r"line 3: .*save the file as UTF-8"):
-        read_labels(tmp_path / "t.csv")
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("été", "cp1252"),
+        ("ÉÉÉÉ", "cp1252"),
+        ("Иван", "utf-8"),
+        ("Иван", "utf-16"),
+        ("20°", "utf-8"),
+    ],
+)
+def test_encodings(tmp_path, name, encoding):
+    (tmp_path / "t.csv").write_text(f"image,x0,y0\n{name}.png,1,2\n", encoding=encoding)
+    assert read_labels(tmp_path / "t.csv").images[0].path.name == f"{name}.png"
 
 
 def test_no_cell_is_a_formula_and_paths_stay_true_for_other_programs(tmp_path):

@@ -27,14 +27,19 @@ def jobs(monkeypatch):
 
     class HeldJob(Job):
         def start(self):
-            self.running, (_, (self.labels, self.base, _)) = True, self._call
+            self.running, (_, self.labels, self.base, _) = True, self._call
             started.append(self)
 
-        def _stop(self):
+        def _end(self, problem=""):
             self.running = False
+            if problem:
+                self.failed.emit(problem)
+            self.ended.emit()
 
-        def end(self, *message):
-            self._dispatch(message)
+        def end(self, how, outcome):
+            if how == "finished":
+                self.produced.emit(outcome)
+            self._end(outcome if how == "failed" else "")
 
     monkeypatch.setattr(teacher, "Job", HeldJob)
     return started

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.controller import faces
+from workbench.batch import faces
+from workbench.batch.compatibility import same_points, with_model
 from workbench.controller.arranging import carried
-from workbench.controller.compatibility import same_points, with_model
 from workbench.controller.document import Document
 from workbench.controller.schemes import change_scheme, labels_for_other_scheme, without_models
 from workbench.controller.session import Session

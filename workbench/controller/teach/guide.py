@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from workbench.controller import faces
+from workbench.batch import faces
 from workbench.controller.session import Session
 from workbench.core.arrays import Floats
 from workbench.core.labels import Face

@@ -7,8 +7,8 @@ from itertools import islice
 
 import numpy as np
 
+from workbench.batch.compatibility import same_points
 from workbench.controller.arranging import carried
-from workbench.controller.compatibility import same_points
 from workbench.controller.session import Session
 from workbench.core.arrays import Floats
 from workbench.core.scheme import Scheme

@@ -6,7 +6,7 @@ import numpy as np
 
 from workbench.evaluation.runner import Evaluation
 from workbench.evaluation.summary import BY_ANCHORS, Section, face_errors
-from workbench.io.formats.table import text_cell
+from workbench.io.text import csv_lines, guarded
 
 Row = Sequence[str | float]
 
@@ -24,12 +24,12 @@ def point_table(sections: Sequence[Section]) -> str:
 
 
 def csv_text(rows: Iterable[Row]) -> str:
-    return "".join(",".join(map(_cell, row)) + "\n" for row in rows)
+    return "".join(csv_lines(map(_cell, row) for row in rows))
 
 
 def _cell(value: str | float) -> str:
     if isinstance(value, str):
-        return text_cell(value)
+        return guarded(value)
     return "" if np.isnan(value) else f"{value:.4f}".rstrip("0").rstrip(".")
 
 

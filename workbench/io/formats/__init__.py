@@ -2,8 +2,8 @@
 
 from workbench.io.formats.base import Format
 from workbench.io.formats.conventions import Convention
-from workbench.io.formats.reading import read_labels
-from workbench.io.formats.recognition import find_label_files, format_of, is_label_file
+from workbench.io.formats.reading import format_of, read_labels, source_files
+from workbench.io.formats.recognition import folder_contents, is_label_file
 from workbench.io.formats.registry import FORMATS
 from workbench.io.formats.writing import approved_faces, export_notes, output_format, write_labels
 
@@ -13,10 +13,11 @@ __all__ = [
     "Format",
     "approved_faces",
     "export_notes",
-    "find_label_files",
+    "folder_contents",
     "format_of",
     "is_label_file",
     "output_format",
     "read_labels",
+    "source_files",
     "write_labels",
 ]

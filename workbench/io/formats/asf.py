@@ -4,14 +4,14 @@ from pathlib import Path
 
 from workbench.core.labels import LabelSet
 from workbench.io.formats import values
+from workbench.io.formats.base import Import
 from workbench.io.formats.contours import contours_of
 from workbench.io.formats.lines import open_lines, words_of
-from workbench.io.formats.photos import PhotoFinder
 
 _COLUMNS = "path, type, x, y, number, from, to"
 
 
-def read(path: Path, photos: PhotoFinder) -> LabelSet:
+def read(path: Path, job: Import) -> LabelSet:
     points, edges = [], []
     with open_lines(path) as lines:
         count = values.point_count(values.whole_number(lines.take("the count of points")))
@@ -28,6 +28,6 @@ def read(path: Path, photos: PhotoFinder) -> LabelSet:
         name = next(lines, "")
         if len(words_of(name)) >= 7 and name[0].isdigit() and name[-1].isdigit():
             raise ValueError(f"there are more than the {count} points stated")
-        photo = photos.named_or_beside(name, path)
+        photo = job.photos.named_or_beside(name, path)
     scheme = values.unnamed_scheme(count, contours_of(edges))
     return values.label_set(scheme, {photo: [face] if count else []})

@@ -6,7 +6,7 @@ from enum import Enum, Flag, auto
 from pathlib import Path
 
 from workbench.core.labels import LabelSet
-from workbench.io.errors import OnError
+from workbench.io.errors import OnError, OnNote
 from workbench.io.formats.conventions import Convention
 from workbench.io.formats.photos import PhotoFinder
 
@@ -39,6 +39,13 @@ class Points(Enum):
 
 
 @dataclass(frozen=True)
+class Import:
+    photos: PhotoFinder
+    on_error: OnError
+    on_note: OnNote
+
+
+@dataclass(frozen=True)
 class Export:
     path: Path
     copy_photos: bool
@@ -52,7 +59,10 @@ class Plan:
 
     files: dict[Path, Callable[[Path], None]] = field(default_factory=dict)
     copies: dict[Path, Path] = field(default_factory=dict)  # new place: photo
-    stale: list[Path] = field(default_factory=list)  # labels of faces that are gone
+    stale: list[Path] = field(default_factory=list)  # files known to be ours, which go
+    # Where further faces of these photos would be; those that an earlier export wrote go.
+    further_faces: list[Path] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -66,12 +76,13 @@ class Format:
     name: str
     title: str
     suffixes: tuple[str, ...]
-    read: Callable[[Path, PhotoFinder], LabelSet] | None = None
+    read: Callable[[Path, Import], LabelSet] | None = None
     plan: Callable[[LabelSet, Export], Plan] | None = None
-    signature: str = "(?!)"  # a regular expression found near the start of such a file
+    signature: Callable[[str], object] | None = None  # tells such a file by how its text starts
     convention: Convention = field(default_factory=Convention)
     holds: Holds = field(default=Holds(0))
     points: Points = Points.IN_ORDER
     per_image: bool = False  # a data set is a folder of such files
+    needs_every_point: bool = False  # its usual programs misread a missing one
     ignores_exif: bool = False  # its usual programs show a photo's pixels as they are stored
     caveats: Callable[[LabelSet], list[str]] | None = None  # losses that `holds` cannot tell

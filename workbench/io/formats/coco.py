@@ -2,60 +2,68 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from workbench.core.arrays import Floats
 from workbench.core.labels import Face, LabelledImage, LabelSet
 from workbench.core.scheme import Scheme
 from workbench.io.formats import values
+from workbench.io.formats.base import Import
 from workbench.io.formats.contours import contours_of, edges_of
-from workbench.io.formats.json_tree import JsonObject, open_json
+from workbench.io.formats.json_tree import JsonObject, edges, field, objects, read_json, rows, word
 from workbench.io.formats.matching import united
-from workbench.io.formats.photos import PhotoFinder, relative_name
+from workbench.io.formats.photos import relative_name
 from workbench.io.formats.scheme_text import scheme_from_text, scheme_to_text
-from workbench.io.text import quoted, write_text
+from workbench.io.text import blamed, quoted, write_text
 
 _UNLABELLED, _HIDDEN, _VISIBLE = 0, 1, 2
 
 
-def read(path: Path, photos: PhotoFinder) -> LabelSet:
-    with open_json(path) as root:
-        paths = _photos(root, path, photos)
-        schemes = {
-            category.word("id"): _scheme(category)
-            for category in root.objects("categories", required=False)
-            if category.fields.get("keypoints")
-        }
+def read(path: Path, job: Import) -> LabelSet:
+    root = read_json(path, "images", "annotations")
+    with blamed(path):
+        paths, annotations = _photos(root, path, job), objects(root, "annotations")
+        # COCO-WholeBody's `keypoints` are those of the body.
+        key = "face_kpts" if any("face_kpts" in each for each in annotations) else "keypoints"
+        categories = objects(root, "categories")
+        schemes = {word(each, "id"): _scheme(each) for each in categories if each.get(key)}
         faces: dict[str, dict[Path, list[Face]]] = {}
-        for annotation in root.objects("annotations"):
-            if not annotation.fields.get("keypoints"):
+        hides = any(each.get("scheme") for each in categories)
+        for number, annotation in enumerate(annotations, 1):
+            if not annotation.get(key) or annotation.get("face_valid") is False:
                 continue
-            with annotation.blamed():
-                face, kind = _face(annotation), annotation.word("category_id")
+            with blamed(path, f"annotation {number}"):
+                triples, kind = rows(annotation, key, 3), word(annotation, "category_id")
                 if kind not in schemes:
-                    schemes[kind] = values.unnamed_scheme(len(face.points))
-                if len(face.points) != schemes[kind].size:
+                    schemes[kind] = values.unnamed_scheme(len(triples))
+                if len(triples) != schemes[kind].size:
                     raise ValueError(
-                        f"{len(face.points)} keypoints, where its category has {schemes[kind].size}"
+                        f"{len(triples)} keypoints, where its category has {schemes[kind].size}"
                     )
-                if (image := annotation.word("image_id")) not in paths:
+                if (image := word(annotation, "image_id")) not in paths:
                     raise ValueError(f"no image has the id {quoted(image)}")
-                if not face.missing.all():
+                hides = hides or bool((triples[:, 2] == _VISIBLE).any())
+                if not (face := _face(triples)).missing.all():
                     faces.setdefault(kind, {}).setdefault(paths[image], []).append(face)
         if not schemes:
             raise ValueError("there are no keypoints in this file")
-        kinds = list(faces or schemes)
-        every_image = values.label_set(schemes[kinds[0]], dict.fromkeys(paths.values(), ()))
+        every_image = values.label_set(
+            schemes[next(iter(faces or schemes))], dict.fromkeys(paths.values(), ())
+        )
         parts = [values.label_set(schemes[kind], own) for kind, own in faces.items()]
-        return united([every_image, *parts])
+        labels = united([every_image, *parts])
+    # Where no point has 2, as in MMPose's face sets, 1 means visible.
+    return labels if hides else labels.with_faces(_all_visible)
 
 
 def write(labels: LabelSet, path: Path) -> None:
     write_text(path, _pieces(labels, path))
 
 
-def _photos(root: JsonObject, path: Path, photos: PhotoFinder) -> dict[str, Path]:
+def _photos(root: JsonObject, path: Path, job: Import) -> dict[str, Path]:
     # The usual layouts: annotations/person_keypoints_val2017.json beside val2017/ or images/.
     split = path.stem.rpartition("_")[2]
     names = ("images", f"images/{split}", split)
@@ -63,31 +71,34 @@ def _photos(root: JsonObject, path: Path, photos: PhotoFinder) -> dict[str, Path
     folders = [folder for folder in folders if folder.is_dir()]
     folders += [path.parent.parent] if path.parent.name == "annotations" else []
     paths = {}
-    for image in root.objects("images"):
-        with image.blamed():
-            if image.word("id") in paths:
-                raise ValueError(f"two images have the id {quoted(image.word('id'))}")
-            paths[image.word("id")] = photos.named(image.get("file_name", str), path, folders)
+    for number, image in enumerate(objects(root, "images"), 1):
+        with blamed(path, f"image {number}"):
+            if word(image, "id") in paths:
+                raise ValueError(f"two images have the id {quoted(word(image, 'id'))}")
+            name = field(image, "file_name", str)
+            paths[word(image, "id")] = job.photos.named(name, path, folders)
     return paths
 
 
 def _scheme(category: JsonObject) -> Scheme:
-    with category.blamed():
-        names = tuple(str(name) for name in category.get("keypoints", list))
-        stated = scheme_from_text(category.get("scheme", str, ""))
-        if stated and stated.names == names:
-            return stated
-        edges = category.edges("skeleton")
-        # Some programs count from 0, which only a 0 gives away.
-        first = 0 if any(0 in edge for edge in edges) else 1
-        contours = contours_of((start - first, end - first) for start, end in edges)
-        return values.unnamed_scheme(names, contours)
+    names = tuple(str(name) for name in field(category, "keypoints", list))
+    stated = scheme_from_text(field(category, "scheme", str, ""))
+    if stated and stated.names == names:
+        return stated
+    skeleton = edges(category, "skeleton")
+    # Some programs count from 0, which only a 0 gives away.
+    first = 0 if any(0 in edge for edge in skeleton) else 1
+    contours = contours_of((start - first, end - first) for start, end in skeleton)
+    return values.unnamed_scheme(names, contours)
 
 
-def _face(annotation: JsonObject) -> Face:
-    triples = annotation.rows("keypoints", 3)
+def _face(triples: Floats) -> Face:
     triples[~(triples[:, 2] > _UNLABELLED), :2] = np.nan
     return values.imported_face(triples[:, :2], triples[:, 2] == _HIDDEN)
+
+
+def _all_visible(face: Face) -> Face:
+    return replace(face, hidden=np.zeros_like(face.hidden))
 
 
 def _pieces(labels: LabelSet, path: Path) -> Iterator[str]:

@@ -1,33 +1,55 @@
 """Between a file's coordinates and ours: from 0, whole at pixel centres, y down, upright."""
 
-from collections.abc import Callable
+import math
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from workbench.core.arrays import Floats
 from workbench.core.errors import WorkbenchError
-from workbench.core.labels import Face, LabelledImage, LabelSet
-from workbench.io.errors import OnError
+from workbench.core.labels import Face, LabelSet
+from workbench.io.errors import FileError, OnError
 from workbench.io.images import TURNS, exif_orientation, image_size
+
+# Among the extras of a specimen that has no photo, and so no height to turn its y by.
+WITHOUT_PHOTO = {"photo": "none"}
+
+# The words of `--read-as` and `--write-as`.
+SWITCHES: dict[str, dict[str, Any]] = {
+    "from-0": {"origin": 0.0},
+    "from-1": {"origin": 1.0},
+    "from-corner": {"origin": 0.5},
+    "y-up": {"y_up": True, "negative_y": False},
+    "y-down": {"y_up": False, "negative_y": False},
+    "negative-y": {"y_up": False, "negative_y": True},
+    "xy": {"y_first": False},
+    "yx": {"y_first": True},
+    "unrotated": {"unrotated": True},
+    "pixels": {"fractions": False, "scaled": False},
+    "fractions": {"fractions": True, "origin": 0.5},
+    "scaled": {"scaled": True},
+}
 
 
 @dataclass(frozen=True)
 class Convention:
     origin: float = 0.0  # what the file calls the centre of the first pixel: 0, 0.5 or 1
-    y_up: bool = False
+    y_up: bool = False  # from the photo's bottom
     y_first: bool = False
     unrotated: bool = False  # refers to the pixels as stored, before the EXIF rotation
     fractions: bool = False  # of the image's width and height
+    negative_y: bool = False  # up from the photo's top
+    scaled: bool = False  # multiplied by each face's own scale
 
-    @property
-    def needs_photo(self) -> bool:
-        return self.y_up or self.unrotated or self.fractions
+    def switched(self, word: str) -> "Convention":
+        return replace(self, **SWITCHES[word])
 
     def to_ours(self, photo: Path) -> Floats:
         """(3, 3), takes the file's (x, y, 1) to ours."""
-        size = image_size(photo) if self.needs_photo else (0, 0)
+        needs_photo = self.y_up or self.unrotated or self.fractions
+        size = image_size(photo) if needs_photo else (0, 0)
         swap, reverse_x, reverse_y = TURNS[exif_orientation(photo) if self.unrotated else 1]
         width, height = size[::-1] if swap else size
         matrix = np.eye(3)
@@ -35,7 +57,9 @@ class Convention:
             matrix = matrix[[1, 0, 2]]
         if self.fractions:
             matrix[:2] *= [[width], [height]]
-        if self.y_up:
+        if self.negative_y:
+            matrix[1] *= -1
+        elif self.y_up:
             matrix[1] = height * matrix[2] - matrix[1]
         matrix[:2, 2] -= self.origin
         if swap:
@@ -44,8 +68,18 @@ class Convention:
             matrix[axis] = (size[axis] - 1) * matrix[2] - matrix[axis]
         return matrix
 
-    def from_ours(self, photo: Path) -> Floats:
-        return np.linalg.inv(self.to_ours(photo))
+
+def is_without_photo(face: Face) -> bool:
+    return WITHOUT_PHOTO.items() <= face.extras.items()
+
+
+def scale_of(face: Face) -> float:
+    """The units that a pixel spans; NaN if that is not known."""
+    try:
+        scale = float(face.extras["scale"])
+    except (KeyError, ValueError):
+        return math.nan
+    return scale if 0 < scale < math.inf else math.nan
 
 
 def moved(face: Face, matrix: Floats) -> Face:
@@ -56,16 +90,38 @@ def moved(face: Face, matrix: Floats) -> Face:
 
 
 def translated(
-    labels: LabelSet, matrix_of: Callable[[Path], Floats], file: Path, on_error: OnError
+    labels: LabelSet,
+    convention: Convention,
+    file: Path,
+    on_error: OnError,
+    *,
+    to_file: bool = False,
+    shapes_only: bool = False,
 ) -> LabelSet:
-    """An image whose photo is needed and cannot be read is reported and left out."""
+    """To our coordinates, or `to_file`. An image whose photo is needed and absent is reported.
+
+    With `shapes_only`, a y that points up is turned over even then, about the line y = 0.
+    """
+    if convention == Convention():
+        return labels
     images = []
     for image in labels.images:
+        own = convention
+        if not image.faces or is_without_photo(image.faces[0]):
+            own = replace(
+                own, y_up=False, unrotated=False, fractions=own.fractions and bool(image.faces)
+            )
+        elif shapes_only and own.y_up and not image.path.is_file():
+            own = own.switched("negative-y")
         try:
-            matrix = matrix_of(image.path) if image.faces else np.eye(3)
+            matrix = own.to_ours(image.path)
         except WorkbenchError as error:
-            on_error(WorkbenchError(f"{file}: its coordinates depend on the photo's size: {error}"))
-        else:
-            faces = tuple(moved(face, matrix) for face in image.faces)
-            images.append(LabelledImage(image.path, faces))
+            on_error(FileError(file, f"its coordinates depend on the photo's size: {error}"))
+            continue
+        faces = []
+        for face in image.faces:
+            scale = np.nan_to_num(scale_of(face), nan=1) if own.scaled else 1
+            to_ours = matrix / [scale, scale, 1]
+            faces.append(moved(face, np.linalg.inv(to_ours) if to_file else to_ours))
+        images.append(replace(image, faces=tuple(faces)))
     return LabelSet(labels.scheme, tuple(images))

@@ -1,7 +1,6 @@
 """Aligned crops: a square picture of each face with its anchors level, and a table of points."""
 
 import math
-from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
@@ -18,7 +17,7 @@ from workbench.io.errors import RequestError
 from workbench.io.files import atomic_write
 from workbench.io.formats import table
 from workbench.io.formats.base import Export, Plan
-from workbench.io.formats.conventions import moved
+from workbench.io.formats.conventions import moved, scale_of
 from workbench.io.images import read_image
 from workbench.io.text import counted
 
@@ -133,8 +132,8 @@ def _warped(image: Image, matrix: Floats, side: int) -> Image:
 def _rescaled(face: Face, scale: float) -> Face:
     """Lengths in pixels grow with the picture, and a TPS scale (units a pixel) shrinks."""
     extras = dict(face.extras)
-    with suppress(KeyError, ValueError):
-        extras["scale"] = f"{float(extras.pop('scale')) / scale:.9g}"
+    if extras.pop("scale", None) and scale_of(face) > 0:
+        extras["scale"] = f"{scale_of(face) / scale:.9g}"
     uncertainty = None if face.uncertainty is None else face.uncertainty * scale
     return replace(face, uncertainty=uncertainty, extras=extras)
 

@@ -2,39 +2,33 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, LabelSet
-from workbench.core.scheme import Scheme
 from workbench.io.formats import values
+from workbench.io.formats.base import Import
 from workbench.io.formats.named import NamedFace, gathered
-from workbench.io.formats.photos import PhotoFinder, relative_name
+from workbench.io.formats.photos import relative_name
 from workbench.io.formats.scheme_text import scheme_from_text, scheme_to_text
-from workbench.io.formats.xml_tree import DECLARATION, Element, attributes, parse_xml, text_element
-from workbench.io.text import counted, write_text
+from workbench.io.formats.xml_tree import DECLARATION, attribute, node, read_elements, xml_text
+from workbench.io.text import blamed, counted, write_text
 
 _SCHEME_NOTE = "Scheme: "
 
 
-def read(path: Path, photos: PhotoFinder) -> LabelSet:
-    faces: list[LabelSet] = []
-    paths: list[Path] = []
-    stated: list[Scheme | None] = [None]
-
-    def take_comment(comment: Element) -> None:
-        stated[0] = scheme_from_text(comment.text.removeprefix(_SCHEME_NOTE))
-
-    def take_image(image: Element) -> None:
-        paths.append(photos.named(image["file"], path))
-        faces.extend(_face(box).on(paths[-1]) for box in image.all("box") if box.all("part"))
-
-    parse_xml(path, "dataset", {"comment": take_comment, "image": take_image})
-    try:
-        return gathered(faces, paths, stated[0])
-    except ValueError as error:
-        raise WorkbenchError(f"{path}: {error}") from error
+def read(path: Path, job: Import) -> LabelSet:
+    faces, paths, stated = list[LabelSet](), list[Path](), None
+    with blamed(path):
+        for element in read_elements(path, "dataset", "comment", "image"):
+            if element.tag == "comment":
+                stated = scheme_from_text((element.text or "").strip().removeprefix(_SCHEME_NOTE))
+                continue
+            paths.append(photo := job.photos.named(attribute(element, "file"), path))
+            with blamed(path, photo.name):
+                faces += [_face(box).on(photo) for box in element.findall("box[part]")]
+        return gathered(faces, paths, stated)
 
 
 def write(labels: LabelSet, path: Path) -> None:
@@ -52,33 +46,32 @@ def caveats(labels: LabelSet) -> list[str]:
 
 def _face(box: Element) -> NamedFace:
     face = NamedFace()
-    for part in box.all("part"):
-        with part.blamed():
-            name = part["name"].strip()
-            name = (name.lstrip("0") or "0") if name.isdecimal() else name
-            face.add(name, values.number(part["x"]), values.number(part["y"]))
+    for part in box.findall("part"):
+        name = attribute(part, "name").strip()
+        name = (name.lstrip("0") or "0") if name.isdecimal() else name
+        face.add(name, *(values.number(attribute(part, axis)) for axis in "xy"))
     return face
 
 
 def _pieces(labels: LabelSet, path: Path) -> Iterator[str]:
-    yield f"{DECLARATION}<dataset>\n{text_element('name', path.stem)}\n"
-    yield text_element("comment", _SCHEME_NOTE + scheme_to_text(labels.scheme))
-    yield "\n<images>\n"
+    yield f"{DECLARATION}<dataset>\n"
+    yield xml_text(node(None, "name", path.stem))
+    yield xml_text(node(None, "comment", _SCHEME_NOTE + scheme_to_text(labels.scheme)))
+    yield "<images>\n"
     for image in labels.images:
-        yield f"  <image {attributes(file=relative_name(image.path, path))}>\n"
+        element = node(None, "image", file=relative_name(image.path, path))
         for face in image.faces:
-            yield from _box(face)
-        yield "  </image>\n"
+            _add_box(element, face)
+        yield xml_text(element)
     yield "</images>\n</dataset>\n"
 
 
-def _box(face: Face) -> Iterator[str]:
+def _add_box(image: Element, face: Face) -> None:
     placed = (~face.missing).nonzero()[0]
     points = np.rint(face.points[placed]).astype(int)
     (left, top), (width, height) = points.min(axis=0), np.ptp(points, axis=0) + 1
-    yield f"    <box {attributes(top=top, left=left, width=width, height=height)}>\n"
+    box = node(image, "box", top=top, left=left, width=width, height=height)
     # dlib orders parts by name as text.
     digits = max(2, len(str(len(face.points) - 1)))
     for index, (x, y) in zip(placed, points.tolist(), strict=True):
-        yield f'      <part name="{index:0{digits}}" x="{x}" y="{y}"/>\n'
-    yield "    </box>\n"
+        node(box, "part", name=f"{index:0{digits}}", x=x, y=y)

@@ -5,13 +5,13 @@ from pathlib import Path
 from workbench.core.labels import LabelSet
 from workbench.core.scheme import Scheme
 from workbench.io.formats import values
+from workbench.io.formats.base import Import
 from workbench.io.formats.lines import open_lines
-from workbench.io.formats.photos import PhotoFinder
 
 _EYES = Scheme("eyes", ("left_eye", "right_eye"), anchors=((0,), (1,)), mirror=(1, 0))
 
 
-def read(path: Path, photos: PhotoFinder) -> LabelSet:
+def read(path: Path, job: Import) -> LabelSet:
     with open_lines(path) as lines:
         eyes = lines.numbers("the two eyes", 4)
         face = values.imported_face([eyes[2:], eyes[:2]])
@@ -19,4 +19,4 @@ def read(path: Path, photos: PhotoFinder) -> LabelSet:
             raise ValueError("an eye is missing")
         if next(lines, None) is not None:
             raise ValueError("text follows the two eyes; a file holds one face")
-    return values.label_set(_EYES, {photos.beside(path): [face]})
+    return values.label_set(_EYES, {job.photos.beside(path): [face]})

@@ -1,25 +1,41 @@
 """labelme and X-AnyLabeling: one file an image, one shape of type `point` a landmark."""
 
 import json
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+import numpy as np
+
+from workbench.core.arrays import Floats
 from workbench.core.labels import LabelledImage, LabelSet
 from workbench.core.scheme import Scheme
 from workbench.io.formats import values
-from workbench.io.formats.json_tree import JsonObject, open_json
+from workbench.io.formats.base import Import
+from workbench.io.formats.json_tree import JsonObject, field, objects, read_json, rows, word
 from workbench.io.formats.named import NamedFace, gathered
-from workbench.io.formats.photos import PhotoFinder, relative_name
+from workbench.io.formats.photos import relative_name
 from workbench.io.formats.scheme_text import scheme_from_text, scheme_to_text
+from workbench.io.text import blamed
+
+# From a rectangle's centre, in halves of its sides: a point may lie a little outside it.
+_BOX_REACH = 1.3
 
 
-def read(path: Path, photos: PhotoFinder) -> LabelSet:
-    groups: dict[str, NamedFace] = {}
-    with open_json(path) as root:
-        photo = photos.named_or_beside(root.get("imagePath", str, ""), path)
-        for shape in root.objects("shapes"):
-            if shape.word("shape_type") == "point" or len(shape.get("points", list, [])) == 1:
-                _add(shape, groups.setdefault(shape.word("group_id"), NamedFace()))
-        stated = scheme_from_text(root.word("scheme"))
+def read(path: Path, job: Import) -> LabelSet:
+    root, groups = read_json(path, "shapes"), dict[object, NamedFace]()
+    with blamed(path):
+        photo = job.photos.named_or_beside(field(root, "imagePath", str, ""), path)
+        shapes = dict(enumerate(objects(root, "shapes"), 1))
+        points = {number: shape for number, shape in shapes.items() if _is_point(shape)}
+        loose = {number: shape for number, shape in points.items() if not word(shape, "group_id")}
+        box_of = _boxes_around(loose, shapes.values())
+        for number, shape in points.items():
+            with blamed(path, f"shape {number}"):
+                group = box_of.get(number, word(shape, "group_id"))
+                face = groups.setdefault(group, NamedFace())
+                face.add(word(shape, "label"), *_place(shape), hidden=_is_hidden(shape))
+        stated = scheme_from_text(word(root, "scheme"))
         return gathered([group.on(photo) for group in groups.values()], [photo], stated)
 
 
@@ -49,13 +65,51 @@ def render(image: LabelledImage, scheme: Scheme, path: Path) -> str:
     return json.dumps(content, indent=1) + "\n"
 
 
-def _add(shape: JsonObject, face: NamedFace) -> None:
-    with shape.blamed():
-        points = shape.rows("points", 2)
-        if len(points) != 1:
-            raise ValueError(f"a shape of type point holds {len(points)} points")
-        flags = shape.fields.get("flags")
-        hidden = isinstance(flags, JsonObject) and flags.fields.get("hidden") is True
-        # X-AnyLabeling marks a hidden point as difficult.
-        hidden = hidden or shape.fields.get("difficult") is True
-        face.add(shape.word("label"), *points[0], hidden=hidden)
+def _is_point(shape: JsonObject) -> bool:
+    return word(shape, "shape_type") == "point" or len(field(shape, "points", list, [])) == 1
+
+
+def _place(shape: JsonObject) -> Floats:
+    points = rows(shape, "points", 2)
+    if len(points) != 1:
+        raise ValueError(f"a shape of type point holds {len(points)} points")
+    return np.asarray(points[0])
+
+
+def _is_hidden(shape: JsonObject) -> bool:
+    flags = shape.get("flags")
+    # X-AnyLabeling marks a hidden point as difficult.
+    return (isinstance(flags, dict) and flags.get("hidden") is True) or shape.get(
+        "difficult"
+    ) is True
+
+
+def _boxes_around(points: Mapping[int, JsonObject], shapes: Iterable[JsonObject]) -> dict[int, int]:
+    """Where a name occurs twice and no group tells the faces apart: each point's rectangle."""
+    namesakes: dict[str, list[int]] = defaultdict(list)
+    for number, shape in points.items():
+        namesakes[word(shape, "label")].append(number)
+    face_count = max(map(len, namesakes.values()), default=0)
+    if face_count < 2:
+        return {}
+    from scipy.optimize import linear_sum_assignment
+
+    kinds: dict[str, list[Floats]] = defaultdict(list)
+    for shape in shapes:
+        if word(shape, "shape_type") == "rectangle" and len(corners := rows(shape, "points", 2)):
+            kinds[word(shape, "label")].append(np.sort(corners, axis=0)[[0, -1]])
+    # The rectangles may each have a name of their own, or there may be others around parts.
+    for boxes in map(np.array, (*kinds.values(), [box for own in kinds.values() for box in own])):
+        if len(boxes) < face_count:
+            continue
+        centres, halves = boxes.mean(axis=1), np.maximum(boxes[:, 1] - boxes[:, 0], 1) / 2
+        box_of = {}
+        for numbers in namesakes.values():
+            places = np.array([_place(points[number]) for number in numbers])
+            reach = np.nan_to_num(np.abs(places[:, None] - centres) / halves).max(axis=2)
+            for row, box in zip(*linear_sum_assignment(reach), strict=True):
+                if reach[row, box] <= _BOX_REACH:
+                    box_of[numbers[row]] = int(box)
+        if len(box_of) == len(points):
+            return box_of
+    return {}

@@ -45,7 +45,7 @@ def beside_photos(render: Render, suffix: str, *, per_face: bool) -> Planner:
                 shown = LabelledImage(place if place in result.copies else image.path, faces)
                 result.files[path] = partial(write_rendered, render, shown, labels.scheme)
             if per_face:
-                result.stale += takewhile(Path.exists, paths)
+                result.further_faces += takewhile(Path.exists, paths)
         return result
 
     return plan
@@ -71,11 +71,29 @@ def photo_places(photos: Collection[Path], folder: Path) -> dict[Path, Path]:
         raise RequestError(f"{folder}: is a file; name a folder")
     if all(photo.is_relative_to(folder) for photo in photos):
         return {photo: photo for photo in photos}
-    try:
-        common = os.path.commonpath([photo.parent for photo in photos])
-    except ValueError as error:
-        raise RequestError(f"{folder}: the photos lie on several drives") from error
+    common = common_folder(photos, folder)
     return {photo: folder / photo.relative_to(common) for photo in photos}
+
+
+def common_folder(photos: Collection[Path], target: Path) -> Path:
+    try:
+        return Path(os.path.commonpath([photo.parent for photo in photos]))
+    except ValueError as error:
+        raise RequestError(f"{target}: the photos lie on several drives") from error
+
+
+def unique_places(places: Mapping[Path, Path]) -> dict[Path, Path]:
+    """With `-2`, `-3`, … added to a name that, less its suffix, an earlier one has."""
+    wanted, taken, unique = set(map(_stem, places.values())), set[str](), {}
+    for photo, place in places.items():
+        if _stem(place) in taken:
+            others = (place.with_stem(f"{place.stem}-{number}") for number in count(2))
+            place = next(
+                each for each in others if not (_stem(each) in taken or _stem(each) in wanted)
+            )
+        taken.add(_stem(place))
+        unique[photo] = place
+    return unique
 
 
 def photo_copies(places: Mapping[Path, Path], export: Export) -> dict[Path, Path]:

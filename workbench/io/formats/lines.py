@@ -4,33 +4,32 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
 
 import numpy as np
 
 from workbench.core.arrays import Floats
+from workbench.io.errors import FileError
 from workbench.io.formats import values
-from workbench.io.text import fault, open_text, quoted
+from workbench.io.text import lines_of, quoted, read_text
 
 
 @contextmanager
 def open_lines(path: Path) -> Iterator["Lines"]:
     """A ValueError in the body gets the file's name and the line that was last taken."""
-    with open_text(path) as file:
-        lines = Lines(file)
-        try:
-            yield lines
-        except UnicodeDecodeError:
-            raise
-        except ValueError as error:
-            raise fault(path, max(lines.number, 1), error) from error
+    lines = Lines(read_text(path))
+    try:
+        yield lines
+    except FileError:
+        raise
+    except ValueError as error:
+        raise FileError(path, error, f"line {max(lines.number, 1)}") from error
 
 
 class Lines:
     """Passes over empty lines and `#` comments."""
 
-    def __init__(self, file: TextIO) -> None:
-        stripped = ((number, line.strip().lstrip("\ufeff")) for number, line in enumerate(file, 1))
+    def __init__(self, text: str) -> None:
+        stripped = enumerate((line.strip().lstrip("\ufeff") for line in lines_of(text)), 1)
         self._rest = (item for item in stripped if item[1] and not item[1].startswith("#"))
         self.number = 0
 

@@ -6,23 +6,23 @@ from pathlib import Path
 from workbench.core.labels import Face, LabelledImage, LabelSet
 from workbench.core.scheme import Scheme
 from workbench.io.formats import values
+from workbench.io.formats.base import Import
 from workbench.io.formats.contours import contours_of, edges_of
-from workbench.io.formats.json_tree import JsonObject, open_json
-from workbench.io.formats.photos import PhotoFinder
-from workbench.io.text import quoted
+from workbench.io.formats.json_tree import JsonObject, edges, field, objects, read_json, rows, word
+from workbench.io.text import blamed, quoted
 
 _FIRST_GROUP = "LJSON"
 
 
-def read(path: Path, photos: PhotoFinder) -> LabelSet:
-    with open_json(path) as root:
-        groups = _groups(root)
+def read(path: Path, job: Import) -> LabelSet:
+    with blamed(path):
+        groups = _groups(read_json(path, "version"))
         # A group of another size, such as the pupils alone, is another view of the same face.
         size = max((len(face.points) for face, _ in groups), default=0)
         kept = [(face, contours) for face, contours in groups if len(face.points) == size]
         scheme = values.unnamed_scheme(size, kept[0][1] if kept else None)
     faces = [face for face, _ in kept if not face.missing.all()]
-    return values.label_set(scheme, {photos.beside(path): faces})
+    return values.label_set(scheme, {job.photos.beside(path): faces})
 
 
 def render(image: LabelledImage, scheme: Scheme, path: Path) -> str:
@@ -41,22 +41,21 @@ def render(image: LabelledImage, scheme: Scheme, path: Path) -> str:
 
 
 def _groups(root: JsonObject) -> list[tuple[Face, dict[str, tuple[int, ...]]]]:
-    if root.word("version") == "2":
+    if (version := word(root, "version")) == "2":
         return [_group(root)]
-    if root.word("version") != "3":
-        raise ValueError(f"LJSON versions 2 and 3 are read, not {quoted(root.word('version'))}")
-    groups = root.get("groups", JsonObject)
-    return [_group(groups.get(name, JsonObject)) for name in groups.fields]
+    if version != "3":
+        raise ValueError(f"LJSON versions 2 and 3 are read, not {quoted(version)}")
+    groups = field(root, "groups", dict)
+    return [_group(field(groups, name, dict)) for name in groups]
 
 
 def _group(group: JsonObject) -> tuple[Face, dict[str, tuple[int, ...]]]:
-    landmarks = group.get("landmarks", JsonObject)
-    with landmarks.blamed():
-        face = values.imported_face(landmarks.rows("points", 2))
-        lines = contours_of(landmarks.edges("connectivity"))
+    landmarks = field(group, "landmarks", dict)
+    face = values.imported_face(rows(landmarks, "points", 2))
+    lines = contours_of(edges(landmarks, "connectivity"))
     labels = {
-        frozenset(label.rows("mask", 1, required=False).ravel().tolist()): label.word("label")
-        for label in group.objects("labels", required=False)
+        frozenset(rows(label, "mask", 1).ravel().tolist()): word(label, "label")
+        for label in objects(group, "labels")
     }
     # A contour takes the name of the label that covers just its points.
     contours: dict[str, tuple[int, ...]] = {}

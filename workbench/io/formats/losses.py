@@ -37,6 +37,10 @@ _FACE_LOSSES: dict[Holds, tuple[Callable[[Face], object], str]] = {
 def losses(labels: LabelSet, format: Format, convention: Convention) -> list[str]:
     notes = []
     for feature, (applies, sentence) in _FACE_LOSSES.items():
+        if feature is Holds.MISSING and format.needs_every_point:
+            sentence = (
+                "Faces with a missing point are left out, as this format's programs misread them"
+            )
         if feature not in format.holds:
             count = sum(bool(applies(face)) for _, face in labels.faces())
             notes += [f"{sentence} ({counted(count, 'face')})."] if count else []

@@ -14,7 +14,7 @@ from workbench.core.scheme import MAX_POINTS, Scheme
 from workbench.io.folders import natural_key
 from workbench.io.formats.base import Points
 from workbench.io.formats.contours import edges_of
-from workbench.io.formats.values import label_set, point_count, unnamed_scheme
+from workbench.io.formats.values import point_count, unnamed_scheme
 from workbench.io.schemes import bundled_schemes, load_scheme, typical_shape
 from workbench.io.text import quoted
 
@@ -79,11 +79,12 @@ def united(parts: Sequence[LabelSet], points: Points = Points.IN_ORDER) -> Label
             names = tuple(sorted(names, key=natural_key))
         scheme = schemes.get(names) or unnamed_scheme(names)
     places = {names: _places(names, scheme, Points.BY_NAME) or [] for names in schemes}
-    faces: dict[Path, list[Face]] = {}
+    images, faces = dict[Path, LabelledImage](), dict[Path, list[Face]]()
     for part in parts:
         for image in rearranged(part, scheme, places[part.scheme.names]).images:
+            images.setdefault(image.path, image)
             faces.setdefault(image.path, []).extend(image.faces)
-    return label_set(scheme, faces)
+    return LabelSet(scheme, tuple(replace(images[at], faces=tuple(faces[at])) for at in images))
 
 
 def rearranged(labels: LabelSet, scheme: Scheme, places: Sequence[int]) -> LabelSet:
@@ -106,19 +107,14 @@ def rearranged(labels: LabelSet, scheme: Scheme, places: Sequence[int]) -> Label
             uncertainty=None if face.uncertainty is None else spread(face.uncertainty, np.nan),
         )
 
-    images = (LabelledImage(each.path, tuple(map(face_of, each.faces))) for each in labels.images)
-    return LabelSet(scheme, tuple(images))
+    return LabelSet(scheme, labels.with_faces(face_of).images)
 
 
 def _anchors_alone(labels: LabelSet, scheme: Scheme) -> LabelSet:
     blank = Face.of(np.full((scheme.size, 2), np.nan), Source.MODEL, Status.UNFITTED)
-    images = (
-        LabelledImage(
-            image.path, tuple(replace(blank, anchors=eyes.points) for eyes in image.faces)
-        )
-        for image in labels.images
+    return LabelSet(
+        scheme, labels.with_faces(lambda eyes: replace(blank, anchors=eyes.points)).images
     )
-    return LabelSet(scheme, tuple(images))
 
 
 def _places(names: Sequence[str], scheme: Scheme, points: Points) -> list[int] | None:

@@ -8,7 +8,8 @@ import numpy as np
 
 from workbench.core.labels import Face, LabelSet
 from workbench.io.formats import values
-from workbench.io.formats.photos import PhotoFinder
+from workbench.io.formats.base import Import
+from workbench.io.formats.columns import point_columns
 from workbench.io.formats.spreadsheet import open_sheet
 
 _PHOTO_SIZE = (480, 640)
@@ -16,16 +17,23 @@ _PHOTO_SIZE = (480, 640)
 _NAME = re.compile(r"i(?P<mirror>r?)(?P<subject>\d{3})")
 
 
-def read(path: Path, photos: PhotoFinder) -> LabelSet:
+def is_header(titles: list[str]) -> bool:
+    return {"name", "tag", "x00"} <= {title.strip().lower() for title in titles}
+
+
+def read(path: Path, job: Import) -> LabelSet:
     faces: dict[Path, list[Face]] = {}
     folders = (path.parent / "jpg", path.parent.parent / "jpg", path.parent.parent)
-    with open_sheet(path, "name") as sheet:
+    with open_sheet(path, is_header) as sheet:
+        columns = point_columns(sheet.titles)
         for row in sheet:
+            if row.is_aside(row["name"]):
+                continue
             if not row["name"]:
                 raise ValueError("the name cell is empty")
             name = _NAME.match(row["name"])
-            photo = photos.called(row["name"], path, folders)
-            points = row.points()
+            photo = job.photos.called(row["name"], path, folders)
+            points = row.points(columns.places)
             points[(points == 0).all(axis=1)] = np.nan
             if not (name and name["mirror"]) or photo.is_file():
                 face = replace(
@@ -34,7 +42,7 @@ def read(path: Path, photos: PhotoFinder) -> LabelSet:
                 faces.setdefault(photo, []).append(face)
     if _is_centred(path, faces):
         faces = {photo: [_from_centre(f, photo) for f in own] for photo, own in faces.items()}
-    return values.label_set(values.unnamed_scheme(sheet.point_count), faces)
+    return values.label_set(values.unnamed_scheme(columns.names), faces)
 
 
 def _is_centred(path: Path, faces: dict[Path, list[Face]]) -> bool:

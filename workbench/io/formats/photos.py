@@ -2,13 +2,12 @@
 
 import os
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
 from pathlib import Path, PureWindowsPath
 from typing import TypeVar, cast
 
-from workbench.io.folders import IMAGE_SUFFIXES, absolute, has_image_suffix
+from workbench.io.folders import IMAGE_SUFFIXES, absolute, has_image_suffix, name_key
 from workbench.io.images import is_image
 
 T = TypeVar("T")
@@ -67,7 +66,8 @@ class PhotoFinder:
     def called(self, stem: str, label_file: Path, also_in: Iterable[Path] = ()) -> Path:
         """For a name that may lack its suffix."""
         home = self._photo_folder or label_file.parent
-        found = (self.with_stem(folder, stem) for folder in (home, *also_in))
+        *route, last = stem.replace("\0", "").split("/")
+        found = (self.with_stem(self._folder(each, *route), last) for each in (home, *also_in))
         full_name = stem if has_image_suffix(Path(stem)) else f"{stem}.jpg"
         return next(filter(None, found), None) or self.named(full_name, label_file)
 
@@ -91,10 +91,13 @@ class PhotoFinder:
 
     def with_stem(self, folder: Path, stem: str) -> Path | None:
         """The photo whose name, with or without its suffix, is `stem`."""
-        files = self._listing(folder).get(_key(stem), [])
+        files = self._listing(folder).get(name_key(stem), [])
         photos = [file for file in files if has_image_suffix(file)]
         photos = photos or [file for file in files if file.is_file() and is_image(file)]
         return min(photos, key=lambda photo: _preference(photo, stem), default=None)
+
+    def exists(self, photo: Path) -> bool:
+        return self._existing(photo) is not None
 
     def once(self, look_up: Callable[[Path], T], folder: Path) -> T:
         """For what all the label files of a folder share."""
@@ -103,25 +106,20 @@ class PhotoFinder:
         return cast(T, self._answers[look_up, folder])
 
     def _existing(self, path: Path) -> Path | None:
-        if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on an overlong name)
-            return path
-        return self._twin(path)
-
-    def _twin(self, path: Path) -> Path | None:
-        """The only entry of its folder that has this name, in whatever letter case."""
-        key = _key(path.name)
+        """As its folder spells it. A disk that ignores case would answer to any spelling."""
+        key = name_key(path.name)
         files = self._listing(path.parent).get(key, [])
-        twins = [file for file in files if _key(file.name) == key]
-        return twins[0] if len(twins) == 1 else None
+        twins = [file for file in files if name_key(file.name) == key]
+        if len(twins) == 1:
+            return twins[0]
+        return path if os.path.exists(path) else None  # noqa: PTH110 (Path raises on a long name)
 
     def _find_folder(self, home: Path, *route: str) -> Path:
         """Without links, and in the letter case that it has on disk."""
         folder = Path(os.path.realpath(home.joinpath(*route)))
         found = Path(folder.anchor)
         for name in folder.parts[1:]:
-            step = found / name
-            twin = step if os.path.isdir(step) else self._twin(step)  # noqa: PTH112
-            if twin is None:
+            if (twin := self._existing(found / name)) is None:
                 return folder
             found = twin
         return Path(os.path.realpath(found))
@@ -134,14 +132,9 @@ class PhotoFinder:
             except OSError:
                 files = []
             for file in files:
-                for key in {_key(file.name), _key(file.stem)}:
+                for key in {name_key(file.name), name_key(file.stem)}:
                     listing.setdefault(key, []).append(file)
         return self._listings[folder]
-
-
-def _key(name: str) -> str:
-    """Windows ignores letter case, and macOS stores accents as characters of their own."""
-    return unicodedata.normalize("NFKC", name).casefold()
 
 
 def _preference(photo: Path, stem: str) -> tuple[bool, bool, int]:

@@ -4,19 +4,18 @@ from contextlib import closing
 from pathlib import Path
 
 from workbench.core.labels import LabelSet
-from workbench.io.formats.photos import PhotoFinder
+from workbench.io.formats.base import Import
 from workbench.io.project.records import (
     ImageFile,
     ImageLabels,
     ProjectImage,
     Setup,
-    deleted_places,
 )
 from workbench.io.project.relink import Problem, survey
 from workbench.io.project.store import ProjectStore
 
 
-def read(path: Path, photos: PhotoFinder) -> LabelSet:
+def read(path: Path, job: Import) -> LabelSet:
     """Renamed and moved photos are followed, and the project is left as it is."""
     with closing(ProjectStore.open(path)) as store, store.snapshot():
         scheme, first_folder = store.setup().scheme, store.get("folder")
@@ -25,19 +24,20 @@ def read(path: Path, photos: PhotoFinder) -> LabelSet:
     found = survey(files, store.path.parent, first_folder, hash_new=False)
     changed = {image for image, problem in found.problems.items() if problem is Problem.CHANGED}
     images = (
-        ProjectImage(file.path, labels[image].faces, labels[image].deleted, image in changed)
+        ProjectImage.stored(file, labels[image], image in changed)
         for image, file in (files | found.files).items()
     )
     return LabelSet(scheme, tuple(images))
 
 
 def write(labels: LabelSet, path: Path) -> None:
+    """A photo keeps the hash that it had when it was labelled, so a change of it stays known."""
     records = (
         (
             number,
-            ImageFile.identify(image.path),
-            ImageLabels(image.faces, deleted=deleted_places(image)),
+            image.file if image.file and image.file.hash else ImageFile.identify(image.path),
+            image.labels,
         )
-        for number, image in enumerate(labels.images, 1)
+        for number, image in enumerate(map(ProjectImage.of, labels.images), 1)
     )
     ProjectStore.create(path, Setup(labels.scheme), records)

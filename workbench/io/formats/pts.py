@@ -6,12 +6,12 @@ from pathlib import Path
 from workbench.core.labels import LabelledImage, LabelSet
 from workbench.core.scheme import Scheme
 from workbench.io.formats import values
+from workbench.io.formats.base import Import
 from workbench.io.formats.lines import open_lines, pair_lines, text_of
-from workbench.io.formats.photos import PhotoFinder
 from workbench.io.text import quoted
 
 
-def read(path: Path, photos: PhotoFinder) -> LabelSet:
+def read(path: Path, job: Import) -> LabelSet:
     with open_lines(path) as lines:
         count = None
         while (line := lines.take("the opening brace")) != "{":
@@ -27,7 +27,7 @@ def read(path: Path, photos: PhotoFinder) -> LabelSet:
         if next(lines, None) is not None:
             raise ValueError("text follows the closing brace; a file holds one face")
     faces = [face] if count else []
-    return values.label_set(values.unnamed_scheme(count), {photos.beside(path): faces})
+    return values.label_set(values.unnamed_scheme(count), {job.photos.beside(path): faces})
 
 
 def render(image: LabelledImage, scheme: Scheme, path: Path) -> str:

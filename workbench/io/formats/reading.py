@@ -3,20 +3,29 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import LabelledImage, LabelSet
 from workbench.core.scheme import Scheme
-from workbench.io.errors import OnError, RequestError, stop
+from workbench.io.errors import ForeignFileError, OnError, OnNote, RequestError, ignore, stop
 from workbench.io.folders import absolute, find_images, natural_key
-from workbench.io.formats.base import Format, Points
+from workbench.io.formats.base import Format, Import, Points
 from workbench.io.formats.conventions import Convention, translated
 from workbench.io.formats.matching import in_likely_scheme, in_scheme, united
+from workbench.io.formats.misplaced import find_misplacement
 from workbench.io.formats.photos import PhotoFinder
-from workbench.io.formats.recognition import files_of, format_of, named_format
+from workbench.io.formats.recognition import (
+    file_format,
+    folder_contents,
+    named_format,
+    unknown_format,
+)
+from workbench.io.formats.registry import FORMATS
 from workbench.io.formats.yolo import CONFIG_SUFFIXES
 from workbench.io.schemes import load_scheme
+from workbench.io.text import blamed, listed
 
 
 def read_labels(
@@ -26,38 +35,39 @@ def read_labels(
     *,
     convention: Convention | None = None,
     photo_folder: Path | None = None,
+    shapes_only: bool = False,
     on_error: OnError = stop,
+    on_note: OnNote = ignore,
+    progress: Callable[[float], None] = lambda share: None,
 ) -> LabelSet:
     """Read a label file, several of one format, or a folder of images with their label files.
 
     With `scheme` the points come in its order, or the file is refused. `convention` replaces the
-    format's usual one. `photo_folder` is where the photos are, if not where the file says.
-    `on_error` hears of each file of a folder that is bad, and of each photo that is needed and
-    absent; if it returns, the rest is read.
+    format's usual one; without it, a file whose points cannot lie as usual is refused.
+    `photo_folder` is where the photos are, if not where the file says. With `shapes_only`, a y that
+    points up needs no photo. `on_error` hears of each file or record that is bad, and of each photo
+    that is needed and absent; if it returns, the rest is read.
     """
     given = [path] if isinstance(path, str | os.PathLike) else path
-    source, *others = sorted(set(map(absolute, given)), key=lambda each: natural_key(str(each)))
-    chosen = format_of(source) if format is None else named_format(format)
-    if chosen.read is None:
-        raise RequestError(f"{chosen.name} can be written, but not read")
-    if chosen.name == "yolo" and source.suffix.lower() in CONFIG_SUFFIXES:
-        source = source.parent
+    sources = sorted(
+        {_data_set(absolute(each)) for each in given}, key=lambda each: natural_key(str(each))
+    )
+    source = sources[0]
+    chosen = format_of(absolute(given[0])) if format is None else named_format(format)
     wanted = scheme if scheme is None or isinstance(scheme, Scheme) else load_scheme(scheme)
-    read_file, photos = chosen.read, PhotoFinder(photo_folder and absolute(photo_folder))
-    coordinates = convention or chosen.convention
-
-    def read(file: Path) -> LabelSet:
-        labels = read_file(file, photos)
-        if coordinates == Convention():
-            return labels
-        return translated(labels, coordinates.to_ours, file, on_error)
-
-    if others or source.is_dir():
-        labels = _read_several([source, *others], chosen, read, on_error)
+    job = Import(PhotoFinder(photo_folder and absolute(photo_folder)), on_error, on_note)
+    if len(sources) > 1 or source.is_dir():
+        raw = _read_several(sources, chosen, job, progress)
     else:
-        labels = read(source)
+        raw = _read_file(source, chosen, job)
+    coordinates = convention or chosen.convention
+    labels = translated(raw, coordinates, source, on_error, shapes_only=shapes_only)
+    is_project = chosen.name == "project"
+    if not is_project and (misplaced := find_misplacement(raw, labels, coordinates, source)):
+        if misplaced.is_general and convention is None:
+            raise WorkbenchError(misplaced.message)
+        on_note(misplaced.message)
     if wanted is None:
-        is_project = chosen.name == "project"
         return labels if is_project else in_likely_scheme(labels, source, chosen.points)
     try:
         return in_scheme(labels, wanted, chosen.points)
@@ -65,30 +75,97 @@ def read_labels(
         raise RequestError(f"{source}: {error}") from error
 
 
+def format_of(path: Path) -> Format:
+    """Of a file; or of a folder, the one format that labels every photo that any there does."""
+    if not path.is_dir():
+        return file_format(path)
+    contents = folder_contents(path)
+    formats = [FORMATS[name] for name in contents.labels]
+    formats = [each for each in formats if each.points is not Points.ANCHORS_ONLY] or formats
+    if not formats:
+        hint = f"; name the project {listed(contents.projects)}" if contents.projects else ""
+        raise WorkbenchError(f"{path}: holds no label files{hint}")
+    if len(formats) > 1:
+        photos = {each.name: _labelled_photos(contents.files_of(each), each) for each in formats}
+        formats = [each for each in formats if photos[each.name] == set().union(*photos.values())]
+        # Files beside each photo come before a table that may have been exported from them.
+        formats = [each for each in formats if each.per_image] or formats
+    if len(formats) != 1:
+        kinds = (
+            f"{name}: {listed([file.name for file in files], 2)}"
+            for name, files in contents.labels.items()
+        )
+        raise RequestError(
+            f"{path}: holds labels in several formats ({'; '.join(kinds)}); "
+            "name one file or choose the format"
+        )
+    return formats[0]
+
+
+def source_files(path: Path, format: Format) -> list[Path]:
+    """The label files that reading `path` opens."""
+    source = _data_set(absolute(path))
+    return [absolute(path), *(folder_contents(source).files_of(format) if source.is_dir() else [])]
+
+
+def _data_set(path: Path) -> Path:
+    """YOLO's settings stand for their folder."""
+    return path.parent if path.suffix.lower() in CONFIG_SUFFIXES else path
+
+
+def _labelled_photos(files: list[Path], format: Format) -> set[Path]:
+    job, photos = Import(PhotoFinder(), lambda error: None, ignore), set[Path]()
+    for file in files:
+        with suppress(WorkbenchError):
+            photos.update(photo for photo, _ in _read_file(file, format, job).faces())
+    return photos
+
+
+def _read_file(file: Path, format: Format, job: Import) -> LabelSet:
+    if format.read is None:
+        raise RequestError(f"{format.name} can be written, but not read")
+    try:
+        return format.read(file, job)
+    except ForeignFileError:
+        raise unknown_format(file) from None
+
+
 def _read_several(
-    paths: list[Path], format: Format, read: Callable[[Path], LabelSet], on_error: OnError
+    paths: list[Path], format: Format, job: Import, progress: Callable[[float], None]
 ) -> LabelSet:
+    files = [
+        file
+        for path in paths
+        for file in (_files_in(path, format, job) if path.is_dir() else [path])
+    ]
     parts = {}
-    for path in paths:
-        for file in files_of(format, path) if path.is_dir() else [path]:
-            try:
-                parts[file] = read(file)
-            except WorkbenchError as error:
-                on_error(error)
+    for done, file in enumerate(files):
+        progress(done / len(files))
+        try:
+            parts[file] = _read_file(file, format, job)
+        except WorkbenchError as error:
+            job.on_error(error)
     if not parts:
         raise WorkbenchError(f"{paths[0]}: no {format.title} file could be read")
     if format.points is not Points.BY_NAME:
-        parts = _of_the_usual_size(parts, on_error)
+        parts = _of_the_usual_size(parts, job.on_error)
     if not format.per_image:
         _refuse_overlap(parts)
-    try:
+    with blamed(paths[0]):
         labels = united(list(parts.values()), format.points)
-    except ValueError as error:
-        raise WorkbenchError(f"{paths[0]}: {error}") from error
     photos = find_images(path for path in paths if path.is_dir())
     images = {photo: LabelledImage(photo, ()) for photo in photos}
     images.update((image.path, image) for image in labels.images)
     return LabelSet(labels.scheme, tuple(images.values()))
+
+
+def _files_in(folder: Path, format: Format, job: Import) -> list[Path]:
+    contents = folder_contents(folder)
+    others = [files for name, files in contents.labels.items() if name != format.name]
+    for files in filter(None, [*others, contents.projects]):
+        names = listed([file.relative_to(folder) for file in files])
+        job.on_note(f"{folder}: only its {format.name} files are read, not {names}.")
+    return contents.files_of(format)
 
 
 def _of_the_usual_size(parts: dict[Path, LabelSet], on_error: OnError) -> dict[Path, LabelSet]:

@@ -1,10 +1,15 @@
 """The one table of formats. The dialogs, the commands and the tests are driven by it."""
 
+import re
+from collections.abc import Callable
+from functools import partial
+
 from workbench.io.formats import (
     asf,
     coco,
     crops,
     cvat,
+    deeplabcut,
     dlib,
     eye,
     labelme,
@@ -18,15 +23,22 @@ from workbench.io.formats import (
     yolo,
 )
 from workbench.io.formats.base import Format, Holds, Points
+from workbench.io.formats.columns import has_points
 from workbench.io.formats.conventions import Convention
 from workbench.io.formats.layouts import beside_photos, one_file
+from workbench.io.formats.spreadsheet import has_header
 from workbench.io.project.records import SUFFIX
 
 _EVERYTHING = ~Holds(0)
 _WHOLE_SCHEME = Holds.NAMES | Holds.CONTOURS | Holds.MIRROR | Holds.SCHEME
 _FROM_CORNER = Convention(origin=0.5)
 
-# Where formats share a suffix, the first is the one that is written and the last resort in reading.
+
+def _holding(pattern: str) -> Callable[[str], object]:
+    return re.compile(pattern, re.IGNORECASE | re.MULTILINE).search
+
+
+# Where formats share a suffix, the first is the one that is written, and the last to be tried.
 _ROWS = (
     Format(
         "csv",
@@ -34,7 +46,7 @@ _ROWS = (
         (".csv", ".tsv"),
         table.read,
         one_file(table.write),
-        signature=r"^(?=.*\bimage\b).*\b(x[ _]?0*[01]|left_anchor_x)\b",
+        signature=partial(has_header, is_header=has_points),
         holds=_EVERYTHING,
     ),
     Format(
@@ -43,7 +55,6 @@ _ROWS = (
         (SUFFIX,),
         project.read,
         one_file(project.write),
-        signature=r"\ASQLite format 3",
         holds=_EVERYTHING,
     ),
     Format(
@@ -52,7 +63,7 @@ _ROWS = (
         (".pts",),
         pts.read,
         beside_photos(pts.render, ".pts", per_face=True),
-        signature=r"^[ \t]*n_points\b",
+        signature=_holding(r"^[ \t]*n_points\b"),
         convention=Convention(origin=1),
         per_image=True,
     ),
@@ -64,6 +75,7 @@ _ROWS = (
         beside_photos(tem.render, ".tem", per_face=True),
         holds=Holds.CONTOURS,
         per_image=True,
+        needs_every_point=True,
         ignores_exif=True,
     ),
     Format(
@@ -72,9 +84,10 @@ _ROWS = (
         (".tps",),
         tps.read,
         one_file(tps.write),
-        signature=r"^[ \t]*LM[ \t]*=",
+        signature=_holding(r"^[ \t]*LM[ \t]*="),
         convention=Convention(y_up=True),
         holds=Holds.MISSING | Holds.EXTRAS,
+        caveats=tps.caveats,
         ignores_exif=True,
     ),
     Format(
@@ -83,7 +96,7 @@ _ROWS = (
         (".xml",),
         dlib.read,
         one_file(dlib.write),
-        signature=r"<dataset\b",
+        signature=_holding(r"<dataset\b"),
         holds=Holds.MISSING | Holds.EMPTY_IMAGES | _WHOLE_SCHEME,
         points=Points.BY_NAME,
         ignores_exif=True,
@@ -95,7 +108,7 @@ _ROWS = (
         (".json",),
         coco.read,
         one_file(coco.write),
-        signature=r'"(file_name|keypoints|image_id)"\s*:',
+        signature=_holding(r'"(file_name|keypoints|image_id)"\s*:'),
         holds=Holds.HIDDEN | Holds.MISSING | Holds.EMPTY_IMAGES | _WHOLE_SCHEME,
     ),
     Format(
@@ -104,7 +117,7 @@ _ROWS = (
         (".ljson",),
         ljson.read,
         beside_photos(ljson.render, ".ljson", per_face=False),
-        signature=r'"landmarks"\s*:\s*\{',
+        signature=_holding(r'"landmarks"\s*:\s*\{'),
         convention=Convention(y_first=True),
         holds=Holds.MISSING | Holds.CONTOURS,
         per_image=True,
@@ -115,7 +128,7 @@ _ROWS = (
         (".json",),
         labelme.read,
         beside_photos(labelme.render, ".json", per_face=False),
-        signature=r'"(shapes|imagePath|imageData)"\s*:',
+        signature=_holding(r'"(shapes|imagePath|imageData)"\s*:'),
         convention=_FROM_CORNER,
         holds=Holds.HIDDEN | Holds.MISSING | _WHOLE_SCHEME,
         points=Points.BY_NAME,
@@ -127,7 +140,7 @@ _ROWS = (
         (".txt", *yolo.CONFIG_SUFFIXES),
         yolo.read,
         yolo.plan,
-        signature=yolo.SIGNATURE,
+        signature=_holding(yolo.SIGNATURE),
         convention=Convention(origin=0.5, fractions=True),
         holds=Holds.HIDDEN | Holds.MISSING | Holds.NAMES | Holds.MIRROR,
         per_image=True,
@@ -139,7 +152,7 @@ _ROWS = (
         (".xml",),
         cvat.read,
         one_file(cvat.write),
-        signature=r"<annotations\b",
+        signature=_holding(r"<annotations\b"),
         convention=_FROM_CORNER,
         holds=Holds.HIDDEN | Holds.MISSING | Holds.EMPTY_IMAGES | Holds.NAMES | Holds.CONTOURS,
     ),
@@ -148,7 +161,7 @@ _ROWS = (
         "IMM shape",
         (".asf",),
         asf.read,
-        signature=r"AAM Shape File",
+        signature=_holding(r"AAM Shape File"),
         convention=Convention(fractions=True),
         per_image=True,
     ),
@@ -157,7 +170,7 @@ _ROWS = (
         "BioID eyes",
         (".eye",),
         eye.read,
-        signature=r"^#\s*LX\s+LY\b",
+        signature=_holding(r"^#\s*LX\s+LY\b"),
         points=Points.ANCHORS_ONLY,
         per_image=True,
     ),
@@ -166,7 +179,16 @@ _ROWS = (
         "MUCT table",
         (".csv",),
         muct.read,
-        signature=r"^(?=.*\bname\b)(?=.*\btag\b).*\bx00\b",
+        signature=partial(has_header, is_header=muct.is_header),
+    ),
+    Format(
+        "deeplabcut",
+        "DeepLabCut table",
+        (".csv",),
+        deeplabcut.read,
+        deeplabcut.plan,
+        signature=partial(has_header, is_header=deeplabcut.is_header),
+        holds=Holds.MISSING | Holds.EMPTY_IMAGES | Holds.NAMES,
     ),
     Format(
         "crops",

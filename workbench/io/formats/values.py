@@ -72,16 +72,22 @@ def rounded(values: Floats) -> Floats:
     return np.round(values.astype(np.float64), DECIMALS) + 0.0  # adding 0 turns -0.0 into 0.0
 
 
+def number_cells(numbers: Floats) -> list[str]:
+    """Empty for NaN. 14 digits hold every rounded coordinate, and are quicker than `repr`."""
+    flat = rounded(numbers).ravel().tolist()
+    return ("%.14g," * len(flat) % tuple(flat)).replace("nan", "").split(",")[:-1]
+
+
 def box_of(face: Face) -> Floats:
     """Left, top, width and height of the placed points."""
     low, high = np.nanmin(face.points, axis=0), np.nanmax(face.points, axis=0)
     return np.concatenate([low, high - low])
 
 
-def known_size(photo: Path) -> tuple[int, int] | None:
+def known_size(photo: Path, *, at_a_glance: bool = False) -> tuple[int, int] | None:
     """For formats that state a photo's size, but do not depend on it."""
     try:
-        return image_size(photo)
+        return image_size(photo, at_a_glance=at_a_glance)
     except WorkbenchError:
         return None
 

@@ -1,26 +1,30 @@
 """Writing labels in any format: checked first, atomic, and never over a photo."""
 
-import filecmp
 import os
 import re
-import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
+from io import BytesIO
 from pathlib import Path
 
+import numpy as np
+from PIL import Image as Pillow
+
 from workbench.core.errors import WorkbenchError
-from workbench.core.labels import LabelledImage, LabelSet, Status
+from workbench.core.labels import LabelSet, Status
 from workbench.io.errors import OnError, OutputExistsError, RequestError, stop
 from workbench.io.files import atomic_write
-from workbench.io.folders import absolute, has_image_suffix
+from workbench.io.folders import absolute, find_images, has_image_suffix
 from workbench.io.formats.base import DEFAULT_CROP_SIDE, Export, Format, Holds, Plan
 from workbench.io.formats.conventions import Convention, translated
 from workbench.io.formats.crops import is_crop
 from workbench.io.formats.losses import losses
+from workbench.io.formats.manifest import Manifest
 from workbench.io.formats.photos import relative_name
-from workbench.io.formats.recognition import named_format
+from workbench.io.formats.recognition import folder_contents, named_format
 from workbench.io.formats.registry import FORMATS
-from workbench.io.images import is_image
+from workbench.io.images import is_image, read_image
+from workbench.io.text import listed
 
 _NOT_TEXT = re.compile(r"[\ud800-\udfff]")
 
@@ -34,6 +38,9 @@ def write_labels(
     convention: Convention | None = None,
     copy_photos: bool = True,
     crop_side: int = DEFAULT_CROP_SIDE,
+    keep: Collection[Path] = (),
+    is_partial: bool = False,
+    shapes_only: bool = False,
     on_error: OnError = stop,
     progress: Callable[[float], None] = lambda share: None,
 ) -> list[str]:
@@ -41,29 +48,40 @@ def write_labels(
 
     For a format with a file an image, `path` is a folder; photos from outside it are copied in,
     since such files find their photo by lying beside it. Existing label files raise
-    OutputExistsError without `replace`. `on_error` hears of each photo that is needed and cannot
-    be read; if it returns, the rest is written. `progress` hears the share of files done.
+    OutputExistsError without `replace`. With it, what an earlier export wrote of other photos goes
+    too, unless this one `is_partial`. The files in `keep` are never touched. `shapes_only` is as in
+    `read_labels`. `on_error` hears of each photo that is needed and cannot be read; if it returns,
+    the rest is written. `progress` hears the share of files done.
     """
     target = absolute(path)
     chosen = output_format(target, format)
     assert chosen.plan is not None
     coordinates = convention or chosen.convention
-    if chosen.name in ("crops", "project") and coordinates != Convention():
-        raise RequestError(f"the coordinates of {chosen.name} cannot be switched")
+    if coordinates.scaled or (chosen.name in ("crops", "project") and coordinates != Convention()):
+        raise RequestError(f"the coordinates of {chosen.name} cannot be switched so")
     held = _held_part(labels, chosen)
     if not chosen.per_image and chosen.name != "project":
         held = _nameable_part(held, target, on_error)
-    if coordinates != Convention():
-        held = translated(held, coordinates.from_ours, target, on_error)
+    held = translated(held, coordinates, target, on_error, to_file=True, shapes_only=shapes_only)
+    notes = export_notes(labels, chosen, coordinates)
     if not held.images and Holds.PROGRESS not in chosen.holds:
-        raise WorkbenchError(f"{target}: there is no face to write")
+        raise WorkbenchError(" ".join([f"{target}: there is no face to write.", *notes]))
     try:
         plan = chosen.plan(held, Export(target, copy_photos, crop_side, on_error))
-        _check(plan, labels, replace)
-        _carry_out(plan, progress)
+        photos, is_folder = {image.path for image in labels.images}, target not in plan.files
+        manifest = None
+        if chosen.per_image and chosen.suffixes:
+            manifest = Manifest(target if is_folder else target.parent)
+            ours = set(manifest.removable(chosen.name, photos)) - {*plan.files, *plan.copies}
+            is_whole = replace and is_folder and not is_partial
+            plan.stale += sorted(ours if is_whole else ours.intersection(plan.further_faces))
+        _check(plan, photos, keep, replace)
+        _carry_out(plan, manifest if len(plan.files) > 1 or is_folder else None, chosen, progress)
+        if manifest and not is_partial:
+            notes += _leftovers(plan, chosen, target if is_folder else None)
     except OSError as error:
         raise WorkbenchError(f"{target}: cannot be written: {error.strerror or error}") from error
-    return export_notes(labels, chosen, coordinates)
+    return notes + plan.notes
 
 
 def output_format(path: Path, format: str | Format | None = None) -> Format:
@@ -90,22 +108,15 @@ def export_notes(
 
 
 def approved_faces(labels: LabelSet) -> LabelSet:
-    images = (
-        LabelledImage(image.path, tuple(f for f in image.faces if f.status is Status.APPROVED))
-        for image in labels.images
-    )
-    return LabelSet(labels.scheme, tuple(image for image in images if image.faces))
+    return labels.only(lambda face: face.status is Status.APPROVED)
 
 
 def _held_part(labels: LabelSet, format: Format) -> LabelSet:
     if Holds.ANCHORS | Holds.EMPTY_IMAGES in format.holds:
         return labels
-    images = [
-        LabelledImage(image.path, tuple(face for face in image.faces if not face.missing.all()))
-        for image in labels.images
-    ]
+    lacks = np.any if format.needs_every_point else np.all
     keep_empty = Holds.EMPTY_IMAGES in format.holds
-    return LabelSet(labels.scheme, tuple(image for image in images if image.faces or keep_empty))
+    return labels.only(lambda face: not lacks(face.missing), keep_empty=keep_empty)
 
 
 def _nameable_part(labels: LabelSet, file: Path, on_error: OnError) -> LabelSet:
@@ -119,34 +130,81 @@ def _nameable_part(labels: LabelSet, file: Path, on_error: OnError) -> LabelSet:
     return LabelSet(labels.scheme, tuple(images))
 
 
-def _check(plan: Plan, labels: LabelSet, replace: bool) -> None:
-    photos = {image.path for image in labels.images}
-    existing = [path for path in (*plan.files, *plan.stale) if path.exists()]
-    for path in existing:
+def _check(plan: Plan, photos: set[Path], keep: Collection[Path], replace: bool) -> None:
+    written, kept = [path for path in plan.files if path.exists()], set(map(_identity, keep))
+    for path in written:
         if path.is_dir():
             raise RequestError(f"{path}: is a folder; name a file")
         if path in photos or ((has_image_suffix(path) or is_image(path)) and not is_crop(path)):
             raise RequestError(f"{path}: is a photo, and photos are never replaced")
+    for path in (existing := written + plan.stale):
+        if _identity(path) in kept:
+            raise RequestError(
+                f"{path} is also the input, which is never replaced; name another output"
+            )
     for place, photo in plan.copies.items():
-        if place.exists() and not filecmp.cmp(place, photo, shallow=False):
+        if place.exists() and place.read_bytes() != _copy_bytes(photo, place):
             raise RequestError(f"{place}: is another photo than {photo}; export to another folder")
     if existing and not replace:
         others = f" and {len(existing) - 1} more exist" if len(existing) > 1 else " exists"
         raise OutputExistsError(f"{existing[0]}{others}")
 
 
-def _carry_out(plan: Plan, progress: Callable[[float], None]) -> None:
+def _identity(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_dev, status.st_ino
+
+
+def _carry_out(
+    plan: Plan, manifest: Manifest | None, format: Format, progress: Callable[[float], None]
+) -> None:
     copies = {new: partial(_copy, photo) for new, photo in plan.copies.items() if not new.exists()}
     steps: dict[Path, Callable[[Path], None]] = {**copies, **plan.files}
     for folder in {path.parent for path in steps}:
         folder.mkdir(parents=True, exist_ok=True)
-    for done, (path, write) in enumerate(steps.items()):
-        progress(done / len(steps))
-        write(path)
-    for path in plan.stale:
-        path.unlink()
+    try:
+        for done, (path, write) in enumerate(steps.items()):
+            progress(done / len(steps))
+            write(path)
+            if manifest:
+                manifest.add(format.name, path, plan.copies.get(path))
+        for path in plan.stale:
+            path.unlink()
+    finally:
+        if manifest:
+            manifest.save()
+
+
+def _leftovers(plan: Plan, format: Format, folder: Path | None) -> list[str]:
+    """What a reader would take for part of this export."""
+    files = folder_contents(folder).files_of(format) if folder else plan.further_faces
+    others = [path.name for path in files if path not in plan.files and path.exists()]
+    notes = [
+        f"Label files that this export did not write are still there: {listed(others)}."
+    ] * bool(others)
+    if folder and format.name == "yolo" and (folder / "images").is_dir():
+        labelled = {
+            path.relative_to(folder).with_suffix("").parts[1:] for path in (*files, *plan.files)
+        }
+        photos = find_images([folder / "images"])
+        routes = {photo: Path(os.path.relpath(photo, folder / "images")) for photo in photos}
+        bare = [
+            photo.name
+            for photo, route in routes.items()
+            if labelled.isdisjoint({route.parts, route.with_suffix("").parts})
+        ]
+        notes += [f"Photos without a label file train as background: {listed(bare)}."] * bool(bare)
+    return notes
 
 
 def _copy(photo: Path, place: Path) -> None:
-    with photo.open("rb") as source, atomic_write(place) as copy:
-        shutil.copyfileobj(source, copy)
+    with atomic_write(place) as copy:
+        copy.write(_copy_bytes(photo, place))
+
+
+def _copy_bytes(photo: Path, place: Path) -> bytes:
+    """A copy whose name has become a PNG's is made one."""
+    if place.suffix != ".png" or photo.suffix == ".png":
+        return photo.read_bytes()
+    Pillow.fromarray(read_image(photo)).save(encoded := BytesIO(), "PNG")
+    return encoded.getvalue()

@@ -10,17 +10,24 @@ from workbench.core.arrays import Floats, Mask
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, LabelledImage, LabelSet
 from workbench.core.scheme import Scheme
+from workbench.io.errors import FileError
+from workbench.io.folders import has_image_suffix
 from workbench.io.formats import layouts, values
-from workbench.io.formats.base import Export, Plan
+from workbench.io.formats.base import Export, Import, Plan
 from workbench.io.formats.lines import open_lines, text_of, words_of
-from workbench.io.formats.photos import PhotoFinder
 from workbench.io.limits import MAX_SCHEME_BYTES, check_nesting
-from workbench.io.text import counted, fault, read_text, write_text
+from workbench.io.text import counted, listed, read_text, write_text
 
 CONFIG_SUFFIXES = (".yaml", ".yml")
-# A class, a box of four fractions, and more.
-SIGNATURE = r"\A\s*\d(?:\d*|\.0+\S*)(?:[ \t]+(?:-?[01]?[.,]\d+|[01]|\d\.\d+e-\d+)){4}[ \t]+[-.\d]"
+# A class, a box of four fractions, and more; or a key of the settings.
+SIGNATURE = (
+    r"\A\s*\d(?:\d*|\.0+\S*)(?:[ \t]+(?:-?[01]?[.,]\d+|[01]|\d\.\d+e-\d+)){4}[ \t]+[-.\d]"
+    r"|^(kpt_shape|has_visible)\b"
+)
 _MISSING, _HIDDEN, _VISIBLE = 0, 1, 2
+# Ultralytics passes over photos with any other suffix. The last two are JPEG under other names.
+_TRAINED_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp")
+_JPEG_SUFFIXES = (".jfif", ".jpe")
 
 
 @dataclass(frozen=True)
@@ -29,33 +36,64 @@ class _Config:
     width: int | None = None  # numbers a point
 
 
-def read(path: Path, photos: PhotoFinder) -> LabelSet:
-    config = photos.once(_config_for, path.parent)
+def read(path: Path, job: Import) -> LabelSet:
+    config = job.photos.once(_config_for, path.parent)
     faces: list[Face] = []
     with open_lines(path) as lines:
         count = config.scheme.size if config.scheme else 0
         for line in lines:
             numbers = np.array([values.number(word) for word in words_of(line)])
-            face = _face(numbers[5:], config.width)
+            if len(numbers) <= 5:
+                raise ValueError("this row has no points after its class and box")
+            if np.isin(numbers[5:], (-1, 0)).all():  # a box without landmarks
+                continue
+            face = _face(_point_rows(numbers[1:5], numbers[5:], config))
             count = count or len(face.points)
             if len(face.points) != count:
                 raise ValueError(f"this row has {len(face.points)} points, not {count}")
             faces += [] if face.missing.all() else [face]
     scheme = config.scheme or values.unnamed_scheme(count)
-    return values.label_set(scheme, {photos.beside(path, _twin_folders(path.parent)): faces})
+    return values.label_set(scheme, {job.photos.beside(path, _twin_folders(path.parent)): faces})
 
 
 def plan(labels: LabelSet, export: Export) -> Plan:
     if layouts.names_a_file(export.path, ".txt", len(labels.images)):
         return Plan({export.path: partial(_write_rows, labels.images[0])})
-    places = layouts.photo_places([image.path for image in labels.images], export.path / "images")
+    folder = export.path / "images"
+    places = layouts.photo_places([image.path for image in labels.images], folder)
+    found = layouts.unique_places(
+        {photo: _trainable(place, folder) for photo, place in places.items()}
+    )
+    lost = [photo.name for photo in places if found[photo] != places[photo]]
+    result = Plan()
+    if export.copy_photos and not all(photo.is_relative_to(folder) for photo in places):
+        places, result.copies = found, layouts.photo_copies(found, export)
+        result.notes += [
+            f"Copied under another name, by which Ultralytics finds them: {listed(lost)}."
+        ] * bool(lost)
+    elif lost:
+        result.notes.append(
+            f"Ultralytics will not find the labels of {listed(lost)}; export to another folder,"
+            " with copies of the photos."
+        )
     paths = layouts.label_paths(places.values(), ".txt")
-    result = Plan(copies=layouts.photo_copies(places, export))
     for image in labels.images:
-        name = paths[places[image.path]].relative_to(export.path / "images")
+        name = paths[places[image.path]].relative_to(folder)
         result.files[export.path / "labels" / name] = partial(_write_rows, image)
     result.files[export.path / "data.yaml"] = partial(_write_config, labels.scheme)
     return result
+
+
+def _trainable(place: Path, folder: Path) -> Path:
+    """Ultralytics finds a label by exchanging the last `images` of the path, and the suffix."""
+    route = (
+        f"{part}_" if part == "images" else part for part in place.relative_to(folder).parent.parts
+    )
+    place, suffix = folder.joinpath(*route, place.name), place.suffix.lower()
+    if suffix in _TRAINED_SUFFIXES:
+        return place
+    name = place.stem if has_image_suffix(place) else place.name
+    return place.with_name(name + (".jpg" if suffix in _JPEG_SUFFIXES else ".png"))
 
 
 def caveats(labels: LabelSet) -> list[str]:
@@ -67,27 +105,47 @@ def caveats(labels: LabelSet) -> list[str]:
     return [note] if count else []
 
 
-def _face(numbers: Floats, width: int | None) -> Face:
-    if not len(numbers):
-        raise ValueError("this row has no points after its class and box")
-    if width is None:
-        has_states = len(numbers) % 3 == 0 and np.isin(numbers[2::3], (0, 1, 2)).all()
-        width = 3 if has_states or len(numbers) % 2 else 2
-    if len(numbers) % width:
-        raise ValueError(f"the {len(numbers)} numbers after the box are no groups of {width}")
-    rows = numbers.reshape(-1, width)
+def _point_rows(box: Floats, numbers: Floats, config: _Config) -> Floats:
+    """(n, 2 or 3). A prediction has a confidence after each point, and may end in the box's."""
+    readings = [
+        numbers[: len(numbers) - spare].reshape(-1, width)
+        for width, spare in ((2, 0), (3, 0), (3, 1), (2, 1))
+        if config.width in (None, width) and len(numbers) % width == spare and len(numbers) > spare
+    ]
+    if not readings:
+        raise ValueError(
+            f"the {len(numbers)} numbers after the box are no groups of {config.width or 2}"
+        )
+
+    def likelihood(rows: Floats) -> float:
+        inside = float((np.abs(rows[:, :2] - box[:2]) <= 0.55 * box[2:]).all(axis=1).mean())
+        if rows.shape[1] == 3 and np.isin(rows[:, 2], (_MISSING, _HIDDEN, _VISIBLE)).all():
+            return 3 + rows.size / len(numbers)
+        are_confidences = (
+            rows.shape[1] == 3 and len(rows) > 3 and rows[:, 2].min() > rows[:, :2].max()
+        )
+        # A later reading must be clearly better.
+        return inside + 0.5 * are_confidences + 0.1 * (rows is readings[0])
+
+    return max(readings, key=likelihood)
+
+
+def _face(rows: Floats) -> Face:
     if (np.abs(rows[:, :2] - 0.5) > 2).any():
         raise ValueError("points must be fractions of the image's size")
-    states = rows[:, 2] if width == 3 else np.where(rows.any(axis=1), _VISIBLE, _MISSING)
-    points = np.where(states[:, None] > _MISSING, rows[:, :2], np.nan)
-    return values.imported_face(points, states == _HIDDEN)
+    states = rows[:, 2] if rows.shape[1] == 3 else np.full(len(rows), _VISIBLE)
+    is_zero = (rows[:, :2] == 0).all(axis=1) & ((rows.shape[1] == 2) | (states < _HIDDEN))
+    absent = (states <= _MISSING) | is_zero | (rows[:, :2] == -1).all(axis=1)
+    # Where no point has 2, the third number is a confidence, or 1 means visible.
+    hidden = (states == _HIDDEN) & (states == _VISIBLE).any()
+    return values.imported_face(np.where(absent[:, None], np.nan, rows[:, :2]), hidden)
 
 
 def _twin_folders(folder: Path) -> list[Path]:
     """The photos of `labels/train` are in `images/train`."""
     parts = folder.parts
     places = [place for place, part in enumerate(parts) if part.lower() == "labels"]
-    return [Path(*parts[:place], "images", *parts[place + 1 :]) for place in places[-1:]]
+    return [Path(*parts[:place], "images", *parts[place + 1 :]) for place in places[::-1]]
 
 
 def _config_for(folder: Path) -> _Config:
@@ -112,7 +170,7 @@ def _read_config(path: Path) -> _Config | None:
         return _config(yaml.safe_load(text))
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise fault(path, line, f"not valid YAML: {error.problem}") from error
+        raise FileError(path, f"not valid YAML: {error.problem}", f"line {line}") from error
     except RecursionError as error:
         raise WorkbenchError(f"{path}: is nested too deeply") from error
     except (yaml.YAMLError, ValueError) as error:

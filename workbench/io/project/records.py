@@ -52,11 +52,23 @@ class ProjectImage(LabelledImage):
     """An image of a label set, with what a project knows of it beside its faces."""
 
     deleted: tuple[Place, ...] = ()
-    photo_changed: bool = False  # since it was labelled
+    file: ImageFile | None = None  # as it was when it was labelled
+    photo_changed: bool = False  # since then
+    searched: bool = False
 
+    @staticmethod
+    def of(image: LabelledImage) -> "ProjectImage":
+        return image if isinstance(image, ProjectImage) else ProjectImage(image.path, image.faces)
 
-def deleted_places(image: LabelledImage) -> tuple[Place, ...]:
-    return image.deleted if isinstance(image, ProjectImage) else ()
+    @staticmethod
+    def stored(file: ImageFile, labels: ImageLabels, has_changed: bool = False) -> "ProjectImage":
+        return ProjectImage(
+            file.path, labels.faces, labels.deleted, file, has_changed, labels.searched
+        )
+
+    @property
+    def labels(self) -> ImageLabels:
+        return ImageLabels(self.faces, self.searched, self.deleted)
 
 
 @dataclass(frozen=True, slots=True)

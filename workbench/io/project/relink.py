@@ -1,8 +1,8 @@
 """Telling whether each photo is still the one that was labelled, and finding those that moved."""
 
 import os
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from itertools import chain
@@ -11,6 +11,9 @@ from pathlib import Path
 from workbench.io.folders import absolute
 from workbench.io.project.paths import RelativePaths
 from workbench.io.project.records import ImageFile
+
+# Up to this size in all, every photo is told by its content and not by its size and date.
+ALWAYS_READ_BYTES = 300_000_000
 
 
 class Problem(StrEnum):
@@ -24,14 +27,16 @@ class Survey:
     problems: dict[int, Problem] = field(default_factory=dict)
 
 
-def examine(file: ImageFile, hash_new: bool = True) -> ImageFile | Problem:
-    """The file as it should be recorded now. It is read only if its size or date is new."""
+def examine(
+    file: ImageFile, hash_new: bool = True, by_content: bool = False
+) -> ImageFile | Problem:
+    """The file as it should be recorded now. Unless `by_content`, its size and date may do."""
     try:
         status = os.stat(file.location)  # noqa: PTH116
     except (OSError, ValueError):
         return Problem.MISSING
     is_as_it_was = (status.st_size, status.st_mtime_ns) == (file.size, file.modified)
-    if is_as_it_was if file.hash else not hash_new:
+    if (is_as_it_was and not by_content) if file.hash else not hash_new:
         return file
     now = ImageFile.identify(file.location)
     if not now.hash:
@@ -46,6 +51,7 @@ def survey(
     also_in: Iterable[Path] = (),
     stopped: Callable[[], bool] = lambda: False,
     hash_new: bool = True,
+    doubted: Container[int] = (),
 ) -> Survey:
     """Examine every file, and look for the lost ones by their content.
 
@@ -53,10 +59,15 @@ def survey(
     photos; and in and below `also_in` and the project's `folder`.
     """
     result = Survey()
+    # Photos from one archive or scanner share size and date, which then tell nothing.
+    stamps = Counter((file.size, file.modified) for file in files.values())
+    are_few = sum(file.size for file in files.values()) <= ALWAYS_READ_BYTES
     for image, file in files.items():
         if stopped():
             return result
-        found = examine(file, hash_new)
+        found = examine(
+            file, hash_new, are_few or image in doubted or stamps[file.size, file.modified] > 1
+        )
         if isinstance(found, Problem):
             result.problems[image] = found
         elif found != file:
@@ -73,7 +84,21 @@ def survey(
         for image, file in match_lost(files, result.problems, candidates, stopped).items():
             result.files[image] = file
             del result.problems[image]
+        _follow_folders(files, result)
     return result
+
+
+def match_by_name(
+    files: Mapping[int, ImageFile], blank: Iterable[int], added: Iterable[Path]
+) -> dict[int, ImageFile]:
+    """Images that were never read, hold nothing and are gone give way to their namesakes."""
+    gone: dict[str, list[int]] = defaultdict(list)
+    for image in blank:
+        if not os.path.exists(files[image].location):  # noqa: PTH110
+            gone[files[image].path.name].append(image)
+    known = {file.location for file in files.values()}
+    new = (path for path in added if gone.get(path.name) and str(path) not in known)
+    return {gone[path.name].pop(0): ImageFile(str(path)) for path in new}
 
 
 def match_lost(
@@ -108,6 +133,25 @@ def match_lost(
             if not owners:
                 del wanted[file.hash]
     return matches
+
+
+def _follow_folders(files: Mapping[int, ImageFile], result: Survey) -> None:
+    """A photo that was never hashed has gone where the others of its folder went."""
+    moves = set()
+    for image, file in result.files.items():
+        old, new = files[image].path, file.path
+        while old.name == new.name and old != new and old.parent != old:
+            old, new = old.parent, new.parent
+        if old != new and new != file.path and not old.exists():
+            moves.add((old, new))
+    taken = {file.location for file in (*files.values(), *result.files.values())}
+    for image in [image for image in result.problems if not files[image].hash]:
+        for old, new in moves:
+            if old in (path := files[image].path).parents:
+                place = new / path.relative_to(old)
+                if place.is_file() and str(place) not in taken:
+                    result.files[image] = ImageFile(str(place))
+                    result.problems.pop(image, None)
 
 
 def _look_from_first_folder(

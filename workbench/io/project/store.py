@@ -50,7 +50,7 @@ class ProjectStore:
         if not path.is_file():
             raise WorkbenchError(f"{path}: there is no such project")
         try:
-            connection = _connect(f"{path.as_uri()}?mode=rw", patience)
+            connection = _connect(path, patience)
         except sqlite3.Error as error:
             raise WorkbenchError(f"{path}: cannot be opened: {error}") from error
         store = ProjectStore(connection, path)
@@ -73,12 +73,12 @@ class ProjectStore:
         path = path.resolve()
         draft = path.with_name(f".{secrets.token_hex(6)}.part")
         try:
-            with closing(_connect(draft.as_uri(), 0)) as connection:
+            with closing(_connect(draft, 0)) as connection:
                 connection.execute("PRAGMA journal_mode = MEMORY")
                 ProjectStore(connection, draft)._fill(setup, records, properties or {})
             # SQLite would play a crashed project's journal back into the file that replaces it.
             if Path(f"{path}-journal").exists() and path.exists():
-                with closing(_connect(path.as_uri(), 30)) as old:
+                with closing(_connect(path, 30)) as old:
                     old.execute("PRAGMA user_version")
             Path(f"{path}-journal").unlink(missing_ok=True)
             draft.replace(path)
@@ -290,7 +290,10 @@ def _is_locked(error: BaseException | None) -> bool:
     return getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
 
 
-def _connect(uri: str, patience: float) -> sqlite3.Connection:
+def _connect(path: Path | str, patience: float) -> sqlite3.Connection:
     # The default rollback journal, not WAL: every stored edit is then in the one file that people
     # copy, and network drives work.
-    return sqlite3.connect(uri, timeout=patience, isolation_level=None, uri=True)
+    # A plain path, since SQLite refuses the URI of a file on a network drive.
+    connection = sqlite3.connect(path, timeout=patience, isolation_level=None)
+    connection.execute("PRAGMA fullfsync = ON")  # on macOS a plain sync stops at the disk's cache
+    return connection

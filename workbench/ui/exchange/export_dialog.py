@@ -1,5 +1,6 @@
 """Chooses a format and the faces to write, and says what the format cannot hold."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -8,7 +9,6 @@ from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QFormLayout,
-    QProgressDialog,
     QSpinBox,
 )
 
@@ -18,12 +18,13 @@ from workbench.io.errors import OutputExistsError
 from workbench.io.formats import FORMATS, Format, approved_faces, export_notes, write_labels
 from workbench.io.formats.base import DEFAULT_CROP_SIDE, Holds
 from workbench.io.formats.crops import SIDES
-from workbench.io.project.relink import Problem
+from workbench.io.project.records import ProjectImage
 from workbench.io.text import counted
 from workbench.ui.exchange.report import Report
 from workbench.ui.exchange.switches import ConventionSwitches
 from workbench.ui.file_dialogs import ask_folder, ask_save_path
 from workbench.ui.preferences import preferences
+from workbench.ui.waiting import StoppedError, wait_for
 from workbench.ui.widgets import busy_cursor, column, confirm, picker, reporting, tell_faults
 from workbench.ui.window import Window
 
@@ -56,7 +57,7 @@ class ExportDialog(QDialog):
             preferences().setValue(_LAST_FORMAT, self._format.name)
             super().accept()
             self._window.say(f"Exported to {target}")
-            tell_faults(self._window, "Some photos were left out.", faults)
+            tell_faults(self._window, "The export is written, with remarks.", faults)
 
     def _build(self) -> None:
         self.formats = picker("The format to write", lambda _: self._choose_format())
@@ -70,7 +71,7 @@ class ExportDialog(QDialog):
         self._copy.setToolTip("These label files find their photos by lying beside them")
         self.side = QSpinBox(minimum=SIDES[0], maximum=SIDES[-1], suffix=" px")
         self.side.setValue(DEFAULT_CROP_SIDE)
-        self.switches, self.report = ConventionSwitches(), Report()
+        self.switches, self.report = ConventionSwitches(can_be_scaled=False), Report()
         for signal in (self._approved.clicked, self._current.clicked, self.switches.changed):
             signal.connect(self._explain)
         buttons = QDialogButtonBox(Button.Ok | Button.Cancel)
@@ -91,7 +92,7 @@ class ExportDialog(QDialog):
 
     def _chosen_labels(self) -> LabelSet:
         document, image = self._session.document, self._session.cursor.image
-        labels = document.label_set()
+        labels = self._session.links.label_set()
         if self._current.isChecked():
             photo = None if image is None else document.entries[image].path
             labels = LabelSet(labels.scheme, tuple(i for i in labels.images if i.path == photo))
@@ -103,23 +104,23 @@ class ExportDialog(QDialog):
         # Our own formats have one convention.
         self.switches.setVisible(Holds.PROGRESS not in format.holds)
         self._form.setRowVisible(self.side, format.name == "crops")
-        self._copy.setVisible(format.per_image and format.name != "crops")
+        self._copy.setVisible(
+            format.name == "deeplabcut" or (format.per_image and format.name != "crops")
+        )
         self._explain()
 
     def _explain(self) -> None:
         with busy_cursor():
             labels = self._chosen_labels()
-            notes = export_notes(labels, self._format, self.switches.convention)
-        faces = sum(len(image.faces) for image in labels.images)
+            notes = self._notes = export_notes(labels, self._format, self.switches.convention)
+        faces = labels.face_count
         summary = f"{counted(faces, 'face')} in {counted(len(labels.images), 'photo')}."
         notes = notes or ["This format holds all of it."]
         self.report.show_sentences([summary, *self._changed_photos(labels), *notes])
         self._export.setEnabled(faces > 0)
 
     def _changed_photos(self, labels: LabelSet) -> list[str]:
-        entries, lost = self._session.document.entries, self._session.links.lost
-        changed = {entries[i].path for i in lost.keys() & entries if lost[i] is Problem.CHANGED}
-        count = len(changed.intersection(path for path, _ in labels.faces()))
+        count = sum(ProjectImage.of(image).photo_changed for image in labels.images if image.faces)
         sentence = f"Changed since labelling, so the points may not fit: {counted(count, 'photo')}."
         return [sentence] if count else []
 
@@ -132,32 +133,24 @@ class ExportDialog(QDialog):
         return ask_save_path(self, "Export labels", f"{format.title} (*{suffix})", name)
 
     def _write(self, target: Path, *, replace: bool) -> list[str]:
-        """Returns what went wrong with single photos."""
+        """Returns what went wrong with single photos, and the notes not shown yet."""
         if target.resolve() == self._session.document.storage.store.path:
             raise WorkbenchError(f"{target}: is the open project; choose another name")
         faults: list[WorkbenchError] = []
-        bar = QProgressDialog("Exporting…", "Stop", 0, 1000, self, minimumDuration=500)
-        bar.setWindowModality(Qt.WindowModality.WindowModal)
-
-        def progress(share: float) -> None:
-            bar.setValue(int(share * 1000))
-            if bar.wasCanceled():
-                raise WorkbenchError(f"The export was stopped, so {target} is incomplete.")
-
+        write = partial(
+            write_labels,
+            self._chosen_labels(),
+            target,
+            self._format,
+            replace=replace,
+            convention=self.switches.convention,
+            copy_photos=self._copy.isChecked(),
+            crop_side=self.side.value(),
+            is_partial=self._current.isChecked(),
+            on_error=faults.append,
+        )
         try:
-            with busy_cursor():
-                write_labels(
-                    self._chosen_labels(),
-                    target,
-                    self._format,
-                    replace=replace,
-                    convention=self.switches.convention,
-                    copy_photos=self._copy.isChecked(),
-                    crop_side=self.side.value(),
-                    on_error=faults.append,
-                    progress=progress,
-                )
-        finally:
-            bar.reset()
-            bar.deleteLater()
-        return list(dict.fromkeys(map(str, faults)))
+            notes = wait_for(self, "Exporting…", lambda progress: write(progress=progress))
+        except StoppedError:
+            raise WorkbenchError(f"The export was stopped, so {target} is incomplete.") from None
+        return list(dict.fromkeys([*map(str, faults), *(n for n in notes if n not in self._notes)]))

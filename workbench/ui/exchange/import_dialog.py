@@ -41,6 +41,7 @@ class ImportDialog(QDialog):
         self._window, self._document, self._paths = window, window.session.document, paths
         self._labels: LabelSet | None = None
         self._faults: list[WorkbenchError] = []
+        self._notes: list[str] = []
         self._photo_folder: Path | None = None
         self._request: object = None  # the reading under way
         name = paths[0].name if len(paths) == 1 else counted(len(paths), "file")
@@ -147,6 +148,7 @@ class ImportDialog(QDialog):
         if self.formats.currentIndex() < 0:
             return
         faults: list[WorkbenchError] = []
+        self._notes = []
         as_project = self.schemes.currentIndex() == _PROJECT_SCHEME
         work = partial(
             read_labels,
@@ -156,6 +158,7 @@ class ImportDialog(QDialog):
             convention=self.switches.convention,
             photo_folder=self._photo_folder,
             on_error=faults.append,
+            on_note=self._notes.append,
         )
         self._in_background(work, partial(self._take_labels, faults))
 
@@ -183,7 +186,7 @@ class ImportDialog(QDialog):
         sentences = ["Reading…"] if self._request else []
         possible = labels is not None and bool(labels.images)
         if labels is not None:
-            sentences = _contents(labels)
+            sentences = [*self._notes, *_contents(labels)]
         if labels is not None and not self._new.isChecked():
             try:
                 with busy_cursor():
@@ -210,12 +213,11 @@ def _all_approved(labels: LabelSet) -> LabelSet:
     def approved(face: Face) -> Face:
         return face if face.missing.all() else replace(face, status=Status.APPROVED)
 
-    images = (replace(image, faces=tuple(map(approved, image.faces))) for image in labels.images)
-    return LabelSet(labels.scheme, tuple(images))
+    return labels.with_faces(approved)
 
 
 def _contents(labels: LabelSet) -> list[str]:
-    faces, scheme = sum(len(image.faces) for image in labels.images), labels.scheme
+    faces, scheme = labels.face_count, labels.scheme
     sentences = [
         f"{counted(faces, 'face')} in {counted(len(labels.images), 'photo')}, "
         f"with the {scheme.size} points of {scheme.name}."

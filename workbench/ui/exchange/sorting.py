@@ -18,7 +18,9 @@ def split_labels(paths: Sequence[Path], *, folders: bool) -> tuple[list[Path], l
         from workbench.io import formats  # slow to load, and of no use for plain photos
 
         return (
-            bool(formats.find_label_files(path)) if path.is_dir() else formats.is_label_file(path)
+            bool(formats.folder_contents(path).labels)
+            if path.is_dir()
+            else formats.is_label_file(path)
         )
 
     is_labels = {path: holds_labels(path) for path in paths}

@@ -1,45 +1,54 @@
 """Switches for the conventions that a label file cannot state."""
 
-from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QGroupBox
 
 from workbench.io.formats import Convention
+from workbench.io.formats.conventions import SWITCHES
 from workbench.ui.widgets import column, picker
 
 _ORIGINS = {0.0: "Pixels count from 0", 1.0: "Pixels count from 1", 0.5: "From the image's corner"}
 
 
+_FLAGS = {
+    "y_up": ("y points up", "From the photo's bottom, as in tpsDig"),
+    "negative_y": ("y is negative", "Up from the photo's top, as webmorphR writes it"),
+    "y_first": ("y comes before x", ""),
+    "fractions": ("Fractions of the photo's size", ""),
+    "scaled": ("Scaled already", "The coordinates have been multiplied by each record's scale"),
+    "unrotated": ("Before the EXIF rotation", "For programs that show a phone's photo on its side"),
+}
+
+
 class ConventionSwitches(QGroupBox):
     changed = Signal()  # by the user
 
-    def __init__(self) -> None:
+    def __init__(self, can_be_scaled: bool = True) -> None:
         super().__init__("The file's coordinates")
-        self._usual = Convention()
         self.origin = picker("What the file calls its first pixel", lambda _: self.changed.emit())
         self.origin.addItems(list(_ORIGINS.values()))
-        self._y_up = QCheckBox("y points up")
-        self._y_first = QCheckBox("y comes before x")
-        self._unrotated = QCheckBox("Before the EXIF rotation")
-        self._unrotated.setToolTip("For programs that show a phone's photo lying on its side")
-        for box in (self._y_up, self._y_first, self._unrotated):
-            box.clicked.connect(self.changed)
-        self.setLayout(column(self.origin, self._y_up, self._y_first, self._unrotated, margin=8))
+        self._boxes = {}
+        for name, (text, tip) in _FLAGS.items():
+            if can_be_scaled or name != "scaled":
+                self._boxes[name] = box = QCheckBox(text)
+                box.setToolTip(tip)
+                box.clicked.connect(partial(self._follow_click, name))
+        self.setLayout(column(self.origin, *self._boxes.values(), margin=8))
 
     @property
     def convention(self) -> Convention:
-        return replace(
-            self._usual,
-            origin=list(_ORIGINS)[self.origin.currentIndex()],
-            y_up=self._y_up.isChecked(),
-            y_first=self._y_first.isChecked(),
-            unrotated=self._unrotated.isChecked(),
-        )
+        flags = {name: box.isChecked() for name, box in self._boxes.items()}
+        return Convention(list(_ORIGINS)[self.origin.currentIndex()], **flags)
 
-    def reset(self, usual: Convention) -> None:
-        self._usual = usual
-        self.origin.setCurrentText(_ORIGINS[usual.origin])
-        self._y_up.setChecked(usual.y_up)
-        self._y_first.setChecked(usual.y_first)
-        self._unrotated.setChecked(usual.unrotated)
+    def reset(self, convention: Convention) -> None:
+        self.origin.setCurrentIndex(list(_ORIGINS).index(convention.origin))
+        for name, box in self._boxes.items():
+            box.setChecked(getattr(convention, name))
+
+    def _follow_click(self, name: str) -> None:
+        """A switch may bring another along, as its word does on the command line."""
+        if self._boxes[name].isChecked() and (word := name.replace("_", "-")) in SWITCHES:
+            self.reset(self.convention.switched(word))
+        self.changed.emit()

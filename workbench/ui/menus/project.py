@@ -6,8 +6,7 @@ from PySide6.QtWidgets import QMenu
 
 from workbench.io.folders import IMAGE_SUFFIXES
 from workbench.ui.file_dialogs import ask_file, ask_files, ask_folder
-from workbench.ui.notices import last_changed
-from workbench.ui.opening import PROJECT_FILTER
+from workbench.ui.opening import PROJECT_FILTER, last_changed
 from workbench.ui.widgets import APPLICATION_NAME, menu_text
 from workbench.ui.window import Window
 

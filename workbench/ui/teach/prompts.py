@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer
 
-from workbench.controller.faces import is_blank
+from workbench.batch.faces import is_blank
 from workbench.controller.teach.guide import Guide, unplaced_points
 from workbench.controller.teach.teacher import Teacher
 from workbench.core.labels import Source, Status

@@ -1,22 +1,18 @@
 """What `workbench fit` does: fit many photos with no window, into a project or in memory."""
 
-import os
-import threading
-import time
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
-from workbench.controller import faces
-from workbench.controller.batch import Outcome, Recipe, Task, fit_photo
-from workbench.controller.compatibility import same_points
-from workbench.controller.fitting import Fitter, with_new_faces
+from workbench.batch import faces
+from workbench.batch.compatibility import same_points
+from workbench.batch.fitter import Fitter, with_new_faces
+from workbench.batch.tasks import Outcome, Task
 from workbench.core.labels import Face, LabelledImage, LabelSet
 from workbench.core.scheme import Scheme
 from workbench.io.project.records import Change, ImageFile, ImageLabels
-from workbench.io.project.relink import survey
+from workbench.io.project.relink import match_by_name, survey
 from workbench.io.project.store import ConflictError, ProjectStore
 
 Starts = Mapping[Path, Sequence[Face]]
@@ -32,38 +28,6 @@ def starts_from(labels: LabelSet, fitter: Fitter) -> Starts:
             start = replace(faces.blank_face(scheme, anchors), subject=face.subject)
             starts.setdefault(path, []).append(replace(start, extras=face.extras))
     return starts
-
-
-def fit_in_parallel(
-    recipe: Recipe, tasks: Sequence[Task], jobs: int
-) -> Generator[Outcome, None, None]:
-    """In the tasks' order. Only a few photos are in memory at any time."""
-    if min(jobs, len(tasks)) <= 1:
-        yield from (fit_photo(recipe, task) for task in tasks)
-        return
-    import joblib
-
-    with joblib.parallel_config("loky", inner_max_num_threads=1):
-        parallel = joblib.Parallel(min(jobs, len(tasks)), return_as="generator", batch_size=1)
-        yield from parallel(joblib.delayed(_fit_for)(os.getpid(), recipe, task) for task in tasks)
-
-
-def _fit_for(parent: int, recipe: Recipe, task: Task) -> Outcome:
-    _end_with(parent)
-    return fit_photo(recipe, task)
-
-
-@cache
-def _end_with(parent: int) -> None:
-    """joblib's workers would outlive a killed command by minutes."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    if os.getppid() == parent:
-        threading.Thread(target=watch, daemon=True).start()
 
 
 def _most_confident_first(found: Sequence[Face]) -> tuple[Face, ...]:
@@ -128,6 +92,14 @@ class GrowingProject:
         store = self._store
         files = {image: entry.file for image, entry in store.entries().items()}
         moved = survey(files, store.path.parent, store.get("folder"), photos, hash_new=False).files
+        files |= moved
+        with store.snapshot():
+            blank = [
+                i
+                for i, file in files.items()
+                if not (file.hash or (store.labels(i) or ImageLabels()).faces)
+            ]
+        moved |= match_by_name(files, blank, photos)
         files |= moved
         known = {file.location for file in files.values()}
         unknown = (ImageFile(str(path)) for path in photos if str(path) not in known)

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from workbench.controller import faces
-from workbench.controller.arranging import carried
+from workbench.batch import faces
 from workbench.core.arrays import Floats
 from workbench.core.errors import WorkbenchError
 from workbench.core.fit import Fit
+from workbench.core.geometry import Similarity
 from workbench.core.labels import Face
 from workbench.core.model import Model
 from workbench.core.pyramid import Pyramid
@@ -33,7 +33,7 @@ class Fitter:
         if anchors is not None or known.sum() < 2:
             return anchors
         mean = self.model.shape.mean
-        return carried(scheme.anchors_of(mean), mean[known], face.points[known])
+        return Similarity.between(mean[known], face.points[known])(scheme.anchors_of(mean))
 
     def fit(self, photo: Pyramid, face: Face, trace: bool = False) -> Fit:
         anchors = self.anchors_for(face)

@@ -1,0 +1,1 @@
+"""Fitting stored faces and many photos, without Qt."""

@@ -1,0 +1,101 @@
+"""Fitting photo after photo in a worker process."""
+
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import cycle, islice
+
+from threadpoolctl import threadpool_limits
+
+from workbench.batch.fitter import Fitter
+from workbench.batch.process import WorkerProcess, explained
+from workbench.core.errors import WorkbenchError
+from workbench.core.pyramid import Pyramid
+from workbench.core.settings import FitSettings
+from workbench.io.images import dropped_pages, read_image
+from workbench.io.models import load_model
+from workbench.io.project.records import ImageFile, ImageLabels
+from workbench.io.project.relink import Problem, examine
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What a worker needs to make its own Fitter, so that no model travels with each task."""
+
+    model: str
+    method: str
+    settings: FitSettings
+    refit: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    image: int
+    file: ImageFile
+    labels: ImageLabels
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    image: int
+    file: ImageFile
+    labels: ImageLabels | None  # None if the photo could not be used
+    faults: tuple[str, ...]  # each names the photo
+    fitted: int = 0  # how many faces
+    note: str | None = None
+
+
+def _fit_photo(fitter: Fitter, refit: bool, task: Task) -> Outcome:
+    path = task.file.path
+    file = examine(task.file, by_content=True)
+    if file is Problem.CHANGED and task.labels.faces:
+        return Outcome(task.image, task.file, None, (f"{path}: changed since it was labelled",))
+    if isinstance(file, Problem):
+        file = ImageFile.identify(path)
+    try:
+        photo = Pyramid(read_image(path))
+    except WorkbenchError as error:
+        return Outcome(task.image, task.file, None, (str(error),))
+    labels, faults = fitter.complete(photo, task.labels, refit)
+    fitted = sum(face not in task.labels.faces for face in labels.faces)
+    return Outcome(
+        task.image,
+        file,
+        labels,
+        tuple(f"{path}: {text}" for text in faults),
+        fitted,
+        dropped_pages(path),
+    )
+
+
+def fit_photos(recipe: Recipe, tasks: Sequence[Task], progress: object = None) -> Iterator[Outcome]:
+    """The outcomes are all the progress that there is to tell."""
+    fitter = _prepare(recipe)
+    for task in tasks:
+        try:
+            yield _fit_photo(fitter, recipe.refit, task)
+        except Exception as error:  # One photo must not cost the others their fits.
+            yield Outcome(task.image, task.file, None, (f"{task.file.path}: {explained(error)}",))
+
+
+def fit_in_parallel(
+    recipe: Recipe, tasks: Sequence[Task], jobs: int
+) -> Generator[Outcome, None, None]:
+    """In the tasks' order. Only a few photos are in memory at any time."""
+    if (count := min(jobs, len(tasks))) <= 1:
+        yield from fit_photos(recipe, tasks)
+        return
+    workers = [WorkerProcess(fit_photos, recipe, tasks[first::count]) for first in range(count)]
+    try:
+        yield from islice(map(next, cycle([each.messages() for each in workers])), len(tasks))
+    finally:
+        for worker in workers:
+            worker.stop()
+
+
+def _prepare(recipe: Recipe) -> Fitter:
+    import cv2
+
+    # The matrices are small: more threads only wait for each other, and for the other workers.
+    threadpool_limits(1)
+    cv2.setNumThreads(1)
+    return Fitter(load_model(recipe.model), recipe.method, recipe.settings)
