@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import workbench
-from workbench.io.bundled import bundled_folder
+from workbench.io.files import bundled_folder
 
 samples = bundled_folder("sample_data")
 assert samples.is_relative_to(Path(sys.prefix).resolve()), f"{samples} is not the installed copy"

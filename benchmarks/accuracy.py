@@ -21,7 +21,7 @@ from workbench.evaluation.metrics import FAILURE_ABOVE, FOUND_WITHIN, known_mean
 from workbench.evaluation.runner import Run, Trial, evaluate
 from workbench.io.detection import find_faces
 from workbench.io.images import read_image
-from workbench.io.models import DEFAULT_MODEL, load_model
+from workbench.io.models.files import DEFAULT_MODEL, load_model
 
 FOUND_GOALS = {"300w": Goal(least=98.5, unit="%"), "bioid": Goal(least=99, unit="%")}
 AUTOMATIC_GOALS = {"300w": Goal(4.7), "bioid": Goal(3.6)}

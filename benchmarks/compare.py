@@ -24,7 +24,7 @@ from benchmarks.support.tables import ERROR_GOALS, ERROR_NOTE, Goal, figure, mea
 from workbench.core.labels import LabelSet
 from workbench.io.detection import find_faces
 from workbench.io.images import read_image
-from workbench.io.models import DEFAULT_MODEL, load_model
+from workbench.io.models.files import DEFAULT_MODEL, load_model
 
 TRAINING_GOALS = {"300w": Goal(1, unit="×"), "imm": Goal(0.5, unit="×")}
 DETECTION_GOAL = Goal(6, unit="×")

@@ -12,14 +12,14 @@ from benchmarks.support.plots import ERROR_LABEL, panels
 from benchmarks.support.tables import ERROR_NOTE, Goal, figure, mean_error, print_table
 from workbench.core.arrays import Floats
 from workbench.core.errors import WorkbenchError
-from workbench.core.geometry import lengths
 from workbench.core.labels import LabelSet
 from workbench.core.model import Model
 from workbench.core.pyramid import Pyramid
+from workbench.core.shape.geometry import lengths
+from workbench.evaluation.gallery import series_colour
 from workbench.evaluation.metrics import known_mean, relative_error, span
-from workbench.evaluation.palette import series_colour
 from workbench.io.images import read_image
-from workbench.io.models import load_model
+from workbench.io.models.files import load_model
 
 Pins = dict[int, tuple[float, float]]
 

@@ -17,7 +17,7 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.controller.document import Document
+from workbench.controller.project.document import Document
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, Source, Status
 from workbench.io.project.records import ImageFile, ImageLabels, Setup

@@ -18,8 +18,8 @@ from benchmarks.support.scoring import side_by_side
 from benchmarks.support.tables import ERROR_NOTE, Goal, figure, mean_error, print_table
 from workbench.core.arrays import Floats
 from workbench.core.labels import LabelSet
+from workbench.evaluation.gallery import series_colour
 from workbench.evaluation.metrics import known_mean
-from workbench.evaluation.palette import series_colour
 
 ERROR_GOALS = {
     ("imm", 5): Goal(6.2),

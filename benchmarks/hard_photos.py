@@ -19,7 +19,7 @@ from workbench.core.labels import LabelSet
 from workbench.evaluation.metrics import FAILURE_ABOVE, FOUND_WITHIN, known_mean, relative_error
 from workbench.io.detection import find_faces
 from workbench.io.images import read_image
-from workbench.io.models import load_model
+from workbench.io.models.files import load_model
 
 Version = Callable[[Photo, np.random.Generator], Photo]
 

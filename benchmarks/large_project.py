@@ -23,9 +23,9 @@ from PIL import Image
 from PySide6.QtWidgets import QApplication
 
 import workbench
-from workbench.controller.projects import default_setup
+from workbench.controller.project.projects import default_setup
 from workbench.core.labels import Face
-from workbench.io.bundled import bundled_folder
+from workbench.io.files import bundled_folder
 from workbench.io.project.records import ImageFile, ImageLabels
 from workbench.io.project.store import ProjectStore
 from workbench.ui.window import Window
@@ -72,7 +72,7 @@ def use(project: Path, pages: int) -> None:
     window = Window()
     window.show()
     session = window.session
-    seconds, used = timed(lambda: (session.intake.open([project]), application.processEvents()))
+    seconds, used = timed(lambda: (session.opener.open([project]), application.processEvents()))
     print(f"open {len(session.listing.ids):,} images: {seconds:.2f} s ({used:.2f} s of processor)")
     session.wait()
     edits = []

@@ -9,8 +9,8 @@ from benchmarks.support.tables import Goal, figure, print_table
 from workbench.core.labels import LabelSet
 from workbench.evaluation.mistakes.diagnosis import Kind
 from workbench.evaluation.mistakes.finder import find_mistakes
-from workbench.evaluation.model_choice import bundled_model_for
 from workbench.evaluation.truth import numbered_faces
+from workbench.io.models.files import bundled_model_for
 
 SPOILT, TOP = 0.05, 0.10
 GOALS = {"300w": Goal(least=90, unit="%")}

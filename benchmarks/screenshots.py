@@ -15,6 +15,7 @@ from PySide6.QtCore import QPoint, QRect
 from PySide6.QtTest import QTest
 
 from workbench.ui.app import start
+from workbench.ui.names import Dock
 
 DOCS_IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
 MOUTH_CORNER, JAW = 54, 4
@@ -66,10 +67,10 @@ def make_pictures(folder):
     session.models.set_method("hough")
     view.set(overlay="voting", all_points=False)
     go_to_stage(window, "hough")
-    save(window, folder / "voting.jpg", centre, window.docks["Inspector"])
+    save(window, folder / "voting.jpg", centre, window.docks[Dock.INSPECTOR])
     session.models.set_method("two-step")
     view.set(overlay="")
-    window.docks["Inspector"].hide()
+    window.docks[Dock.INSPECTOR].hide()
     for stage, points, iteration in (("aam", [], -1), ("asm", [JAW], 0)):
         session.cursor.select(points)
         go_to_stage(window, stage, iteration)

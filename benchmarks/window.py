@@ -20,7 +20,7 @@ from PIL import Image
 from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 
-from workbench.io.bundled import bundled_folder
+from workbench.io.files import bundled_folder
 from workbench.ui.app import start
 
 MOUSE_MS = 8

@@ -6,15 +6,15 @@ from typing import Any
 __version__ = "0.1.0"
 
 _HOMES = {
-    "Fit": "workbench.core.fit",
+    "Fit": "workbench.core.fitting.fit",
     "FitSettings": "workbench.core.settings",
     "Model": "workbench.core.model",
     "WorkbenchError": "workbench.core.errors",
     "find_faces": "workbench.io.detection",
-    "load_model": "workbench.io.models",
+    "load_model": "workbench.io.models.files",
     "read_image": "workbench.io.images",
     "read_labels": "workbench.io.formats",
-    "save_model": "workbench.io.models",
+    "save_model": "workbench.io.models.files",
     "write_labels": "workbench.io.formats",
 }
 __all__ = list(_HOMES)

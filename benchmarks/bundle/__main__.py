@@ -13,8 +13,8 @@ from pathlib import Path
 from benchmarks.bundle.synthetic import write_synthetic_faces
 from benchmarks.support.datasets import DataSet
 from workbench.core.labels import LabelSet
-from workbench.io.bundled import bundled_folder
-from workbench.io.models import save_model
+from workbench.io.files import bundled_folder
+from workbench.io.models.files import save_model
 from workbench.training.trainer import TrainingOptions, train_model
 
 IBUG68 = TrainingOptions(

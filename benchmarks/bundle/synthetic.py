@@ -8,8 +8,8 @@ from PIL import Image
 from scipy.interpolate import LinearNDInterpolator
 
 from workbench.core.arrays import Floats
-from workbench.core.geometry import Similarity, procrustes
 from workbench.core.labels import Face, LabelledImage, LabelSet, Source, Status
+from workbench.core.shape.geometry import Similarity, procrustes
 from workbench.io.formats import write_labels
 from workbench.io.images import read_image
 

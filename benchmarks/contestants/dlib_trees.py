@@ -38,7 +38,7 @@ class DlibTrees:
     def starts(self, labels: LabelSet) -> int:
         return self.options(labels).oversampling_amount
 
-    def recipe(self, labels: LabelSet) -> str:
+    def spec(self, labels: LabelSet) -> str:
         return f"dlib {dlib.__version__}, {self.options(labels)}"
 
     def train(self, labels: LabelSet, folder: Path) -> None:

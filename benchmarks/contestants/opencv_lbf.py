@@ -37,7 +37,7 @@ class OpenCvLbf:
         enough = ceil(ENOUGH_STARTS / sum(1 for _ in labels.faces()))
         return DEFAULT_STARTS if self.full else min(DEFAULT_STARTS, enough)
 
-    def recipe(self, labels: LabelSet) -> str:
+    def spec(self, labels: LabelSet) -> str:
         return f"FacemarkLBF, 5 stages of 6 trees of depth 5, {self.starts(labels)} starts a face"
 
     def train(self, labels: LabelSet, folder: Path) -> None:

@@ -9,8 +9,8 @@ from benchmarks.support.cache import Fitter, Training
 from benchmarks.support.datasets import BUNDLED_SET, DataSet
 from workbench.core.labels import LabelSet
 from workbench.core.model import Model
-from workbench.io.bundled import bundled_folder
-from workbench.io.models import DEFAULT_MODEL, load_model, save_model
+from workbench.io.files import bundled_folder
+from workbench.io.models.files import DEFAULT_MODEL, load_model, save_model
 
 MODEL = "model.npz"
 SOURCE = ("core/**/*.py", "training/**/*.py", "io/models.py")
@@ -26,7 +26,7 @@ class Ours:
         preset = "" if self.preset == "default" else f"-{self.preset}"
         return f"ours{preset}{'-base' * self.with_base}"
 
-    def recipe(self, labels: LabelSet) -> str:
+    def spec(self, labels: LabelSet) -> str:
         package = Path(workbench.__file__).parent
         files = [file for pattern in SOURCE for file in sorted(package.glob(pattern))]
         if self.with_base:

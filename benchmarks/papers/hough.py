@@ -11,9 +11,9 @@ from benchmarks.support.bench import Bench
 from benchmarks.support.plots import ERROR_LABEL, panels
 from benchmarks.support.tables import figure, found_share, mean_error, print_table
 from workbench.core.arrays import Floats
+from workbench.evaluation.gallery import series_colour
 from workbench.evaluation.metrics import known_mean, rms_error, share_within
-from workbench.evaluation.palette import series_colour
-from workbench.evaluation.plots import draw_curves
+from workbench.evaluation.report.plots import draw_curves
 from workbench.evaluation.runner import Run, Trial
 from workbench.evaluation.summary import me17_errors
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from workbench.core.labels import LabelSet
 from workbench.core.settings import FUSIONS, FitSettings
 from workbench.evaluation.runner import Run, Trial, evaluate
-from workbench.io.models import load_model
+from workbench.io.models.files import load_model
 
 Runs = Mapping[Trial, Run]
 ByPreset = Mapping[str, Runs]

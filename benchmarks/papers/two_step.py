@@ -9,9 +9,9 @@ from benchmarks.support.bench import Bench
 from benchmarks.support.plots import panels
 from benchmarks.support.tables import mean_error, print_table
 from workbench.core.arrays import Floats
+from workbench.evaluation.gallery import series_colour
 from workbench.evaluation.metrics import failure_rate, known_mean, pixel_error, share_within
-from workbench.evaluation.palette import series_colour
-from workbench.evaluation.plots import INK
+from workbench.evaluation.report.plots import INK
 from workbench.evaluation.runner import Trial
 
 PAPER_THRESHOLD = 3  # pixels

@@ -29,7 +29,7 @@ class Contestant(Protocol):
     @property
     def name(self) -> str: ...
 
-    def recipe(self, labels: LabelSet) -> str:
+    def spec(self, labels: LabelSet) -> str:
         """All that decides the model besides the faces. When it changes, training is redone."""
 
     def train(self, labels: LabelSet, folder: Path) -> None: ...
@@ -39,7 +39,7 @@ class Contestant(Protocol):
 
 @dataclass(frozen=True)
 class Record:
-    recipe: str
+    spec: str
     cpu_seconds: float
     wall_seconds: float
     peak_bytes: int
@@ -78,7 +78,7 @@ class Training:
 
     @property
     def is_current(self) -> bool:
-        return self.is_done and self.record.recipe == self.contestant.recipe(self.labels)
+        return self.is_done and self.record.spec == self.contestant.spec(self.labels)
 
     def fitter(self) -> Fitter:
         return self.contestant.fitter(self.labels, self.folder)
@@ -112,11 +112,11 @@ def _train(training: Training) -> Record:
     folder = training.folder
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
-    recipe = training.contestant.recipe(training.labels)
+    spec = training.contestant.spec(training.labels)
     cpu_before, wall_before = _cpu_seconds(), time.perf_counter()
     training.contestant.train(training.labels, folder)
     record = Record(
-        recipe,
+        spec,
         _cpu_seconds() - cpu_before,
         time.perf_counter() - wall_before,
         max(usage.ru_maxrss for usage in _usages()) * (1 if sys.platform == "darwin" else 1024),

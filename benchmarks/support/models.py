@@ -7,7 +7,7 @@ from benchmarks.contestants.ours import Ours, model_file
 from benchmarks.support.bench import Bench
 from benchmarks.support.cache import Training
 from benchmarks.support.datasets import BUNDLED_SET
-from workbench.io.models import DEFAULT_MODEL
+from workbench.io.models.files import DEFAULT_MODEL
 
 MODEL_NOTE = f"The model is {DEFAULT_MODEL} on {BUNDLED_SET}, and elsewhere one of that set alone."
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from workbench.evaluation.plots import tidy
+from workbench.evaluation.report.plots import tidy
 
 PANEL_INCHES = (4.6, 3.7)
 ERROR_LABEL = "Mean error, % of anchor distance"

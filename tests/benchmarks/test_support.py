@@ -53,7 +53,7 @@ def test_a_kept_model_is_for_its_own_faces_and_recipe(tmp_path, monkeypatch):
     assert training.is_current
     assert training.record.model_bytes == (training.folder / "predictor.dat").stat().st_size
     assert not replace(training, labels=labels_of(2, tmp_path)).is_current
-    monkeypatch.setattr(DlibTrees, "recipe", lambda *_: "other settings")
+    monkeypatch.setattr(DlibTrees, "spec", lambda *_: "other settings")
     assert not training.is_current
 
 

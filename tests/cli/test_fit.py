@@ -16,7 +16,7 @@ from workbench.cli.main import main
 from workbench.core.labels import Face, LabelledImage, LabelSet, Source, Status
 from workbench.core.scheme import Scheme
 from workbench.io.formats import FORMATS, read_labels, write_labels
-from workbench.io.models import save_model
+from workbench.io.models.files import save_model
 from workbench.io.project.layout import same_face
 from workbench.io.project.records import Change, ImageLabels
 from workbench.io.project.store import ProjectStore

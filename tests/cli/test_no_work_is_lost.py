@@ -10,7 +10,7 @@ import pytest
 import workbench
 from tests.io.formats.samples import KITE, kite, labels_of, make_photo, snapshot
 from workbench.batch import tasks
-from workbench.io.bundled import bundled_folder
+from workbench.io.files import bundled_folder
 
 
 @pytest.fixture

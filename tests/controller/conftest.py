@@ -19,7 +19,7 @@ def new_session(qapp):
     def make(*paths):
         sessions.append(session := Session())
         if paths:
-            assert session.intake.open(paths) == []
+            assert session.opener.open(paths) == []
             session.wait()
         return session
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from workbench.controller.arranging import spaced_evenly
-from workbench.controller.listing import Order
+from workbench.controller.editing.arranging import spaced_evenly
+from workbench.controller.images.listing import Order
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Source, Status
 from workbench.core.settings import FitSettings
@@ -104,9 +104,9 @@ def test_a_face_is_added_by_two_clicks_in_one_step(session, fitted):
 
 def test_a_deleted_face_stays_deleted(session, new_session, project):
     session.faces.delete()
-    session.finder.search_again()
+    session.search.search_again()
     session.wait()
-    assert session.finder.needs_clicks
+    assert session.search.needs_clicks
     session.close()
     assert new_session(project).cursor.labels.faces == ()
 
@@ -130,8 +130,7 @@ def test_the_list_sorts_and_filters_and_holds_still_during_edits(session, drag):
     assert session.listing.ids == [3, 1, 2]
     session.listing.arrange()
     assert session.listing.ids == [3, 2]
-    session.listing.set_ranking([2])
-    assert (session.listing.ids, session.listing.row_of(3)) == ([2, 3], 1)
+    assert session.listing.row_of(2) == 1
 
 
 def test_undo_crosses_images_and_shows_where_it_acts(session, drag):

@@ -16,7 +16,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from workbench.controller.schemes import change_scheme
+from workbench.controller.project.schemes import change_scheme
 from workbench.controller.session import Session
 from workbench.core.labels import Status
 from workbench.core.scheme import Scheme
@@ -71,7 +71,7 @@ class Editing(RuleBasedStateMachine):
     def add_photo(self):
         self.begin_edit()
         (photo := self.path.with_name(f"{self.counter}.jpg")).write_text(str(self.counter))
-        self.session.intake.add([photo])
+        self.session.opener.add([photo])
         self.now[photo.name] = []
 
     @precondition(has_photo)
@@ -79,7 +79,7 @@ class Editing(RuleBasedStateMachine):
     def remove_photo(self):
         self.begin_edit()
         del self.now[self.session.document.entries[self.session.cursor.image].path.name]
-        self.session.intake.remove([self.session.cursor.image])
+        self.session.opener.remove([self.session.cursor.image])
 
     @precondition(has_photo)
     @rule(row=choices, face=choices)

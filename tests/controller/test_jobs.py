@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 from numpy.testing import assert_array_equal
 
-from workbench.controller.jobs import Job
+from workbench.controller.background.job import Job
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Status
 from workbench.io.project.layout import same_labels
@@ -85,7 +85,7 @@ def test_fit_all_is_one_step_and_spares_all_work(
     session.cursor.go_to(3)
     session.faces.delete()
     (broken := tmp_path / "broken.jpg").write_bytes(b"?")
-    session.intake.add([broken, portrait_path])
+    session.opener.add([broken, portrait_path])
     before = everything(session)
     with qtbot.waitSignal(session.fit_all.finished, timeout=PATIENCE) as finished:
         session.fit_all.start()
@@ -95,7 +95,7 @@ def test_fit_all_is_one_step_and_spares_all_work(
     assert_array_equal(after[1].faces[1].points, imported.points)
     assert after[5].faces[0].status is Status.FITTED
     assert [str(broken) in fault for fault in finished.args[0]] == [True]
-    assert session.links.problem(4)
+    assert session.monitor.problem(4)
     session.document.undo()
     assert all(map(same_labels, everything(session).values(), before.values()))
     session.document.redo()

@@ -5,9 +5,9 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
-from workbench.controller import photos as photo_cache
-from workbench.controller import thumbnails
-from workbench.controller.projects import UnsavedEditsError
+from workbench.controller.images import photos as photo_cache
+from workbench.controller.images import thumbnails
+from workbench.controller.project.projects import UnsavedEditsError
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import LabelledImage, LabelSet, Source, Status
 from workbench.io.formats import read_labels, write_labels
@@ -25,7 +25,7 @@ def set_read_only(session, on=True):
 
 def test_the_samples_open_on_a_fitted_face_and_leave_nothing_behind(new_session, fitted):
     session = new_session()
-    session.intake.open_samples()
+    session.opener.open_samples()
     session.wait()
     assert_allclose(session.live.face.points, fitted.points)
     assert session.live.fit.trace
@@ -38,13 +38,13 @@ def test_bad_photos_are_marked_and_the_rest_goes_on(new_session, photos):
     photos[0].write_bytes(b"not a photo")
     Image.new("L", (90, 60), 128).save(photos[1])
     session = new_session(photos[0].parent)
-    assert "ann_1.jpg" in session.links.problem(1)
-    assert (session.photos.current, session.finder.needs_clicks) == (None, False)
+    assert "ann_1.jpg" in session.monitor.problem(1)
+    assert (session.photos.current, session.search.needs_clicks) == (None, False)
     session.listing.step(1)
     session.wait()
-    assert session.finder.needs_clicks
+    assert session.search.needs_clicks
     with pytest.raises(WorkbenchError, match="no such file"):
-        session.intake.open([photos[0].with_name("absent.jpg")])
+        session.opener.open([photos[0].with_name("absent.jpg")])
     assert len(session.document.entries) == 3
 
 
@@ -95,7 +95,7 @@ def test_reopening_returns_to_the_same_face_with_the_same_method(session, new_se
 
 def test_a_failed_save_shows_at_once_and_keeps_the_edits(session, project, tmp_path, qtbot):
     set_read_only(session)
-    with qtbot.waitSignal(session.document.saving_changed, timeout=0):
+    with qtbot.waitSignal(session.document.changed, timeout=0):
         session.faces.approve_and_next()
     assert "readonly" in session.document.save_problem
     session.faces.delete()
@@ -155,7 +155,7 @@ def test_a_second_window_cannot_overwrite_the_first(session, new_session, projec
 def test_a_refused_project_leaves_the_open_one_open(session, project, tmp_path):
     (bad := tmp_path / "bad.lmproj").write_bytes(project.read_bytes()[:9000])
     with pytest.raises(WorkbenchError, match="damaged"):
-        session.intake.open([bad])
+        session.opener.open([bad])
     assert session.faces.approve()
 
 
@@ -166,24 +166,24 @@ def test_renamed_missing_and_changed_photos(new_session, project, photos):
     session = new_session(project)
     assert session.document.entries[1].path == renamed
     assert session.photos.current is not None
-    assert session.links.lost == {2: Problem.MISSING, 3: Problem.CHANGED}
+    assert session.monitor.lost == {2: Problem.MISSING, 3: Problem.CHANGED}
     assert statuses(project) == ["fitted"] * 3
-    session.links.accept_change(3)
+    session.monitor.accept_change(3)
     session.close()
-    assert new_session(project).links.lost == {2: Problem.MISSING}
+    assert new_session(project).monitor.lost == {2: Problem.MISSING}
 
 
 def test_adding_a_photo_that_was_moved_away_gives_it_its_labels_back(session, photos, tmp_path):
     moved = photos[2].rename(tmp_path / "moved.jpg")
-    session.intake.add([moved, photos[0]])
+    session.opener.add([moved, photos[0]])
     assert [entry.path for entry in session.document.entries.values()] == [*photos[:2], moved]
 
 
 def test_adding_and_removing_photos_is_undone_despite_faces_found_meanwhile(session, portrait_path):
-    session.intake.add([portrait_path])
+    session.opener.add([portrait_path])
     session.cursor.go_to(4)
     session.wait()
-    session.intake.remove([1, 4])
+    session.opener.remove([1, 4])
     assert (session.listing.ids, session.cursor.image) == ([2, 3], 3)
     session.document.undo()
     assert len(session.document.labels(4).faces) == 1

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from workbench.controller.importing import ImportCounts, import_labels
-from workbench.controller.schemes import SchemeMismatchError, change_scheme
+from workbench.controller.project.importing import ImportCounts, import_labels
+from workbench.controller.project.schemes import SchemeMismatchError, change_scheme
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, LabelledImage, LabelSet, Source, Status
 from workbench.core.scheme import Scheme
 from workbench.io.formats import approved_faces, read_labels, write_labels
-from workbench.io.models import save_model
+from workbench.io.models.files import save_model
 from workbench.io.project.layout import same_face
 
 WING = Scheme("wing", ("root", "tip", "vein"), anchors=((0,), (1,)), face=False)
@@ -55,9 +55,9 @@ def test_renaming_points_keeps_the_model(session, new_session, project):
 def test_a_scheme_without_a_model_is_labelled_point_by_point(new_session, photos):
     session = new_session()
     session.projects.new(WING)
-    session.intake.add(photos)
+    session.opener.add(photos)
     session.wait()
-    assert (session.models.model, session.finder.needs_clicks) == (None, True)
+    assert (session.models.model, session.search.needs_clicks) == (None, True)
     session.faces.add()
     assert not session.faces.approve()
     session.points.place(0, (10, 20))
@@ -73,7 +73,7 @@ def test_a_scheme_without_a_model_is_labelled_point_by_point(new_session, photos
 def test_objects_that_are_not_faces_are_fitted_from_two_clicks(new_session, photos, model, fitted):
     session = new_session()
     session.projects.new(scheme := Scheme("thing", tuple(f"t{i}" for i in range(68)), face=False))
-    session.intake.add(photos)
+    session.opener.add(photos)
     session.faces.add()
     session.points.place(8, fitted.points[8])
     session.points.place(27, fitted.points[27])
@@ -85,7 +85,7 @@ def test_objects_that_are_not_faces_are_fitted_from_two_clicks(new_session, phot
     assert np.flatnonzero(session.cursor.face.missing).tolist() == [0]
     session.listing.step(1)
     session.wait()
-    assert session.finder.needs_clicks
+    assert session.search.needs_clicks
     session.faces.add(fitted.anchors)
     session.wait()
     assert not session.cursor.face.missing.any()
@@ -124,7 +124,7 @@ def test_a_model_of_another_scheme_never_destroys_work(session, project, other_m
 def test_without_work_the_scheme_follows_the_model_and_undo_brings_all_back(
     session, other_model, portrait_path
 ):
-    session.intake.add([portrait_path])
+    session.opener.add([portrait_path])
     before = session.cursor.face
     session.models.use(other_model)
     session.wait()

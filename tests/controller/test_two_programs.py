@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import workbench
-from workbench.controller.intake import SeveralProjectsError
+from workbench.controller.project.opener import SeveralProjectsError
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Status
 from workbench.core.model import Model
@@ -16,7 +16,7 @@ from workbench.io.project.store import ProjectStore, SaveError
 @pytest.fixture
 def added_elsewhere(session, new_session, project, portrait_path):
     other = new_session(project)
-    other.intake.add([portrait_path])
+    other.opener.add([portrait_path])
     other.cursor.go_to(4)
     other.wait()
     other.faces.approve()
@@ -36,7 +36,7 @@ def test_also_beside_edits_that_could_not_be_saved(session, tmp_path, monkeypatc
         raise SaveError("the disk is full")
 
     monkeypatch.setattr(session.document.storage.store, "write", full)
-    session.intake.add([shutil.copy(photos[0], tmp_path / "mine.jpg")])
+    session.opener.add([shutil.copy(photos[0], tmp_path / "mine.jpg")])
     request.getfixturevalue("added_elsewhere")
     session.projects.save_as(tmp_path / "copy.lmproj")
     names = [image.path.name for image in workbench.read_labels(tmp_path / "copy.lmproj").images]

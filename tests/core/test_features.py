@@ -6,9 +6,9 @@ import pytest
 from scipy.ndimage import map_coordinates
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.experts import FILTER_OFFSETS, FilterExperts
 from workbench.core.features import CHANNELS, DIRECTIONS, Features, Frame, make_channels, pool
 from workbench.core.pyramid import Pyramid, as_image
+from workbench.core.stages.hough.response import FilterExperts
 
 FRAME = Frame(72, 56, (20.0, 20.0), 32.0)
 
@@ -82,15 +82,16 @@ def test_cells_interpolate_the_pooled_map(features):
 def test_response_maps_match_a_plain_loop(features):
     rng = np.random.default_rng(3)
     experts = FilterExperts(
-        2.0, rng.standard_normal((11, 7, 7, CHANNELS), np.float32), rng.random(11)
+        2.0, rng.standard_normal((11, 7, 7, CHANNELS), np.float32), rng.random(11), 2
     )
     corners, pooled = rng.integers(-4, 30, (11, 2)), features.pooled(2.0)
 
     maps = experts.respond(features, np.arange(11), corners, 5)
 
+    offsets = np.arange(-6, 7, 2)
     for point, row, column in np.ndindex(maps.shape):
-        xs = np.clip(corners[point, 0] + column + FILTER_OFFSETS, 0, pooled.shape[1] - 1)
-        ys = np.clip(corners[point, 1] + row + FILTER_OFFSETS, 0, pooled.shape[0] - 1)
+        xs = np.clip(corners[point, 0] + column + offsets, 0, pooled.shape[1] - 1)
+        ys = np.clip(corners[point, 1] + row + offsets, 0, pooled.shape[0] - 1)
         expected = (pooled[np.ix_(ys, xs)] * experts.filters[point]).sum() + experts.biases[point]
         assert maps[point, row, column] == pytest.approx(expected, abs=1e-3)
     assert np.allclose(experts.score(features, (corners + 2) * 2.0), maps[:, 2, 2], atol=0.02)

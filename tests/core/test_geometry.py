@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.spatial import procrustes as scipy_procrustes
 
-from workbench.core.geometry import Similarity, contour_neighbours, normals, procrustes
 from workbench.core.scheme import Scheme
+from workbench.core.shape.geometry import Similarity, contour_neighbours, normals, procrustes
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -7,9 +7,9 @@ import pytest
 
 import workbench
 from workbench.core.errors import WorkbenchError
-from workbench.core.geometry import Similarity, lengths
 from workbench.core.pyramid import Pyramid
 from workbench.core.settings import METHODS, FitSettings
+from workbench.core.shape.geometry import Similarity, lengths
 
 EYES = np.array([[203.5, 101.0], [246.5, 103.5]])
 SPAN = 43.0
@@ -107,7 +107,7 @@ def test_voting_maps_tighten_around_a_pin(model, portrait, fit):
 def test_the_aam_lowers_its_cost(model, portrait):
     costs = last_step(model.fit(portrait, EYES, method="aam", trace=True), "aam").arrays["cost"]
 
-    coarsest = costs[: model.pipelines["aam"].links[0].stage.iterations]
+    coarsest = costs[: model.pipelines["aam"].stages[0].stage.iterations]
     assert coarsest[-1] < 0.9 * coarsest[0]
 
 

@@ -3,14 +3,14 @@ import pytest
 from scipy.linalg import block_diag
 from scipy.stats import multivariate_normal
 
-from workbench.core.experts import square_grid
-from workbench.core.geometry import Similarity
-from workbench.core.measurements import Measurements
 from workbench.core.scheme import Scheme
-from workbench.core.shape_model import POSE
-from workbench.core.spread import Spread
-from workbench.core.targets import image_targets
-from workbench.core.voting import DENSITY_FLOOR, AnchorVotes
+from workbench.core.shape.covariance import ErrorCovariance
+from workbench.core.shape.geometry import Similarity
+from workbench.core.shape.measurements import Measurements
+from workbench.core.shape.shape_model import POSE
+from workbench.core.stages.hough.fusion import image_targets
+from workbench.core.stages.hough.response import square_grid
+from workbench.core.stages.hough.voting import DENSITY_FLOOR, AnchorVotes
 from workbench.training.shapes import train_shape_model
 
 SCHEME = Scheme("test", Scheme.numbered(10), ((0, 1), (2,)))
@@ -34,7 +34,7 @@ def test_shape_solve_is_the_gaussian_posterior_mean(shapes, seed):
     unmeasured = Measurements.of(SCHEME, SCHEME.anchors_of(targets), {}, anchor_error=1e6)
     pose = Similarity.between(model.mean, targets)
     basis, mean = model.basis(pose.factor), pose(model.mean).ravel()
-    prior = basis @ basis.T + model.slack * np.eye(20)
+    prior = basis @ basis.T + model.residual_variance * np.eye(20)
     gain = prior @ np.linalg.inv(prior + block_diag(*covariances))
 
     solved = model.solve(targets, targets, covariances, unmeasured, limit=99)
@@ -56,11 +56,11 @@ def test_shape_solve_keeps_the_modes_within_their_limit(shapes):
 
 def test_conditioning_matches_the_information_form():
     rng = np.random.default_rng(0)
-    spread = Spread(rng.normal(size=(20, 5)), rng.uniform(0.5, 1, 20))
+    spread = ErrorCovariance(rng.normal(size=(20, 5)), rng.uniform(0.5, 1, 20))
     points, pin = rng.normal(size=(10, 2)), np.array([3.0, -2.0])
     measured = Measurements.of(SCHEME, rng.normal(size=(2, 2)), {7: pin})
     seen, noise = np.kron(measured.weights, np.eye(2)), np.repeat(measured.variances, 2)
-    precision = np.linalg.inv(spread.covariance)
+    precision = np.linalg.inv(spread.matrix)
     posterior = np.linalg.inv(precision + seen.T / noise @ seen)
     mean = posterior @ (precision @ points.ravel() + seen.T / noise @ measured.positions.ravel())
 

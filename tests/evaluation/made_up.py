@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw
 
-from workbench.core.geometry import Similarity
 from workbench.core.labels import Face, LabelledImage, LabelSet, Source, Status
 from workbench.core.scheme import Scheme
+from workbench.core.shape.geometry import Similarity
 
 EYES = np.array([[203.0, 101.0], [247.0, 104.0]])
 LEAF = Scheme(

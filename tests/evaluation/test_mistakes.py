@@ -7,9 +7,9 @@ from tests.evaluation.made_up import changed, imported, leaves, points_of
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import LabelledImage, LabelSet, Status
 from workbench.core.scheme import Scheme
+from workbench.evaluation.mistakes.departures import DepartureModel
 from workbench.evaluation.mistakes.diagnosis import Kind
 from workbench.evaluation.mistakes.finder import find_mistakes
-from workbench.evaluation.mistakes.spread import Spread
 from workbench.io.formats import read_labels
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -142,7 +142,7 @@ def test_the_spread_against_textbook_conditioning():
     random = np.random.default_rng(0)
     root, points = random.normal(size=(10, 10)), random.normal(size=(5, 2))
     covariance = root @ root.T + np.eye(10)
-    spread, flat = Spread(np.zeros((5, 2)), np.linalg.inv(covariance)), points.ravel()
+    spread, flat = DepartureModel(np.zeros((5, 2)), np.linalg.inv(covariance)), points.ravel()
     likeliest = covariance[:2, 2:] @ np.linalg.solve(covariance[2:, 2:], flat[2:])
     pull = spread.pull(points)
     assert points[0] - spread.strays(pull)[0] == pytest.approx(likeliest)

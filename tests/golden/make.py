@@ -11,16 +11,16 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from workbench.io.bundled import bundled_folder
+from workbench.training.regression import RegressionSize
 
 import workbench
 from workbench.core.labels import Face, LabelledImage, LabelSet, Source, Status
 from workbench.core.scheme import Scheme
-from workbench.io.bundled import bundled_folder
 from workbench.io.project.records import ImageFile, ImageLabels, Setup
 from workbench.io.project.store import ProjectStore
 from workbench.io.schemes import save_scheme
 from workbench.training import experts, mesh, parts, presets
-from workbench.training.regression import RegressionSize
 from workbench.training.trainer import TrainingOptions, train_model
 
 HERE = Path(__file__).resolve().parent
@@ -53,7 +53,10 @@ def train(labels):
 
 
 def fits(truth):
-    image, anchors = workbench.read_image(HERE / "face.jpg"), (truth[:2] + [0.7, -0.4]).tolist()
+    image, anchors = (
+        workbench.read_image(HERE / "face.jpg"),
+        np.add(truth[:2], [0.7, -0.4]).tolist(),
+    )
     calls = [{"method": method} for method in workbench.load_model(HERE / "plain.npz").methods]
     calls += [call | {"pins": [[8, (truth[8] + 4).tolist()]], "hidden": [2]} for call in calls]
     calls += [{"settings": {"fusion": how, "kernel_width": 2.5}} for how in ("product", "none")]
@@ -91,7 +94,9 @@ def write_project():
         subject="Zoë",
         extras={"id": "7", "scale": "0.01"},
     )
-    others = [Face.of(points + 1, Source.MODEL, status) for status in (Status.FITTED, Status.APPROVED)]
+    others = [
+        Face.of(points + 1, Source.MODEL, status) for status in (Status.FITTED, Status.APPROVED)
+    ]
     blank = replace(Face.of(points * np.nan, Source.MODEL, Status.UNFITTED), anchors=points[:2])
     records = [
         (1, ImageFile.identify(HERE / "face.jpg"), ImageLabels((edited, *others), searched=True)),

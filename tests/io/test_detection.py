@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import workbench
-from workbench.core.geometry import Similarity, lengths
+from workbench.core.shape.geometry import Similarity, lengths
 
 EYES = np.array([[203.5, 101.0], [246.5, 103.5]])
 

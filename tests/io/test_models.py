@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from workbench.core.errors import WorkbenchError
-from workbench.io import models
-from workbench.io.bundled import bundled_folder
-from workbench.io.models import bundled_models, load_model, save_model
+from workbench.io.files import bundled_folder
+from workbench.io.models import files as models
+from workbench.io.models.files import bundled_models, load_model, save_model
 
 FOLDER = bundled_folder("resources") / "models"
 

@@ -4,29 +4,28 @@ import numpy as np
 import pytest
 from scipy.ndimage import center_of_mass
 from sklearn.decomposition import PCA
-from sklearn.linear_model import GammaRegressor, LogisticRegression, Ridge
+from sklearn.linear_model import GammaRegressor, Ridge
 from sklearn.svm import SVC
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.experts import SvmExperts
 from workbench.core.features import Frame
-from workbench.core.geometry import Similarity, procrustes
-from workbench.core.profiles import ProfileReader, vhe_bands
 from workbench.core.pyramid import Pyramid
-from workbench.core.regression import Descriptors
 from workbench.core.scheme import Scheme
-from workbench.training.aam import picture_gradient
-from workbench.training.asm import train_profiles
-from workbench.training.examples import Examples
-from workbench.training.fusion import target_maps, train_fusion_weights
-from workbench.training.gaps import fill_gaps
-from workbench.training.glm import fit_glm
-from workbench.training.mesh import build_mesh, build_warp
-from workbench.training.network import Network, train_network
+from workbench.core.shape.geometry import Similarity, procrustes
+from workbench.core.stages.hough.response import SvmExperts
+from workbench.core.stages.regression import Descriptors
+from workbench.core.stages.two_step.asm import ProfileReader, vhe_bands
+from workbench.training.confidence import _weights_of
+from workbench.training.data.augmentation import Augmentation, AugmentedView
+from workbench.training.data.gaps import fill_gaps
+from workbench.training.data.samples import Sample, TrainingSet, assign_folds
 from workbench.training.ridge import FoldSums, solve_ridge
-from workbench.training.samples import Sample, TrainingSet, assign_folds
 from workbench.training.shapes import train_shape_model
-from workbench.training.views import Variation, View
+from workbench.training.stages.aam import build_mesh, build_warp, picture_gradient
+from workbench.training.stages.asm import train_profiles
+from workbench.training.stages.fusion import target_maps, train_fusion_weights
+from workbench.training.stages.regression_examples import Examples
+from workbench.training.stages.regression_network import Network, train_network
 
 
 @pytest.fixture
@@ -66,8 +65,10 @@ def test_the_networks_slopes_match_finite_differences(rng):
 
 
 def test_a_network_learns_what_no_linear_regression_can(rng, monkeypatch):
-    monkeypatch.setattr("workbench.training.network.DECAY", 0.1)  # sized for thousands of inputs
-    monkeypatch.setattr("workbench.training.network.LEAST_STEPS", 1500)
+    monkeypatch.setattr(
+        "workbench.training.stages.regression_network.DECAY", 0.1
+    )  # sized for thousands of inputs
+    monkeypatch.setattr("workbench.training.stages.regression_network.LEAST_STEPS", 1500)
     described = rng.standard_normal((3000, 2, 4), np.float32)
     shapes = rng.normal(0, 5, (3000, 2)).astype(np.float32)
     updates = 3 * np.abs(described[:, :, 0]) - 0.3 * shapes
@@ -155,23 +156,13 @@ def test_vhe_bands_of_a_red_ramp_and_a_grey_one():
     assert np.allclose(vhe_bands(np.array([ramp] * 3))[1], 0)
 
 
-def test_glms_match_scikit_learn(rng):
+def test_weights_apply_to_the_inputs_as_they_are(rng):
     inputs = rng.normal([1, -2], [1, 3], (600, 2))
-    linear = inputs @ [0.6, -0.2] + 0.3
-    labels, sizes = rng.random(600) < 1 / (1 + np.exp(-linear)), rng.gamma(4, np.exp(linear) / 4)
-    logistic, gamma = (
-        LogisticRegression(C=1e9).fit(inputs, labels),
-        GammaRegressor(alpha=0).fit(inputs, sizes),
-    )
+    sizes = rng.gamma(4, np.exp(inputs @ [0.6, -0.2] + 0.3) / 4)
+    plain = GammaRegressor(alpha=0).fit(inputs, sizes)
 
-    assert np.allclose(
-        fit_glm(inputs, 1.0 * labels, True, 0),
-        [*logistic.coef_[0], *logistic.intercept_],
-        atol=5e-3,
-    )
-    assert np.allclose(
-        fit_glm(inputs, sizes, False, 0), [*gamma.coef_, gamma.intercept_], atol=5e-3
-    )
+    weights = _weights_of(GammaRegressor(alpha=0), inputs, sizes)
+    assert np.allclose(weights, [*plain.coef_, plain.intercept_], atol=5e-3)
 
 
 def test_the_warp_carries_an_affine_map_and_its_gradient_is_the_slope(rng):
@@ -196,7 +187,9 @@ def test_a_views_truth_stays_on_its_pixels(rng, mirrored):
     sample = Sample(Pyramid(image), points, np.ones(4, bool), np.ones(4, bool), 0)
     data = TrainingSet(scheme, Frame(160, 160, (48.0, 40.0), 64.0), (sample,), ())
 
-    view = View(data, sample, mirrored, Variation(anchor_error=2, bend=5, stretch=1.2), rng)
+    view = AugmentedView(
+        data, sample, mirrored, Augmentation(anchor_error=2, bend=5, stretch=1.2), rng
+    )
 
     assert np.allclose(
         center_of_mass(view.planes()[0])[::-1], view.truth[3 if mirrored else 2], atol=0.1

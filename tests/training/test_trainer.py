@@ -7,12 +7,12 @@ import pytest
 import workbench
 from workbench.cli.main import main
 from workbench.core.errors import WorkbenchError
-from workbench.core.geometry import Similarity, lengths
 from workbench.core.labels import Face, LabelledImage, LabelSet, Source, Status
 from workbench.core.scheme import Scheme
 from workbench.core.settings import METHODS
-from workbench.io.bundled import bundled_folder
-from workbench.io.models import save_model
+from workbench.core.shape.geometry import Similarity, lengths
+from workbench.io.files import bundled_folder
+from workbench.io.models.files import save_model
 from workbench.io.schemes import save_scheme
 from workbench.training.trainer import TrainingOptions, train_model
 
@@ -110,7 +110,7 @@ def test_the_paper_preset_uses_svms_and_a_grey_aam(kites, tmp_path):
 
     assert shares == sorted(shares)
     assert shares[-1] == 1
-    assert model.pipelines["hough"].links[0].stage.search.experts.patch_side == 11
+    assert model.pipelines["hough"].stages[0].stage.search.experts.patch_side == 11
     assert model.appearance.texture.grey
     for method in ("hough", "clm", "two-step"):
         assert error_of(model, test, method=method) < blind_error(model, test)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt, QTimer
-from PySide6.QtGui import QImage, QKeySequence
+from PySide6.QtGui import QAction, QImage, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
     QMessageBox,
 )
 
-from workbench.controller import models
+from workbench.controller.project import models
 from workbench.ui.app import open_window
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -76,8 +76,16 @@ class User:
         assert QApplication.activeWindow() is self.window
 
     def choose(self, command):
-        self.window.commands[command].trigger()
+        self.command(command).trigger()
         self.wait()
+
+    def command(self, text):
+        (action,) = (
+            a
+            for a in self.window.findChildren(QAction)
+            if a.text().replace("&", "") == text and a.parent() is self.window
+        )
+        return action
 
     def push(self, text, within=None):
         buttons = (within or self.window).findChildren(QAbstractButton)

@@ -7,9 +7,9 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QImage, QPainter
 from scipy.ndimage import map_coordinates
 
+from workbench.core.fitting.fit import Maps
 from workbench.core.labels import Source
 from workbench.core.pyramid import Pyramid
-from workbench.core.trace import Maps
 from workbench.ui.drawing import heat, marks
 from workbench.ui.drawing.photo import CRISP_SCALE, draw_photo, draw_picture
 from workbench.ui.drawing.viewport import Viewport

@@ -60,7 +60,13 @@ def test_from_the_command_to_a_worst_face_and_a_report(user, qtbot, model, label
     user.push("Measures and plots…")
     results = panel.results
     assert results.table.item(2, 2).text().startswith(mean)
-    assert len(results.figure.axes) == 4
+    (curve,) = results.curves.listDataItems()
+    assert f"{curve.getData()[0].mean():.2f}" == mean
+    best = curve.scatter.mapToScene(curve.scatter.points()[0].pos())
+    QTest.mouseMove(results.curves.viewport(), spot := results.curves.mapFromScene(best))
+    QTest.mouseClick(results.curves.viewport(), Qt.MouseButton.LeftButton, pos=spot)
+    user.wait()
+    assert user.face.points != pytest.approx(points_of(labels, 2), abs=1e-2)
     (folder := tmp_path / "report").mkdir()
     user.will_type_path(folder)
     user.push("Save report…", results)
@@ -81,7 +87,7 @@ def test_cancelling_leaves_no_result_and_no_job(user):
     assert panel.evaluating.running
     user.push("Cancel", panel)
     assert not panel.evaluating.running
-    assert panel.evaluating.study is None
+    assert panel.evaluating.result is None
     user.push("Evaluate", panel)
     user.window.close()
     assert not panel.evaluating.running

@@ -142,7 +142,7 @@ def test_the_aam_and_asm_panels_show_the_steps_own_arrays(user):
     aam = user.panel("AAM", AamPanel)
     assert aam.heading.text.endswith("scale 3 of 3")
     last = view.step_with("warped")
-    assert aam.curve.line.getData()[1] == pytest.approx(last.arrays["cost"])
+    assert aam.line.getData()[1] == pytest.approx(last.arrays["cost"])
     for name, tile in aam.tiles.items():
         assert tile.picture.size().toTuple() == last.maps[name].values.shape[:0:-1]
     user.click(user.face.points[3])

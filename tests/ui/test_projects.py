@@ -20,9 +20,9 @@ from PySide6.QtWidgets import (
     QPushButton,
 )
 
-from workbench.controller.projects import default_setup
+from workbench.controller.project.projects import default_setup
 from workbench.core.labels import Status
-from workbench.io.models import save_model
+from workbench.io.models.files import save_model
 from workbench.io.project.records import ImageFile, ImageLabels
 from workbench.io.project.store import ProjectStore, SaveError
 from workbench.ui import opening, theme
@@ -103,7 +103,7 @@ def test_fit_all_then_the_least_sure_first(start, folder, qtbot):
 
 def test_fit_all_can_be_stopped_from_the_status_bar(start, folder):
     user = start(folder)
-    user.window.commands["Fit all"].trigger()
+    user.command("Fit all").trigger()
     assert user.session.fit_all.running
     user.push("Stop fitting", user.window.statusBar())
     assert not user.session.fit_all.running

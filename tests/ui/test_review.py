@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QDialogButtonBox
 
 from tests.evaluation.made_up import changed, leaves, points_of
 from workbench.io.formats import write_labels
@@ -51,7 +50,7 @@ def test_the_review_list_leads_to_the_wrong_point(user, qtbot):
     wrong = user.session.cursor.image
     QTest.keyClick(panel.list, Qt.Key.Key_Down)
     assert open_photo(user) == panel.findings.findings[1].face.path.name
-    user.session.intake.remove([wrong])
+    user.session.opener.remove([wrong])
     click_row(user, panel.list, 0)
     assert "no longer in the project" in user.window.statusBar().currentMessage()
 
@@ -80,7 +79,7 @@ def test_subjects_from_a_pattern_are_one_undo_step(user):
     dialog.pattern.selectAll()
     QTest.keyClicks(dialog.pattern, r"leaf(\d")
     assert "not a regular expression" in dialog.status.text()
-    assert not dialog.buttons.button(QDialogButtonBox.StandardButton.Ok).isEnabled()
+    assert not dialog._ok.isEnabled()
     QTest.keyClicks(dialog.pattern, ")")
     assert dialog.status.text() == "10 subjects in 12 of 12 photos."
     assert dialog.preview.topLevelItem(11).text(1) == "1"

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from workbench.core.scheme import Scheme
-from workbench.io.models import bundled_models
+from workbench.io.models.files import bundled_models
 from workbench.io.project.records import Setup
 from workbench.io.schemes import bundled_schemes, load_scheme
 
@@ -16,22 +16,12 @@ def reference(name_or_path: str | Path) -> str:
     return str(Path(name_or_path).resolve())
 
 
-def same_points(one: Scheme, other: Scheme) -> bool:
-    """As far as the schemes tell: many files give no names and no anchors."""
-    unnamed = Scheme.numbered(one.size) in (one.names, other.names)
-    same_anchors = list(map(set, one.anchors)) == list(map(set, other.anchors))
-    anchors_agree = same_anchors or not (one.has_anchors and other.has_anchors)
-    if one.size != other.size:
-        return False
-    return anchors_agree if unnamed else one.names == other.names
-
-
 def suits(setup: Setup, model: str, scheme: Scheme) -> bool:
     """Whether the model of that name and scheme can fit the project's faces."""
     if model in setup.outdated:
         return False
     was_used = model in setup.models and scheme.size == setup.scheme.size  # points may be renamed
-    return was_used or same_points(setup.scheme, scheme)
+    return was_used or setup.scheme.has_points_of(scheme)
 
 
 def with_model(setup: Setup, model: str) -> Setup:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from workbench.core.arrays import Floats, Mask
-from workbench.core.fit import Fit
+from workbench.core.fitting.fit import Fit
 from workbench.core.labels import Face, Source, Status
 from workbench.core.scheme import Scheme
 from workbench.io.project.records import ImageLabels, Place
@@ -106,19 +106,6 @@ def released(face: Face, indices: Sequence[int]) -> Face:
 def with_hidden(face: Face, indices: Sequence[int], hidden: bool) -> Face:
     chosen = mask_of(face, indices) & ~face.missing
     return replace(edited(face), hidden=np.where(chosen, hidden, face.hidden))
-
-
-def renumbered(face: Face, origins: Sequence[int | None]) -> Face:
-    """Point i becomes what point `origins[i]` was; None makes a point that is yet to be placed."""
-    rows = [len(face.points) if origin is None else origin for origin in origins]
-    return replace(
-        face,
-        points=np.vstack([face.points, [np.nan, np.nan]])[rows],
-        hidden=np.append(face.hidden, False)[rows],
-        sources=np.append(face.sources, np.uint8(Source.MODEL))[rows],
-        pinned=np.append(face.pinned, False)[rows],
-        uncertainty=None if face.uncertainty is None else np.append(face.uncertainty, 0)[rows],
-    )
 
 
 def with_face(labels: ImageLabels, index: int, face: Face) -> ImageLabels:

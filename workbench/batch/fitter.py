@@ -8,13 +8,13 @@ import numpy as np
 from workbench.batch import faces
 from workbench.core.arrays import Floats
 from workbench.core.errors import WorkbenchError
-from workbench.core.fit import Fit
-from workbench.core.geometry import Similarity
+from workbench.core.fitting.fit import Fit
 from workbench.core.labels import Face
 from workbench.core.model import Model
 from workbench.core.pyramid import Pyramid
 from workbench.core.scheme import Scheme
 from workbench.core.settings import DEFAULT_METHOD, FitSettings
+from workbench.core.shape.geometry import carried
 from workbench.io.project.records import ImageLabels
 
 
@@ -28,12 +28,11 @@ class Fitter:
 
     def anchors_for(self, face: Face) -> Floats | None:
         """The face's own; or else those of the mean shape, laid over the points that it has."""
-        scheme, known = self.model.scheme, ~face.missing
-        anchors = faces.known_anchors(face, scheme)
+        scheme, mean = self.model.scheme, self.model.shape.mean
+        anchors, known = faces.known_anchors(face, scheme), ~face.missing
         if anchors is not None or known.sum() < 2:
             return anchors
-        mean = self.model.shape.mean
-        return Similarity.between(mean[known], face.points[known])(scheme.anchors_of(mean))
+        return carried(scheme.anchors_of(mean), mean[known], face.points[known])
 
     def fit(self, photo: Pyramid, face: Face, trace: bool = False) -> Fit:
         anchors = self.anchors_for(face)

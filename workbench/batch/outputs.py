@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from workbench.batch import faces
-from workbench.batch.compatibility import same_points
 from workbench.batch.fitter import Fitter, with_new_faces
 from workbench.batch.tasks import Outcome, Task
 from workbench.core.labels import Face, LabelledImage, LabelSet
@@ -21,7 +20,7 @@ Starts = Mapping[Path, Sequence[Face]]
 def starts_from(labels: LabelSet, fitter: Fitter) -> Starts:
     """By photo, its labelled faces reduced to their anchors, where those can be told."""
     scheme, starts = fitter.model.scheme, dict[Path, list[Face]]()
-    is_ours = same_points(labels.scheme, scheme)
+    is_ours = labels.scheme.has_points_of(scheme)
     for path, face in labels.faces():
         anchors = fitter.anchors_for(face) if is_ours else faces.known_anchors(face, labels.scheme)
         if anchors is not None:

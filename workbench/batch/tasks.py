@@ -12,13 +12,13 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.pyramid import Pyramid
 from workbench.core.settings import FitSettings
 from workbench.io.images import dropped_pages, read_image
-from workbench.io.models import load_model
+from workbench.io.models.files import load_model
 from workbench.io.project.records import ImageFile, ImageLabels
 from workbench.io.project.relink import Problem, examine
 
 
 @dataclass(frozen=True)
-class Recipe:
+class FitterSpec:
     """What a worker needs to make its own Fitter, so that no model travels with each task."""
 
     model: str
@@ -67,24 +67,26 @@ def _fit_photo(fitter: Fitter, refit: bool, task: Task) -> Outcome:
     )
 
 
-def fit_photos(recipe: Recipe, tasks: Sequence[Task], progress: object = None) -> Iterator[Outcome]:
+def fit_photos(
+    spec: FitterSpec, tasks: Sequence[Task], progress: object = None
+) -> Iterator[Outcome]:
     """The outcomes are all the progress that there is to tell."""
-    fitter = _prepare(recipe)
+    fitter = _prepare(spec)
     for task in tasks:
         try:
-            yield _fit_photo(fitter, recipe.refit, task)
+            yield _fit_photo(fitter, spec.refit, task)
         except Exception as error:  # One photo must not cost the others their fits.
             yield Outcome(task.image, task.file, None, (f"{task.file.path}: {explained(error)}",))
 
 
 def fit_in_parallel(
-    recipe: Recipe, tasks: Sequence[Task], jobs: int
+    spec: FitterSpec, tasks: Sequence[Task], jobs: int
 ) -> Generator[Outcome, None, None]:
     """In the tasks' order. Only a few photos are in memory at any time."""
     if (count := min(jobs, len(tasks))) <= 1:
-        yield from fit_photos(recipe, tasks)
+        yield from fit_photos(spec, tasks)
         return
-    workers = [WorkerProcess(fit_photos, recipe, tasks[first::count]) for first in range(count)]
+    workers = [WorkerProcess(fit_photos, spec, tasks[first::count]) for first in range(count)]
     try:
         yield from islice(map(next, cycle([each.messages() for each in workers])), len(tasks))
     finally:
@@ -92,10 +94,10 @@ def fit_in_parallel(
             worker.stop()
 
 
-def _prepare(recipe: Recipe) -> Fitter:
+def _prepare(spec: FitterSpec) -> Fitter:
     import cv2
 
     # The matrices are small: more threads only wait for each other, and for the other workers.
     threadpool_limits(1)
     cv2.setNumThreads(1)
-    return Fitter(load_model(recipe.model), recipe.method, recipe.settings)
+    return Fitter(load_model(spec.model), spec.method, spec.settings)

@@ -43,8 +43,8 @@ def check(
 ) -> None:
     """List likely labelling mistakes, the most suspect face first."""
     from workbench.evaluation.mistakes.finder import find_mistakes
-    from workbench.evaluation.model_choice import bundled_model_for
     from workbench.io.formats.matching import in_scheme
+    from workbench.io.models.files import bundled_model_for
 
     if output:
         if output.suffix.lower() != ".csv":
@@ -53,13 +53,13 @@ def check(
     faults = Faults()
     faces = read_input(labels, faults, scheme=scheme_named(scheme), shapes_only=True)
     if model is None:
-        witness = bundled_model_for(faces.scheme) if faces.scheme.face else None
+        reference = bundled_model_for(faces.scheme) if faces.scheme.face else None
     else:
-        witness = None if model.lower() == "none" else model_named(model)
-        if witness and not scheme and witness.scheme.size == faces.scheme.size:
-            faces = in_scheme(faces, witness.scheme)
+        reference = None if model.lower() == "none" else model_named(model)
+        if reference and not scheme and reference.scheme.size == faces.scheme.size:
+            faces = in_scheme(faces, reference.scheme)
     with progress_bar() as progress:
-        review = find_mistakes(faces, witness, progress)
+        review = find_mistakes(faces, reference, progress)
     _print_ranking(review, top or max(review.likely_count, FEWEST_SHOWN))
     for problem in review.unreadable:
         faults(problem)

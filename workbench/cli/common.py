@@ -61,7 +61,7 @@ def wrong_call(message: str) -> NoReturn:
 
 
 def model_named(name_or_path: str) -> "Model":
-    from workbench.io.models import load_model
+    from workbench.io.models.files import load_model
 
     try:
         return load_model(name_or_path)

@@ -58,8 +58,8 @@ def evaluate(
 ) -> None:
     """Measure a model against approved or imported labels."""
     from workbench.evaluation import runner, wording
-    from workbench.evaluation.model_choice import bundled_model_for
     from workbench.evaluation.summary import sections_of
+    from workbench.io.models.files import bundled_model_for
 
     if not (isfinite(threshold) and threshold > 0):
         wrong_call("--threshold is a number above 0")
@@ -102,8 +102,8 @@ def _print_section(section: "Section") -> None:
         table.add_column(Text(summary.run.trial.method), justify="right", style="bold")
         table.add_column(style="dim")
     for measure in section.summaries[0].measures:
-        estimates = [summary.measures[measure] for summary in section.summaries]
-        cells = (text(measure, each) for each in estimates for text in (value_text, interval_text))
+        statistics = [summary.measures[measure] for summary in section.summaries]
+        cells = (text(measure, each) for each in statistics for text in (value_text, interval_text))
         table.add_row(measure.name, Text(measure.unit, "dim"), *cells)
     typer.echo(f"\n{section.title}")
     Console(width=WIDE_ENOUGH).print(table)

@@ -26,7 +26,7 @@ from workbench.io.text import counted
 if TYPE_CHECKING:
     from workbench.batch.fitter import Fitter
     from workbench.batch.outputs import Starts
-    from workbench.batch.tasks import Outcome, Recipe, Task
+    from workbench.batch.tasks import FitterSpec, Outcome, Task
     from workbench.io.formats import Format
     from workbench.io.project.records import Setup
 
@@ -64,7 +64,7 @@ def fit(
 ) -> None:
     """Find the faces in photos and fit their landmarks."""
     from workbench.batch.outputs import Collection, GrowingProject
-    from workbench.batch.tasks import Recipe
+    from workbench.batch.tasks import FitterSpec
     from workbench.io.files import make_folder
     from workbench.io.formats import output_format, write_labels
     from workbench.io.formats.layouts import names_a_file
@@ -79,7 +79,7 @@ def fit(
         with closing(ProjectStore.open(output)) as store:
             stored = store.setup()
     setup, fitter = _choose(stored, model, method and method.lower(), output)
-    recipe = Recipe(str(setup.model), fitter.method, fitter.settings)
+    spec = FitterSpec(str(setup.model), fitter.method, fitter.settings)
     if not (fitter.model.scheme.face or anchors_from or stored):
         wrong_call("this model's objects cannot be detected; give anchors with --anchors-from")
     starts = _starts(anchors_from, fitter, faults) if anchors_from else {}
@@ -99,12 +99,12 @@ def fit(
             project = GrowingProject(store, fitter)
             tasks = project.tasks(photos, starts)
             found = _run(
-                recipe, _startable(tasks, fitter, starts, faults), jobs, project.take, faults
+                spec, _startable(tasks, fitter, starts, faults), jobs, project.take, faults
             )
     else:
         results = Collection(fitter.model.scheme)
         tasks = results.tasks(photos, starts)
-        found = _run(recipe, _startable(tasks, fitter, starts, faults), jobs, results.take, faults)
+        found = _run(spec, _startable(tasks, fitter, starts, faults), jobs, results.take, faults)
         for sentence in write_labels(
             results.label_set(), output, format, replace=force, keep=kept, on_error=faults
         ):
@@ -137,7 +137,7 @@ def _choose(
     """What the options say, or else what the project says, or else the defaults."""
     from workbench.batch.compatibility import reference, suits, with_bundled_model, with_model
     from workbench.batch.fitter import Fitter
-    from workbench.io.models import DEFAULT_MODEL
+    from workbench.io.models.files import DEFAULT_MODEL
     from workbench.io.project.records import Setup
 
     name = model or (with_bundled_model(stored).model if stored else DEFAULT_MODEL)
@@ -220,7 +220,7 @@ def _startable(
 
 
 def _run(
-    recipe: "Recipe",
+    spec: "FitterSpec",
     tasks: Sequence["Task"],
     jobs: int,
     take: Callable[["Outcome"], None],
@@ -230,7 +230,7 @@ def _run(
     from workbench.batch.tasks import fit_in_parallel
 
     fitted = 0
-    with progress_bars() as bars, closing(fit_in_parallel(recipe, tasks, jobs)) as outcomes:
+    with progress_bars() as bars, closing(fit_in_parallel(spec, tasks, jobs)) as outcomes:
         for outcome in bars.track(outcomes, len(tasks), description="Fitting"):
             take(outcome)
             for fault in outcome.faults:

@@ -21,7 +21,7 @@ from workbench.cli.common import (
 )
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import LabelSet
-from workbench.core.model_info import ModelInfo
+from workbench.core.model import ModelInfo
 
 
 class PresetName(StrEnum):
@@ -50,7 +50,7 @@ def train(
 ) -> None:
     """Train a model on approved and imported faces."""
     from workbench.io.files import make_folder
-    from workbench.io.models import save_model
+    from workbench.io.models.files import save_model
     from workbench.training.trainer import TrainingOptions, default_base, train_model
 
     if output.suffix.lower() != ".npz":

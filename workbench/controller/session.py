@@ -2,26 +2,26 @@
 
 from threadpoolctl import threadpool_limits
 
-from workbench.controller.cursor import Cursor
-from workbench.controller.document import Document
-from workbench.controller.face_commands import FaceCommands
-from workbench.controller.finder import Finder
-from workbench.controller.fit_all import FitAll
-from workbench.controller.gestures import Gestures
-from workbench.controller.intake import Intake
-from workbench.controller.links import Links
-from workbench.controller.listing import Listing
-from workbench.controller.live import LiveFit
-from workbench.controller.models import Models
-from workbench.controller.photos import Photos
-from workbench.controller.points import PointCommands
-from workbench.controller.projects import Projects, default_setup
-from workbench.controller.thumbnails import Thumbnails
+from workbench.controller.background.fit_all import FitAll
+from workbench.controller.editing.cursor import Cursor
+from workbench.controller.editing.face_commands import FaceCommands
+from workbench.controller.editing.gestures import Gestures
+from workbench.controller.editing.live import LiveFit
+from workbench.controller.editing.points import PointCommands
+from workbench.controller.images.face_search import FaceSearch
+from workbench.controller.images.listing import Listing
+from workbench.controller.images.monitor import PhotoMonitor
+from workbench.controller.images.photos import Photos
+from workbench.controller.images.thumbnails import Thumbnails
+from workbench.controller.project.document import Document
+from workbench.controller.project.models import Models
+from workbench.controller.project.opener import Opener
+from workbench.controller.project.projects import Projects, default_setup
 from workbench.io.project.store import ProjectStore
 
 
 class Session:
-    """Starts with no project: call `intake.open`, `intake.open_samples` or `projects.new`."""
+    """Starts with no project: call `opener.open`, `opener.open_samples` or `projects.new`."""
 
     def __init__(self) -> None:
         # A fit's matrices are so small that more threads slow it down.
@@ -30,18 +30,18 @@ class Session:
         self.cursor = cursor = Cursor(document)
         self.models = models = Models(document)
         self.listing = Listing(document, cursor)
-        self.links = Links(document)
-        self.photos = photos = Photos(document, cursor, self.listing, self.links)
-        self.thumbnails = Thumbnails(document, self.links)
+        self.monitor = PhotoMonitor(document)
+        self.photos = photos = Photos(document, cursor, self.listing, self.monitor)
+        self.thumbnails = Thumbnails(document, self.monitor)
         self.live = live = LiveFit(document, cursor, photos, models)
-        self.finder = Finder(document, cursor, photos, models, live)
+        self.search = FaceSearch(document, cursor, photos, models, live)
         self.gestures = Gestures(document, cursor, photos, live)
         self.points = PointCommands(document, cursor, live)
         self.faces = FaceCommands(document, cursor, self.listing, photos, live)
-        self.fit_all = FitAll(document, cursor, models, live, self.links)
+        self.fit_all = FitAll(document, cursor, models, live, self.monitor)
         self.projects = Projects(document, cursor, self.fit_all)
-        self.intake = Intake(document, self.projects, self.links)
-        parts = (self.links, photos, self.finder, live, self.thumbnails, self.intake)
+        self.opener = Opener(document, self.projects, self.monitor)
+        parts = (self.monitor, photos, self.search, live, self.thumbnails, self.opener)
         self._workers = [part.worker for part in parts]
         self._is_closed = False
         self.fit_all.finished.connect(self.listing.arrange)
@@ -57,7 +57,7 @@ class Session:
         if self._is_closed:
             return
         self.projects.prepare_to_leave()
-        self.links.stop()
+        self.monitor.stop()
         for worker in self._workers:
             worker.close()
         self.projects.close()

@@ -9,14 +9,13 @@ import numpy as np
 
 from workbench.core.arrays import Floats, Ints
 from workbench.core.errors import WorkbenchError
-from workbench.core.geometry import Similarity
 from workbench.core.pyramid import Pyramid
+from workbench.core.shape.geometry import Similarity
 
 DIRECTIONS = 8
 BRIGHTNESS, REDNESS = DIRECTIONS, DIRECTIONS + 1
 CHANNELS = DIRECTIONS + 2
 MIRRORED_CHANNELS = (4, 3, 2, 1, 0, 7, 6, 5, BRIGHTNESS, REDNESS)
-CONTRAST_WINDOW = 17.0
 MAX_FRAME_SIDE = 1024
 BAND = 16
 
@@ -38,6 +37,7 @@ class Frame:
     rows: int
     left_anchor: tuple[float, float]
     span: float
+    contrast_window: float = 17.0  # pixels over which the channels' contrast is evened out
 
     def __post_init__(self) -> None:
         if not all(8 <= side <= MAX_FRAME_SIDE for side in (self.columns, self.rows)):
@@ -83,19 +83,20 @@ def pool(channels: Floats, step: float) -> Floats:
 
 
 @lru_cache(maxsize=16)
-def _local_mean_factors(size: int) -> tuple[Floats, Floats]:
-    step = CONTRAST_WINDOW / 3
+def _local_mean_factors(size: int, window: float) -> tuple[Floats, Floats]:
+    step = window / 3
     down = pooling_matrix(size, step)
     up = np.maximum(0, 1 - np.abs(np.arange(size)[:, None] / step - np.arange(len(down))))
     return down, up.astype(np.float32)
 
 
-def local_mean(plane: Floats) -> Floats:
-    (rows_down, rows_up), (columns_down, columns_up) = map(_local_mean_factors, plane.shape)
+def local_mean(plane: Floats, window: float) -> Floats:
+    rows_down, rows_up = _local_mean_factors(plane.shape[0], window)
+    columns_down, columns_up = _local_mean_factors(plane.shape[1], window)
     return rows_up @ (rows_down @ plane @ columns_down.T) @ columns_up.T
 
 
-def make_channels(grey: Floats, red: Floats, seen: Floats | None = None) -> Floats:
+def make_channels(grey: Floats, red: Floats, seen: Floats | None, window: float) -> Floats:
     """(CHANNELS, rows, columns): gradient by direction, brightness and redness.
 
     All are relative to their surroundings, so lighting matters little; they are 0 where not `seen`.
@@ -104,7 +105,7 @@ def make_channels(grey: Floats, red: Floats, seen: Floats | None = None) -> Floa
     np.subtract(grey[:, 2:], grey[:, :-2], out=gradient[0, :, 1:-1])
     np.subtract(grey[2:], grey[:-2], out=gradient[1, 1:-1])
     np.sqrt(gradient[0] ** 2 + gradient[1] ** 2, out=gradient[2])
-    gain = 1 / (local_mean(gradient[2]) + (0.15 * float(gradient[2].mean()) + 0.1))
+    gain = 1 / (local_mean(gradient[2], window) + (0.15 * float(gradient[2].mean()) + 0.1))
     if seen is not None:
         gain *= seen
     gradient *= gain
@@ -112,10 +113,10 @@ def make_channels(grey: Floats, red: Floats, seen: Floats | None = None) -> Floa
     directions = channels[:DIRECTIONS].reshape(DIRECTIONS, -1)
     np.matmul(_SPLIT, gradient.reshape(3, -1), out=directions)
     np.maximum(directions, 0, out=directions)
-    around = local_mean(grey)
+    around = local_mean(grey, window)
     np.multiply(grey - around, 0.25 * gain, out=channels[BRIGHTNESS])
     redness = red / (grey + (0.25 * float(around.mean()) + 1))
-    redness -= local_mean(redness)
+    redness -= local_mean(redness, window)
     redness *= 0.15 / (float(np.abs(redness).mean()) + 0.01)
     channels[REDNESS] = redness if seen is None else redness * seen
     return channels
@@ -129,7 +130,7 @@ class Features:
         self.frame = frame
         self.to_image = Similarity.between(frame.anchors, anchors)
         self._pooled: dict[float, Floats] = {}
-        self.latest_maps: dict[Hashable, tuple[Ints, Floats]] = {}  # see `Scene.by_window`
+        self.latest_maps: dict[Hashable, tuple[Ints, Floats]] = {}  # see `FitContext.by_window`
         self._inner: dict[tuple[Frame, bytes], Features] = {}
 
     def within(self, frame: Frame, anchors: Floats) -> "Features":
@@ -173,7 +174,7 @@ class Features:
 
     @cached_property
     def channels(self) -> Floats:
-        return make_channels(*self.planes())
+        return make_channels(*self.planes(), self.frame.contrast_window)
 
     def pooled(self, step: float) -> Floats:
         """(rows, columns, CHANNELS) cells two steps wide; cell (r, c) is at (c, r) * step."""

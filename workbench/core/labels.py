@@ -1,6 +1,6 @@
 """Labelled faces, as every format, the project and training exchange them."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum, StrEnum
 from pathlib import Path
@@ -62,6 +62,18 @@ class Face:
         if placed.size == 0:
             return False
         return self.status is Status.APPROVED or bool((placed != Source.MODEL).all())
+
+    def renumbered(self, origins: Sequence[int | None], source: Source = Source.MODEL) -> "Face":
+        """Point i becomes what point `origins[i]` was; None adds one, missing from `source`."""
+        rows = [len(self.points) if origin is None else origin for origin in origins]
+        return replace(
+            self,
+            points=np.vstack([self.points, [np.nan, np.nan]])[rows],
+            hidden=np.append(self.hidden, False)[rows],
+            sources=np.append(self.sources, np.uint8(source))[rows],
+            pinned=np.append(self.pinned, False)[rows],
+            uncertainty=None if self.uncertainty is None else np.append(self.uncertainty, 0)[rows],
+        )
 
     def anchors_in(self, scheme: Scheme) -> Floats:
         """(2, 2), NaN where the face does not tell."""

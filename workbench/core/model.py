@@ -7,23 +7,36 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike
 
-from workbench.core.appearance import Appearance
 from workbench.core.arrays import Array, Floats
 from workbench.core.errors import WorkbenchError
 from workbench.core.features import Features, Frame
-from workbench.core.fit import Fit
-from workbench.core.geometry import lengths
-from workbench.core.judge import Judge
-from workbench.core.locator import Locator
-from workbench.core.measurements import PLACED, Measurements
-from workbench.core.model_info import ModelInfo
-from workbench.core.pipeline import Method, plain_step
+from workbench.core.fitting.confidence import ConfidenceModel
+from workbench.core.fitting.fit import Fit, Step
+from workbench.core.fitting.locator import Locator
+from workbench.core.fitting.pipeline import Pipeline, plain_step
+from workbench.core.fitting.stage import FitContext
 from workbench.core.pyramid import Pyramid
 from workbench.core.scheme import Scheme
 from workbench.core.settings import DEFAULT_METHOD, METHODS, FitSettings
-from workbench.core.shape_model import ShapeModel
-from workbench.core.stage import Scene
-from workbench.core.trace import Step
+from workbench.core.shape.geometry import lengths
+from workbench.core.shape.measurements import PLACED, Measurements
+from workbench.core.shape.shape_model import ShapeModel
+from workbench.core.stages.two_step.aam import Appearance
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    name: str
+    terms: str = ""  # of use, with those inherited from a base model
+    credits: str = ""
+    preset: str = "default"
+    base: str = ""  # the name of the model that this one builds on
+    seed: int = 0
+    face_count: int = 0
+    # Mean error of `combined` on faces held out of training; None with too few faces to tell.
+    cross_validated_error: float | None = None
+    image_hashes: tuple[str, ...] = ()  # `io.files.content_hash` of each training image
+
 
 MIN_ANCHOR_DISTANCE = 2.0
 FARTHEST_PIN = 1e7
@@ -35,8 +48,8 @@ class Model:
     scheme: Scheme
     frame: Frame
     shape: ShapeModel
-    pipelines: Mapping[str, Method]
-    judge: Judge
+    pipelines: Mapping[str, Pipeline]
+    confidence: ConfidenceModel
     appearance: Appearance | None = None
     # Faces are found by the model's own locator, or else by the model that it builds on.
     locator: Locator | None = None
@@ -77,24 +90,24 @@ class Model:
         pyramid = Pyramid.of(image)
         pair = _checked_anchors(anchors, pyramid)
         held = {self._index(key): _checked_pin(key, at) for key, at in (pins or {}).items()}
-        scene = self.scene(pyramid, pair, held, hidden, settings or FitSettings())
+        context = self.context(pyramid, pair, held, hidden, settings or FitSettings())
         steps: list[Step] | None = [] if trace else None
-        pipeline, to_image = self.pipelines[method], scene.features.to_image
-        estimate = pipeline.run(scene, steps)
+        pipeline, to_image = self.pipelines[method], context.features.to_image
+        estimate = pipeline.run(context, steps)
 
-        errors, presence = self.judge.assess(scene.features, estimate, scene.hidden)
+        errors, presence = self.confidence.assess(context.features, estimate, context.hidden)
         errors *= pipeline.error_scale
         points = to_image(estimate.points)
         for index, position in held.items():
             points[index], errors[index] = position, 0
         if steps is not None:
             steps.append(plain_step("result", points.copy()))
-        confidence = presence * self.judge.chance_of_success(errors)
+        confidence = presence * self.confidence.chance_of_success(errors)
         return Fit(
             points, pair, errors * to_image.scale, confidence, tuple(steps) if steps else None
         )
 
-    def scene(
+    def context(
         self,
         pyramid: Pyramid,
         anchors: Floats,
@@ -102,7 +115,7 @@ class Model:
         hidden: Iterable[int],
         settings: FitSettings,
         anchor_error: float = PLACED,
-    ) -> Scene:
+    ) -> FitContext:
         """What the stages need, with anchors and pins taken from the image into the frame."""
         features = pyramid.remember(
             (self.frame, anchors.tobytes()), lambda photo: Features(photo, self.frame, anchors)
@@ -112,7 +125,7 @@ class Model:
         measured = Measurements.of(self.scheme, self.frame.anchors, in_frame, anchor_error)
         ignored = np.zeros(self.scheme.size, bool)
         ignored[[self._index(index) for index in hidden]] = True
-        return Scene(features, measured, ignored, settings)
+        return FitContext(features, measured, ignored, settings)
 
     def _index(self, index: object) -> int:
         if not isinstance(index, Integral) or not 0 <= int(index) < self.scheme.size:

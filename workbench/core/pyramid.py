@@ -6,6 +6,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from workbench.core.arrays import Array, Floats, Image
+from workbench.core.cache import Cache
 from workbench.core.errors import WorkbenchError
 
 T = TypeVar("T")
@@ -54,7 +55,7 @@ class Pyramid:
     def __init__(self, image: Array) -> None:
         self.image = as_image(image)
         self._levels = {0: self.image}
-        self._latest: tuple[Hashable, Any] = (None, None)
+        self._latest = Cache[Hashable, Any]()
 
     @staticmethod
     def of(image: "Array | Pyramid") -> "Pyramid":
@@ -72,14 +73,14 @@ class Pyramid:
 
     def remember(self, key: Hashable, make: Callable[["Pyramid"], T]) -> T:
         """What `make` gives for this image, reused for as long as the key stays the same."""
-        latest_key, latest = self._latest
-        if latest_key != key:
+
+        def made() -> T:
             # A twin with no memory: a cycle of references would keep a large photo alive.
             twin = Pyramid(self.image)
             twin._levels = self._levels
-            latest = make(twin)
-            self._latest = (key, latest)
-        return cast(T, latest)
+            return make(twin)
+
+        return cast(T, self._latest.obtain(key, made))
 
     def sample(self, x: Floats, y: Floats, step: float, mix: Floats) -> Floats:
         """Bilinear samples at image positions, as (planes, *x.shape); edges repeat outwards.

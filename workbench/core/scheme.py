@@ -53,6 +53,15 @@ class Scheme:
     def has_anchors(self) -> bool:
         return all(self.anchors)
 
+    def has_points_of(self, other: "Scheme") -> bool:
+        """Whether both speak of the same points, as far as they tell: files often give no names."""
+        if self.size != other.size:
+            return False
+        if self.numbered(self.size) not in (self.names, other.names):
+            return self.names == other.names
+        same_anchors = list(map(set, self.anchors)) == list(map(set, other.anchors))
+        return same_anchors or not (self.has_anchors and other.has_anchors)
+
     def anchors_of(self, points: Floats) -> Floats:
         """Points (..., n, 2) to anchors (..., 2, 2); NaN where a group is empty or incomplete."""
         if not self.has_anchors:

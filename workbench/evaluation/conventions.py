@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.core.arrays import Floats
-from workbench.core.geometry import lengths
 from workbench.core.scheme import Scheme
+from workbench.core.shape.geometry import lengths
 
 
 @dataclass(frozen=True)

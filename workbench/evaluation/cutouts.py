@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.core.arrays import Floats, Image
-from workbench.core.geometry import Similarity, to_complex
 from workbench.core.pyramid import Pyramid
+from workbench.core.shape.geometry import Similarity, to_complex
 
 OUTSIDE_GREY = 60
 FACE_MARGIN = 1.25

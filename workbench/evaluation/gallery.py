@@ -1,4 +1,4 @@
-"""The faces that a run did worst on, ready to be drawn."""
+"""The faces that a run did worst on, and the colours that the report and the window share."""
 
 from dataclasses import dataclass
 
@@ -12,12 +12,23 @@ from workbench.evaluation.summary import Summary
 from workbench.evaluation.truth import FaceRef
 from workbench.io.images import read_image
 
+# Okabe and Ito's colours, which stay apart for colour-blind readers.
+SERIES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#7f7f7f")
+ERROR_COLOUR_MAP = "plasma"
+TRUE_COLOUR = "#ff3b30"
+FITTED_COLOUR = "#30e070"
+
+
+def series_colour(index: int) -> str:
+    return SERIES[index % len(SERIES)]
+
+
 GALLERY_SIZE = 12
 SIDE = 256
 
 
 @dataclass(frozen=True, eq=False)
-class Exhibit:
+class GalleryItem:
     row: int  # of the run
     face: FaceRef
     verdict: str
@@ -26,9 +37,9 @@ class Exhibit:
     fitted: Floats  # (n, 2) in the picture; NaN if the face was not found
 
 
-def worst_faces(summary: Summary, count: int = GALLERY_SIZE) -> list[Exhibit]:
+def worst_faces(summary: Summary, count: int = GALLERY_SIZE) -> list[GalleryItem]:
     run, errors = summary.run, summary.run.errors
-    exhibits = []
+    entries = []
     for row in summary.worst(count):
         face, true = run.truth.faces[row], run.truth.points[row]
         try:
@@ -38,7 +49,7 @@ def worst_faces(summary: Summary, count: int = GALLERY_SIZE) -> list[Exhibit]:
         fitted = run.points[row]
         cutout = cut_face(photo, np.concatenate([true, fitted]), SIDE)
         verdict = f"error {errors[row]:.1f}" if run.found[row] else run.misses[row]
-        exhibits.append(
-            Exhibit(row, face, verdict, cutout.pixels, cutout.place(true), cutout.place(fitted))
+        entries.append(
+            GalleryItem(row, face, verdict, cutout.pixels, cutout.place(true), cutout.place(fitted))
         )
-    return exhibits
+    return entries

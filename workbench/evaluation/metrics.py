@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.core.arrays import Floats, Ints
-from workbench.core.geometry import lengths
+from workbench.core.shape.geometry import lengths
 
 FOUND_WITHIN = 25.0  # % of the anchor distance; a fit further off belongs to something else
 FAILURE_ABOVE = 8.0  # % of the anchor distance
@@ -18,7 +18,7 @@ RESAMPLES = 1000
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Statistic:
     """A value with its 95% interval, which is NaN where there is none."""
 
     value: float
@@ -71,7 +71,7 @@ def area_under_curve(errors: Floats, threshold: float = FAILURE_ABOVE) -> float:
     return float(np.mean(1 - np.fmin(errors, threshold) / threshold))
 
 
-def mean_and_median(errors: Floats, groups: Ints) -> tuple[Estimate, Estimate]:
+def mean_and_median(errors: Floats, groups: Ints) -> tuple[Statistic, Statistic]:
     """Of the errors that are not NaN, with percentile bootstrap intervals.
 
     Errors of one group are drawn together: a person's photos are not independent evidence.
@@ -79,12 +79,12 @@ def mean_and_median(errors: Floats, groups: Ints) -> tuple[Estimate, Estimate]:
     known = ~np.isnan(errors)
     errors = errors[known]
     if errors.size == 0:
-        return Estimate(np.nan), Estimate(np.nan)
+        return Statistic(np.nan), Statistic(np.nan)
     mean, median = float(errors.mean()), float(np.median(errors))
     names, group_of = np.unique(groups[known], return_inverse=True)
     count = len(names)
     if count < 2:
-        return Estimate(mean), Estimate(median)
+        return Statistic(mean), Statistic(median)
     random = np.random.default_rng(0)
     draws = np.empty((RESAMPLES, 2))
     for draw in draws:
@@ -92,4 +92,4 @@ def mean_and_median(errors: Floats, groups: Ints) -> tuple[Estimate, Estimate]:
         sample = np.repeat(errors, times[group_of])
         draw[:] = sample.mean(), np.median(sample)
     means, medians = np.percentile(draws, [2.5, 97.5], axis=0).T.tolist()
-    return Estimate(mean, *means), Estimate(median, *medians)
+    return Statistic(mean, *means), Statistic(median, *medians)

@@ -9,12 +9,12 @@ import numpy as np
 
 from workbench.core.arrays import Floats, Mask
 from workbench.core.errors import WorkbenchError
-from workbench.core.fit import Fit
-from workbench.core.geometry import lengths, to_pairs
+from workbench.core.fitting.fit import Fit
 from workbench.core.labels import LabelSet
 from workbench.core.model import Model
 from workbench.core.pyramid import Pyramid
 from workbench.core.settings import DEFAULT_METHOD, FitSettings
+from workbench.core.shape.geometry import lengths, to_pairs
 from workbench.evaluation.metrics import FOUND_WITHIN, relative_error, span
 from workbench.evaluation.truth import FaceRef, Truth, truth_of
 from workbench.io.detection import find_faces

@@ -7,7 +7,7 @@ import numpy as np
 from workbench.core.arrays import Floats, Mask
 from workbench.evaluation import metrics
 from workbench.evaluation.conventions import me17_groups, outer_eye_corners
-from workbench.evaluation.metrics import FAILURE_ABOVE, Estimate, known_mean, relative_error
+from workbench.evaluation.metrics import FAILURE_ABOVE, Statistic, known_mean, relative_error
 from workbench.evaluation.runner import Evaluation, Run
 
 BY_ANCHORS = "% of anchor distance"
@@ -30,7 +30,7 @@ class Summary:
 
     run: Run
     chosen: Mask  # (k,)
-    measures: dict[Measure, Estimate]
+    measures: dict[Measure, Statistic]
     stage_errors: dict[str, float]  # by the stage's title, in the order run
 
     @property
@@ -111,8 +111,8 @@ def me17_errors(run: Run) -> Floats:
 def summarise(run: Run, chosen: Mask, threshold: float = FAILURE_ABOVE) -> Summary:
     truth, errors = run.truth, run.errors[chosen]
     measures = {
-        Measure("Faces", "", 0): Estimate(len(errors)),
-        Measure("Not found", "", 0, key=True): Estimate(int(np.sum(~run.found[chosen]))),
+        Measure("Faces", "", 0): Statistic(len(errors)),
+        Measure("Not found", "", 0, key=True): Statistic(int(np.sum(~run.found[chosen]))),
     }
     for measure, values in face_errors(run).items():
         mean, median = metrics.mean_and_median(values[chosen], truth.groups[chosen])
@@ -122,10 +122,10 @@ def summarise(run: Run, chosen: Mask, threshold: float = FAILURE_ABOVE) -> Summa
             measures[Measure("Median error", measure.unit, key=key)] = median
         else:
             measures[measure] = mean
-    measures[Measure(f"Failures above {threshold:g}", OF_FACES, 1, key=True)] = Estimate(
+    measures[Measure(f"Failures above {threshold:g}", OF_FACES, 1, key=True)] = Statistic(
         100 * metrics.failure_rate(errors, threshold)
     )
-    measures[Measure(f"Area under the curve to {threshold:g}", "perfect is 1", 3)] = Estimate(
+    measures[Measure(f"Area under the curve to {threshold:g}", "perfect is 1", 3)] = Statistic(
         metrics.area_under_curve(errors, threshold)
     )
     stage_errors = {

@@ -8,13 +8,14 @@ import numpy as np
 
 from workbench.core.arrays import Floats, Ints, Mask
 from workbench.core.errors import WorkbenchError
-from workbench.core.geometry import Similarity
 from workbench.core.labels import Face, LabelSet
 from workbench.core.model import Model
 from workbench.core.scheme import Scheme
+from workbench.core.shape.geometry import completed
 from workbench.evaluation.metrics import span
 from workbench.io.errors import RequestError
 from workbench.io.files import content_hash
+from workbench.io.formats.matching import in_scheme
 
 FEWEST_SUBJECTS = 5  # to resample; fewer give too few distinct samples for an interval
 HOW_TO_APPROVE = "A fit counts once it is approved, in the window or in a table's status column."
@@ -46,11 +47,18 @@ class Truth:
 
 def truth_of(labels: LabelSet, model: Model) -> Truth:
     """The faces that people approved or placed, or that were imported."""
-    require_same_points(labels.scheme, model)
+    if labels.scheme.size != model.scheme.size:
+        raise RequestError(
+            f"the labels have {labels.scheme.size} points a face, but the model {model.name} fits "
+            f"{model.scheme.size}: choose a model of the labels' scheme, or train one"
+        )
+    if not labels.scheme.has_points_of(model.scheme):
+        labels = in_scheme(labels, model.scheme)
     faces: dict[FaceRef, tuple[Face, Floats]] = {}
     left_out = []
     for place, face in numbered_faces(labels):
-        anchors = true_anchors(face, model)
+        # From the points, not the handles.
+        anchors = model.scheme.anchors_of(completed(face.points, model.shape.mean))
         if face.missing.all():
             left_out.append((place, "it has no points"))
         elif not face.is_truth:
@@ -83,23 +91,6 @@ def numbered_faces(labels: LabelSet) -> list[tuple[FaceRef, Face]]:
         for image in labels.images
         for number, face in enumerate(image.faces)
     ]
-
-
-def require_same_points(scheme: Scheme, model: Model) -> None:
-    if scheme.size != model.scheme.size:
-        raise RequestError(
-            f"the labels have {scheme.size} points a face, but the model {model.name} fits "
-            f"{model.scheme.size}: choose a model of the labels' scheme, or train one"
-        )
-
-
-def true_anchors(face: Face, model: Model) -> Floats:
-    """From the points, not the handles. The aligned mean shape stands in for missing points."""
-    placed, points = ~face.missing, face.points
-    if 2 <= placed.sum() < len(placed):
-        aligned = Similarity.between(model.shape.mean[placed], points[placed])(model.shape.mean)
-        points = np.where(placed[:, None], points, aligned)
-    return model.scheme.anchors_of(points)
 
 
 def _hash_if_readable(path: Path) -> str | None:

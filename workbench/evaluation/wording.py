@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from workbench.evaluation.metrics import Estimate
+from workbench.evaluation.metrics import Statistic
 from workbench.evaluation.mistakes.finder import Review
 from workbench.evaluation.runner import Evaluation
 from workbench.evaluation.summary import Measure, Section, Summary
@@ -28,14 +28,14 @@ def view_title(section: Section, summary: Summary) -> str:
     return f"{summary.run.trial.method}, {'training' if section.trained else 'unseen'} faces"
 
 
-def value_text(measure: Measure, estimate: Estimate) -> str:
-    return "–" if np.isnan(estimate.value) else f"{estimate.value:,.{measure.decimals}f}"
+def value_text(measure: Measure, statistic: Statistic) -> str:
+    return "–" if np.isnan(statistic.value) else f"{statistic.value:,.{measure.decimals}f}"
 
 
-def interval_text(measure: Measure, estimate: Estimate) -> str:
-    if np.isnan(estimate.low):
+def interval_text(measure: Measure, statistic: Statistic) -> str:
+    if np.isnan(statistic.low):
         return ""
-    return f"{estimate.low:.{measure.decimals}f}–{estimate.high:.{measure.decimals}f}"
+    return f"{statistic.low:.{measure.decimals}f}–{statistic.high:.{measure.decimals}f}"
 
 
 def remarks(evaluation: Evaluation) -> list[str]:

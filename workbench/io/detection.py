@@ -3,10 +3,10 @@
 import math
 
 from workbench.core.arrays import Array
-from workbench.core.fit import Fit
+from workbench.core.fitting.detection import Candidate, finder_of, fit_candidate, refine_candidate
+from workbench.core.fitting.fit import Fit
 from workbench.core.model import Model
 from workbench.core.pyramid import Pyramid
-from workbench.core.search import Sighting, finder_of, fit_sighting, sight
 from workbench.core.settings import DEFAULT_METHOD, FitSettings
 from workbench.io.face_boxes import Box, Scan
 
@@ -26,14 +26,14 @@ SMALLEST_FURTHER_PIXELS, MOST_FURTHER_BOXES = 24, 12
 LEAST_ODDS, MOST_SUPPORT = 12.0, 16
 
 
-def _is_face(sighting: Sighting, box: Box) -> bool:
-    return sighting.presence * min(box.support, MOST_SUPPORT) >= LEAST_ODDS * (
-        1 - sighting.presence
+def _is_face(candidate: Candidate, box: Box) -> bool:
+    return candidate.presence * min(box.support, MOST_SUPPORT) >= LEAST_ODDS * (
+        1 - candidate.presence
     )
 
 
-def _sightings(pyramid: Pyramid, finder: Model) -> list[Sighting]:
-    found: list[Sighting] = []
+def _candidates(pyramid: Pyramid, finder: Model) -> list[Candidate]:
+    found: list[Candidate] = []
     widths: list[float] = []
     if (locator := finder.locator) is None:
         return found
@@ -42,7 +42,7 @@ def _sightings(pyramid: Pyramid, finder: Model) -> list[Sighting]:
         for box in boxes:
             if any(known.covers(box.centre) for known in found):
                 continue
-            new = sight(finder, pyramid, box.place(locator.box_anchors))
+            new = refine_candidate(finder, pyramid, box.place(locator.box_anchors))
             if new and _is_face(new, box) and not any(map(new.is_same_face, found)):
                 found.append(new)
                 widths.append(box.width)
@@ -77,7 +77,7 @@ def find_faces(
     model.check_method(method)
     pyramid = Pyramid.of(image)
     fits = (
-        fit_sighting(model, pyramid, sighting, method, settings)
-        for sighting in _sightings(pyramid, finder_of(model))
+        fit_candidate(model, pyramid, candidate, method, settings)
+        for candidate in _candidates(pyramid, finder_of(model))
     )
     return sorted(filter(None, fits), key=lambda fit: -fit.confidence)

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 
 from workbench.core.arrays import Array, Floats
-from workbench.core.geometry import Similarity
 from workbench.core.pyramid import Pyramid
+from workbench.core.shape.geometry import Similarity
 
 WINDOW = 20  # the side of the cascades' own window
 # Pixels added around the shrunken photo in a thorough search, for a face that the edge cuts.

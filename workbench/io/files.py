@@ -39,3 +39,9 @@ def make_folder(folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise WorkbenchError(f"{folder}: cannot be made a folder: {error.strerror}") from error
+
+
+def bundled_folder(name: str) -> Path:
+    """`resources` or `sample_data`: inside the package in a wheel, beside it in a checkout."""
+    package = Path(__file__).resolve().parent.parent
+    return package / name if (package / name).is_dir() else package.parent / name

@@ -1,5 +1,6 @@
 """Scheme files (`.toml`), and the same layout as plain data for other files to embed."""
 
+import json
 import os
 import tomllib
 from collections.abc import Mapping
@@ -14,11 +15,12 @@ import tomli_w
 from workbench.core.arrays import Floats
 from workbench.core.errors import WorkbenchError
 from workbench.core.scheme import MAX_POINTS, Scheme
-from workbench.io.bundled import bundled_folder
+from workbench.io.files import bundled_folder
 from workbench.io.limits import MAX_SCHEME_BYTES
 from workbench.io.text import quoted, read_text, write_text
+from workbench.io.versions import Migrations, current_version, migrated
 
-FORMAT_VERSION = 1
+MIGRATIONS: Migrations[Mapping[str, Any]] = ()
 _KEYS = ("version", "name", "points", "face", "anchors", "outer", "mirror", "contours")
 
 
@@ -57,7 +59,7 @@ def save_scheme(scheme: Scheme, path: Path) -> None:
 def scheme_to_dict(scheme: Scheme) -> dict[str, Any]:
     numbered = scheme.names == Scheme.numbered(scheme.size)
     return {
-        "version": FORMAT_VERSION,
+        "version": current_version(MIGRATIONS),
         "name": scheme.name,
         "points": scheme.size if numbered else list(scheme.names),
         "face": scheme.face,
@@ -72,6 +74,7 @@ def scheme_from_dict(data: object) -> Scheme:
     """Lists of points may give a point's number or its name."""
     if not isinstance(data, Mapping):
         raise WorkbenchError("a scheme must be a table of keys and values")
+    data = migrated(data, data.get("version", 1), MIGRATIONS)
     _check_keys(data)
     names = _names(data.get("points"))
     places = {name: index for index, name in enumerate(names)}
@@ -108,9 +111,6 @@ def _load_bundled(name: str) -> Scheme:
 
 
 def _check_keys(data: Mapping[str, object]) -> None:
-    if str(data.get("version", FORMAT_VERSION)) != str(FORMAT_VERSION):
-        version = quoted(data["version"])
-        raise WorkbenchError(f"the scheme has format version {version}; update the program")
     # Other keys are the author's notes, but a misspelt one would drop its setting in silence.
     for key in sorted(data.keys() - set(_KEYS)):
         for meant in get_close_matches(key.lower(), _KEYS, n=1, cutoff=0.75):
@@ -138,3 +138,26 @@ def _indices(points: object, where: str, places: Mapping[str, int]) -> tuple[int
         if type(point) is not int and not (isinstance(point, str) and point in places):
             raise WorkbenchError(f"{where} lists {quoted(point)}, which is no point")
     return tuple(places.get(point, point) for point in points)
+
+
+def scheme_to_text(scheme: Scheme) -> str:
+    """A bundled scheme's name, or JSON."""
+    if is_bundled(scheme):
+        return scheme.name
+    return json.dumps(scheme_to_dict(scheme), separators=(",", ":"))
+
+
+def scheme_from_text(text: str) -> Scheme | None:
+    """None for text that we did not write."""
+    if text in bundled_schemes():
+        return load_scheme(text)
+    if not text.startswith('{"version"'):
+        return None
+    try:
+        return scheme_from_dict(json.loads(text))
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"the scheme in the file is damaged: {error}") from error
+
+
+def is_bundled(scheme: Scheme) -> bool:
+    return scheme.name in bundled_schemes() and scheme == load_scheme(scheme.name)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.fit import Fit
+from workbench.core.fitting.fit import Fit
 from workbench.io.files import atomic_write
 
 

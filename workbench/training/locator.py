@@ -6,14 +6,13 @@ import numpy as np
 
 from workbench.core.arrays import Floats
 from workbench.core.features import Frame
-from workbench.core.geometry import lengths, radius
-from workbench.core.locator import Locator
+from workbench.core.fitting.locator import Locator
+from workbench.core.shape.geometry import lengths, radius
 from workbench.io.face_boxes import Scan
-from workbench.training.bank import Variety, ViewBank
-from workbench.training.regression import FACES_FOR_A_NETWORK, RegressionSize, add_regression
-from workbench.training.rehearsal import Draft, Rehearsal
-from workbench.training.samples import TrainingSet
-from workbench.training.views import Variation
+from workbench.training.cross_validation import CrossValidation, PipelineBuilder
+from workbench.training.data.augmentation import Augmentation, AugmentationRanges, AugmentedDataset
+from workbench.training.data.samples import TrainingSet
+from workbench.training.stages.regression import FACES_FOR_A_NETWORK, RegressionSize, add_regression
 
 SURVEYED_FACES = 16
 SHRINK = 0.45
@@ -43,13 +42,17 @@ def train_locator(data: TrainingSet, rng: np.random.Generator) -> Locator | None
     columns, rows = (int(SHRINK * side) + 8 for side in (frame.columns, frame.rows))
     x, y = (SHRINK * value + 4 for value in frame.left_anchor)
     small = replace(data, frame=Frame(columns, rows, (x, y), SHRINK * frame.span))
-    rehearsal = Rehearsal.of(small, rng, Variation(anchor_error=3.5), UNMEASURED, least_views=200)
+    validation = CrossValidation.of(
+        small, rng, Augmentation(anchor_error=3.5), UNMEASURED, least_views=200
+    )
     views = int(np.clip(3 * len(data.samples), 600, 10000))
-    bank = ViewBank(
-        small, views, Variety(ANCHOR_ERRORS, 1.5, 0.15), STEPS, int(rng.integers(2**32))
+    dataset = AugmentedDataset(
+        small, views, AugmentationRanges(ANCHOR_ERRORS, 1.5, 0.15), STEPS, int(rng.integers(2**32))
     )
     has_many = len(data.samples) >= FACES_FOR_A_NETWORK
     size = RegressionSize(30, 48, 4, None) if has_many else RegressionSize(24, 24, 3, 0.5)
-    draft = Draft(rehearsal, learns_trust=False)
-    stages = tuple(add_regression(draft, "Locator", bank, step, size, rng)[None] for step in STEPS)
-    return Locator(box_anchors, small.frame, draft.mean, stages)
+    builder = PipelineBuilder(validation, learns_trust=False)
+    stages = tuple(
+        add_regression(builder, "Locator", dataset, step, size, rng)[None] for step in STEPS
+    )
+    return Locator(box_anchors, small.frame, builder.mean, stages)

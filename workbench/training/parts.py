@@ -1,32 +1,31 @@
 """The trained parts that the methods share. Each is trained once, when it is first asked for."""
 
-from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
-from workbench.core.aam import Aam
-from workbench.core.asm import Asm
-from workbench.core.experts import Experts, FilterExperts
-from workbench.core.shape_model import ShapeModel
-from workbench.core.voting import AnchorVotes
-from workbench.training.aam import train_aam
-from workbench.training.asm import train_asm
-from workbench.training.bank import Variety, ViewBank
-from workbench.training.experts import train_filters, train_svms
-from workbench.training.hough import Level, train_level, train_votes
+from workbench.core.shape.shape_model import ShapeModel
+from workbench.core.stages.hough.response import Experts, FilterExperts
+from workbench.core.stages.hough.voting import AnchorVotes
+from workbench.core.stages.two_step.aam import Aam
+from workbench.core.stages.two_step.asm import Asm
+from workbench.training.cross_validation import CrossValidation, Folded
+from workbench.training.data.augmentation import AugmentationRanges, AugmentedDataset
+from workbench.training.data.samples import TrainingSet
 from workbench.training.presets import (
-    JUDGE_STEP,
+    CONFIDENCE_STEP,
     MANY_FACES,
     REGRESSION_STEPS,
     REGRESSION_STEPS_AFTER_BASE,
     REGRESSION_STEPS_FOR_MANY,
     Preset,
 )
-from workbench.training.regression import FACES_FOR_A_NETWORK, RegressionSize
-from workbench.training.rehearsal import Folded, Rehearsal
-from workbench.training.samples import TrainingSet
 from workbench.training.shapes import train_shape_model
+from workbench.training.stages.aam import train_aam
+from workbench.training.stages.asm import train_asm
+from workbench.training.stages.experts import train_filters, train_svms
+from workbench.training.stages.hough import Level, train_level, train_votes
+from workbench.training.stages.regression import FACES_FOR_A_NETWORK, RegressionSize
 
 SHAPE_MODES = 70
 # The most that the log of a face's height, in eye distances, varies among frontal portraits.
@@ -49,19 +48,20 @@ class Parts:
         data: TrainingSet,
         preset: Preset,
         rng: np.random.Generator,
-        announce: Callable[[str], None],
         has_base: bool = False,
     ) -> None:
-        self.data, self.preset, self.rng, self.announce = data, preset, rng, announce
-        self.rehearsal = Rehearsal.of(data, rng)
+        self.data, self.preset, self.rng = data, preset, rng
+        self.validation = CrossValidation.of(data, rng)
         count = len(data.samples)
         views = int(np.clip(3 * count, min(100 + 8 * count, 360), 10000))
         own_steps = REGRESSION_STEPS_FOR_MANY if count > MANY_FACES else REGRESSION_STEPS
         self.regression_steps = REGRESSION_STEPS_AFTER_BASE if has_base else own_steps
         steps = tuple({*self.regression_steps, *preset.filter_steps, *dict(preset.aam.scales)})
         bend = float(np.interp(count, (100, 2000), (4.0, 2.0)))
-        variety = Variety(ANCHOR_ERRORS, bend, 0.1, 0.0 if has_base else _stretch_for(data))
-        self.bank = ViewBank(data, views, variety, steps, self._seed())
+        ranges = AugmentationRanges(
+            ANCHOR_ERRORS, bend, 0.1, 0.0 if has_base else _stretch_for(data)
+        )
+        self.dataset = AugmentedDataset(data, views, ranges, steps, self._seed())
         self.regression_size = RegressionSize.for_faces(count)
         self._filters: dict[float, Folded[FilterExperts]] = {}
 
@@ -70,57 +70,52 @@ class Parts:
 
     @cached_property
     def shapes(self) -> Folded[ShapeModel]:
-        return self.rehearsal.each_fold(
+        return self.validation.each_fold(
             lambda fold: train_shape_model(self.data.shapes(fold), SHAPE_MODES)
         )
 
     @cached_property
     def votes(self) -> Folded[AnchorVotes]:
-        return train_votes(self.rehearsal, self.rng)
+        return train_votes(self.validation, self.rng)
 
-    def filters(self, step: float = JUDGE_STEP) -> Folded[FilterExperts]:
+    def filters(self, step: float = CONFIDENCE_STEP) -> Folded[FilterExperts]:
         if step not in self._filters:
-            self._filters[step] = train_filters(self.rehearsal, self.bank, step, self.rng)
+            self._filters[step] = train_filters(self.validation, self.dataset, step, self.rng)
         return self._filters[step]
 
     @cached_property
     def experts(self) -> tuple[Folded[Experts], ...]:
         """For each voting level, coarse to fine."""
-        if not self.preset.filter_steps:
-            self.announce("Local experts")
-            return (train_svms(self.rehearsal, self.bank, self.rng),)
-        levels = []
-        for number, step in enumerate(self.preset.filter_steps, 1):
-            self.announce(f"Local experts {number}")
-            levels.append(self.filters(step))
-        return tuple(levels)
+        return tuple(map(self.filters, self.preset.filter_steps)) or (
+            train_svms(self.validation, self.dataset, self.rng),
+        )
 
     @cached_property
     def levels(self) -> tuple[Level, ...]:
         plan = self.preset.hough
         return tuple(
-            train_level(self.rehearsal, experts, self.shapes, self.votes, plan, self.rng)
+            train_level(self.validation, experts, self.shapes, self.votes, plan, self.rng)
             for experts in self.experts
         )
 
     @cached_property
     def inner_aam(self) -> Folded[Aam] | None:
-        return train_aam(self.rehearsal, self.bank, self.data.scheme.inner, self.preset.aam)
+        return train_aam(self.validation, self.dataset, self.data.scheme.inner, self.preset.aam)
 
     @cached_property
     def whole_aam(self) -> Folded[Aam] | None:
         if not self.data.scheme.outer:
             return self.inner_aam
         every = tuple(range(self.data.scheme.size))
-        return train_aam(self.rehearsal, self.bank, every, self.preset.aam)
+        return train_aam(self.validation, self.dataset, every, self.preset.aam)
 
     @cached_property
     def outer_asm(self) -> Folded[Asm] | None:
         if not (outer := self.data.scheme.outer):
             return None
-        return train_asm(self.rehearsal, self.bank, outer, self.shapes, self.preset.outer_asm)
+        return train_asm(self.validation, self.dataset, outer, self.shapes, self.preset.outer_asm)
 
     @cached_property
     def classic_asm(self) -> Folded[Asm]:
         every = tuple(range(self.data.scheme.size))
-        return train_asm(self.rehearsal, self.bank, every, self.shapes, self.preset.classic_asm)
+        return train_asm(self.validation, self.dataset, every, self.shapes, self.preset.classic_asm)

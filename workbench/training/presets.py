@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from workbench.training.aam import AamPlan
-from workbench.training.asm import AsmPlan
-from workbench.training.hough import SearchPlan
+from workbench.training.stages.aam import AamPlan
+from workbench.training.stages.asm import AsmPlan
+from workbench.training.stages.hough import SearchPlan
 
 REGRESSION_STEPS = (7.0, 5.0, 3.5, 2.0)
 # Only many faces leave a further stage something to learn.
@@ -12,7 +12,7 @@ MANY_FACES = 1500
 REGRESSION_STEPS_FOR_MANY = (7.0, 5.0, 3.5, 2.0, 2.0)
 # A base model's vote is already close.
 REGRESSION_STEPS_AFTER_BASE = (3.5, 2.0)
-JUDGE_STEP = 2.0
+CONFIDENCE_STEP = 2.0
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ _OUTER_ASM = AsmPlan(
     modes=24,
     iterations=2,
     softness=20.0,
-    caution=3.0,
+    covariance_scale=3.0,
     slide=1.5,
 )
 _CLASSIC_ASM = AsmPlan(
@@ -44,7 +44,7 @@ _CLASSIC_ASM = AsmPlan(
     modes=10,
     iterations=3,
     softness=3.0,
-    caution=5.0,
+    covariance_scale=5.0,
     slide=5.0,
 )
 
@@ -61,7 +61,9 @@ PRESETS = {
         filter_steps=(),
         hough=SearchPlan(side=25, last_focus=4.0, penalties=(1e-4,)),
         clm=SearchPlan(side=13, last_focus=4.0),
-        aam=AamPlan(grey=True, scales=((4.0, 4.0), (2.0, 2.0)), iterations=10, caution=80.0),
+        aam=AamPlan(
+            grey=True, scales=((4.0, 4.0), (2.0, 2.0)), iterations=10, covariance_scale=80.0
+        ),
         outer_asm=_OUTER_ASM,
         classic_asm=_CLASSIC_ASM,
     ),

@@ -3,11 +3,11 @@
 import numpy as np
 
 from workbench.core.arrays import Floats
-from workbench.core.geometry import procrustes, radius
-from workbench.core.shape_model import POSE, ShapeModel
-from workbench.core.warp import closeness
+from workbench.core.shape.geometry import procrustes, radius
+from workbench.core.shape.shape_model import POSE, ShapeModel
+from workbench.core.shape.warp import closeness
 
-LEAST_SLACK = 0.03
+LEAST_RESIDUAL_VARIANCE = 0.03
 
 
 def smooth_covariance(mean: Floats, deviation: float) -> Floats:
@@ -34,6 +34,8 @@ def train_shape_model(shapes: Floats, most_modes: int) -> ShapeModel:
     free = max(mean.size - POSE, 0)
     variances, vectors = variances[::-1][:free].clip(1e-6), vectors.T[::-1][:free]
     count = min(most_modes, int(np.ceil(0.8 * free)))
-    slack = max(float(variances[count:].sum()) / max(free - count, 1), LEAST_SLACK)
+    residual_variance = max(
+        float(variances[count:].sum()) / max(free - count, 1), LEAST_RESIDUAL_VARIANCE
+    )
     modes = vectors[:count].reshape(count, *mean.shape).copy()
-    return ShapeModel(mean, modes, np.sqrt(variances[:count]), slack)
+    return ShapeModel(mean, modes, np.sqrt(variances[:count]), residual_variance)

@@ -2,31 +2,32 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from workbench.core.arrays import Floats
 from workbench.core.errors import WorkbenchError
+from workbench.core.fitting.confidence import ConfidenceModel
 from workbench.core.labels import LabelSet
-from workbench.core.model import Model
-from workbench.core.model_info import ModelInfo
+from workbench.core.model import Model, ModelInfo
 from workbench.core.scheme import Scheme
 from workbench.core.settings import DEFAULT_METHOD
+from workbench.core.stages.regression import Regression
 from workbench.io.errors import stop
-from workbench.io.memory import keep_scratch_memory
-from workbench.io.models import DEFAULT_MODEL, load_model
-from workbench.training.judge import error_scale, train_judge
+from workbench.io.models.files import DEFAULT_MODEL, keep_scratch_memory, load_model
+from workbench.training.confidence import error_scale, train_confidence
+from workbench.training.cross_validation import PipelineBuilder
+from workbench.training.data.samples import TrainingSet, load_training_set
 from workbench.training.locator import train_locator
 from workbench.training.methods import OTHER_METHODS, combined
 from workbench.training.parts import Parts
 from workbench.training.presets import PRESETS
-from workbench.training.samples import TrainingSet, load_training_set
-from workbench.training.transfer import find_base_anchors, slimmed
+from workbench.training.stages.base_vote import find_base_anchors, slimmed
 
 Progress = Callable[[str, float], None]
 READING_SHARE = 0.05
-MOST_STEPS = 18
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,6 @@ def train_model(
         raise WorkbenchError(f"the presets are {' and '.join(PRESETS)}, not {options.preset!r}")
     report = progress or (lambda what, share: None)
     rng = np.random.default_rng(options.seed)
-    shares = iter(np.linspace(READING_SHARE, 1, MOST_STEPS + 1).tolist())
     # One thread: most products here are too small to share, and sums then add up in one order.
     with threadpool_limits(1):
         data = load_training_set(
@@ -68,7 +68,12 @@ def train_model(
             lambda done: report("Reading photos", READING_SHARE * done),
             on_error or stop,
         )
-        model = train_on(data, options, rng, lambda what: report(what, next(shares)))
+        model = train_on(
+            data,
+            options,
+            rng,
+            lambda what, share: report(what, READING_SHARE + (1 - READING_SHARE) * share),
+        )
     report("Done", 1.0)
     return model
 
@@ -77,37 +82,42 @@ def train_on(
     data: TrainingSet,
     options: TrainingOptions,
     rng: np.random.Generator,
-    announce: Callable[[str], None],
+    progress: Progress,
 ) -> Model:
     keep_scratch_memory()
     anchored_base = _anchored_base(data, options.base)
     base = anchored_base[0] if anchored_base else None
-    locator = None
-    if data.scheme.face and base is None:
-        announce("Eye locator")
-        locator = train_locator(data, rng)
+    progress("Eye locator", 0)
+    locator = train_locator(data, rng) if data.scheme.face and base is None else None
+    parts = Parts(data, PRESETS[options.preset], rng, base is not None)
+    main = PipelineBuilder(parts.validation, learns_trust=True)
+    builders, confidences = {DEFAULT_METHOD: main}, dict[int | None, ConfidenceModel]()
 
-    parts = Parts(data, PRESETS[options.preset], rng, announce, base is not None)
-    main, last_regression = combined(parts, anchored_base)
-    announce("Confidence")
-    judges = train_judge(main, parts.filters(), last_regression, parts.shapes, rng)
-    drafts = {DEFAULT_METHOD: main}
-    for name, build in OTHER_METHODS.items():
-        announce(f"Method {name}")
-        if draft := build(parts):
-            drafts[name] = draft
+    def add_confidence() -> None:
+        confidences.update(
+            train_confidence(main, parts.filters(), main.last(Regression), parts.shapes, rng)
+        )
 
+    def add_method(name: str) -> None:
+        if builder := OTHER_METHODS[name](parts):
+            builders[name] = builder
+
+    tasks = [*combined(main, parts, anchored_base), ("Confidence", add_confidence)]
+    tasks += [(f"Method {name}", partial(add_method, name)) for name in OTHER_METHODS]
+    for done, (title, run) in enumerate(tasks, 1):
+        progress(title, done / (len(tasks) + 1))
+        run()
     aam = parts.whole_aam
     return Model(
-        _describe(data, options, base, main.error if parts.rehearsal.is_held_out else None),
+        _describe(data, options, base, main.error if parts.validation.is_held_out else None),
         data.scheme,
         data.frame,
         parts.shapes[None],
         {
-            name: replace(draft.method(), error_scale=error_scale(draft, judges))
-            for name, draft in drafts.items()
+            name: replace(builder.method(), error_scale=error_scale(builder, confidences))
+            for name, builder in builders.items()
         },
-        judges[None],
+        confidences[None],
         aam[None].scales[-1].appearance if aam else None,
         locator,
         base,

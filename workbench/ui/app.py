@@ -22,7 +22,7 @@ def open_window(paths: Sequence[Path]) -> Window:
         window.opening.open(paths)
     else:
         with reporting(window):
-            window.session.intake.open_samples()
+            window.session.opener.open_samples()
     offer_unnamed_work(window)
     return window
 

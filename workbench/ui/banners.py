@@ -1,14 +1,12 @@
 """Strips above the canvas, for what needs a decision but must not stop the work."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QWidget
 
 from workbench.ui import theme
-from workbench.ui.widgets import column, label, reporting, row, tool_button
+from workbench.ui.widgets import button, column, label, row, tool_button
 
 
 class Banners(QWidget):
@@ -41,17 +39,10 @@ class Banners(QWidget):
         line = row(sign, message, margin=6, spacing=8)
         line.setStretchFactor(message, 1)
         for name, run in (buttons or {}).items():
-            button = QPushButton(name)
-            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            button.clicked.connect(partial(self._run, run))
-            line.addWidget(button)
+            line.addWidget(button(name, run))
         if closable:
             close = QAction(theme.icon("close"), "Dismiss", banner)
             close.triggered.connect(lambda: self.put(key, None))
             line.addWidget(tool_button(close))
         banner.setLayout(line)
         self._column.addWidget(banner)
-
-    def _run(self, run: Callable[[], object]) -> None:
-        with reporting(self.window()):
-            run()

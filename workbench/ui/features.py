@@ -9,7 +9,6 @@ FEATURES = (
     "workbench.ui.exchange.menu",
     "workbench.ui.menus.export",
     "workbench.ui.menus.help",
-    "workbench.ui.panels.overlay_bar",
     "workbench.ui.panels.timeline",
     "workbench.ui.panels.status",
     "workbench.ui.panels.photo_list",
@@ -20,7 +19,7 @@ FEATURES = (
     "workbench.ui.panels.settings",
     "workbench.ui.panels.modes",
     "workbench.ui.teach.feature",
-    "workbench.ui.evaluation.feature",
-    "workbench.ui.review.feature",
+    "workbench.ui.evaluation.panel",
+    "workbench.ui.review.panel",
     "workbench.ui.notices",
 )

@@ -1,8 +1,10 @@
 """The banners: a failed save, a photo or model that is not as it was, work to take up again."""
 
+from workbench.controller.project.document import Changed
 from workbench.io.images import dropped_pages
 from workbench.io.project.relink import Problem
 from workbench.ui.file_dialogs import ask_folder
+from workbench.ui.names import Command
 from workbench.ui.opening import last_changed
 from workbench.ui.widgets import tell, tell_faults
 from workbench.ui.window import Window
@@ -10,21 +12,21 @@ from workbench.ui.window import Window
 
 def install(window: Window) -> None:
     session = window.session
-    session.document.saving_changed.connect(lambda: _show_save_problem(window))
+    session.document.when(Changed.SAVING, lambda: _show_save_problem(window))
     session.models.changed.connect(lambda: _show_model_problem(window))
     session.cursor.image_changed.connect(lambda: _show_photo_problem(window))
-    session.links.problems_changed.connect(lambda _: _show_photo_problem(window))
-    session.links.relinked.connect(
+    session.monitor.problems_changed.connect(lambda _: _show_photo_problem(window))
+    session.monitor.relinked.connect(
         lambda count: window.say(f"Photos found in a new place: {count:,}")
     )
-    session.document.reset.connect(lambda: window.banners.put("unnamed", None))
+    session.document.when(Changed.PROJECT, lambda: window.banners.put("unnamed", None))
     session.document.refused.connect(lambda text: tell(window, text))
-    session.finder.failed.connect(window.say)
+    session.search.failed.connect(window.say)
     session.photos.changed.connect(lambda: _show_dropped_pages(window))
     session.gestures.notice.connect(window.say)
     session.fit_all.finished.connect(lambda faults: _report_fit_all(window, faults))
     window.commands.add(
-        "File/project",
+        "project",
         "&Locate missing photos…",
         lambda: _locate(window),
         tip="Look in a folder for photos that were moved or renamed",
@@ -61,18 +63,18 @@ def _show_model_problem(window: Window) -> None:
     window.banners.put(
         "model",
         problem and f"The project's model cannot be used. {problem}",
-        {"Open a model…": window.commands["Open a model…"].trigger},
+        {"Open a model…": window.commands[Command.OPEN_MODEL].trigger},
     )
 
 
 def _show_photo_problem(window: Window) -> None:
-    links, image = window.session.links, window.session.cursor.image
-    if image is None or (problem := links.problem(image)) is None:
+    monitor, image = window.session.monitor, window.session.cursor.image
+    if image is None or (problem := monitor.problem(image)) is None:
         window.banners.put("photo", None)
-    elif links.lost.get(image) is Problem.MISSING:
+    elif monitor.lost.get(image) is Problem.MISSING:
         window.banners.put("photo", problem, {"Locate…": lambda: _locate(window)})
-    elif links.lost.get(image) is Problem.CHANGED:
-        keep = {"The labels still fit": lambda: links.accept_change(image)}
+    elif monitor.lost.get(image) is Problem.CHANGED:
+        keep = {"The labels still fit": lambda: monitor.accept_change(image)}
         window.banners.put("photo", problem, keep)
     else:
         window.banners.put("photo", problem)
@@ -87,7 +89,7 @@ def _show_dropped_pages(window: Window) -> None:
 
 def _locate(window: Window) -> None:
     if folder := ask_folder(window, "Where are the photos now?"):
-        window.session.links.check([folder])
+        window.session.monitor.check([folder])
 
 
 def _report_fit_all(window: Window, faults: list[str]) -> None:

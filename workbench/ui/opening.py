@@ -8,13 +8,18 @@ from pathlib import Path
 from PySide6.QtCore import QMimeData, QObject, Qt, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from workbench.controller.intake import Gathered, SeveralProjectsError, gather, gather_to_open
-from workbench.controller.projects import UnsavedEditsError
-from workbench.controller.schemes import SchemeMismatchError
+from workbench.controller.project.opener import (
+    Gathered,
+    SeveralProjectsError,
+    gather,
+    gather_to_open,
+)
+from workbench.controller.project.projects import UnsavedEditsError
+from workbench.controller.project.schemes import SchemeMismatchError
 from workbench.controller.session import Session
 from workbench.core.errors import WorkbenchError
+from workbench.io.folders import has_image_suffix
 from workbench.io.project.records import SUFFIX
-from workbench.ui.exchange.sorting import split_labels
 from workbench.ui.file_dialogs import ask_save_path
 from workbench.ui.waiting import StoppedError, wait_for
 from workbench.ui.widgets import (
@@ -54,7 +59,7 @@ class Opening(QObject):
             self.labels_given.emit(labels, None if self._session.projects.is_untouched else True)
         elif self.may_leave():
             try:
-                self._report(self._session.intake.open, partial(gather_to_open, rest))
+                self._report(self._session.opener.open, partial(gather_to_open, rest))
             except SeveralProjectsError as several:
                 self._ask_which(several, rest)
             self.labels_given.emit(labels, False)
@@ -64,7 +69,7 @@ class Opening(QObject):
             self._window, "Reading…", lambda _: split_labels(paths, folders=True)
         )
         if rest:
-            self._report(self._session.intake.add, partial(gather, rest))
+            self._report(self._session.opener.add, partial(gather, rest))
         self.labels_given.emit(labels, False)
 
     def take(self, paths: Sequence[Path]) -> None:
@@ -138,3 +143,23 @@ class Opening(QObject):
         box.addButton(Button.Cancel)
         box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         box.open()
+
+
+def split_labels(paths: Sequence[Path], *, folders: bool) -> tuple[list[Path], list[Path]]:
+    """The label files, and the rest. With `folders`, one that holds label files counts as one."""
+
+    def holds_labels(path: Path) -> bool:
+        if has_image_suffix(path) or path.suffix.lower() == SUFFIX:
+            return False
+        if not (path.is_file() or (folders and path.is_dir())):
+            return False
+        from workbench.io import formats  # slow to load, and of no use for plain photos
+
+        return (
+            bool(formats.folder_contents(path).labels)
+            if path.is_dir()
+            else formats.is_label_file(path)
+        )
+
+    is_labels = {path: holds_labels(path) for path in paths}
+    return [p for p in is_labels if is_labels[p]], [p for p in is_labels if not is_labels[p]]

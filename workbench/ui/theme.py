@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
-from workbench.io.bundled import bundled_folder
+from workbench.io.files import bundled_folder
 
 Role = QPalette.ColorRole
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from workbench.controller.session import Session
 from workbench.core.arrays import Floats
-from workbench.core.trace import Step
+from workbench.core.fitting.fit import Step
 from workbench.ui.drawing.heat import COLOUR_MAPS
 from workbench.ui.preferences import preferences
 
@@ -106,7 +106,7 @@ class ViewState(QObject):
     def is_loading(self) -> bool:
         """The photo is on its way, as against missing or damaged."""
         session, image = self._session, self._session.cursor.image
-        return image is not None and not (session.photos.current or session.links.problem(image))
+        return image is not None and not (session.photos.current or session.monitor.problem(image))
 
     def why_empty(self, lack: str) -> str:
         """For a panel with nothing to show; `lack` is what the method may be without."""

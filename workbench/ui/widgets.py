@@ -1,8 +1,10 @@
 """Small widgets and dialogs. All of them show text as it is, never as markup."""
 
 import html
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import islice
+from typing import Generic, TypeVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QPainter, QPaintEvent, QWheelEvent
@@ -10,11 +12,15 @@ from PySide6.QtWidgets import (
     QApplication,
     QBoxLayout,
     QComboBox,
+    QDialog,
+    QDialogButtonBox,
     QHBoxLayout,
     QLabel,
     QLayout,
     QMessageBox,
+    QPlainTextEdit,
     QProgressBar,
+    QPushButton,
     QSizePolicy,
     QSlider,
     QStyledItemDelegate,
@@ -26,6 +32,7 @@ from PySide6.QtWidgets import (
 from workbench.core.errors import WorkbenchError
 
 APPLICATION_NAME = "Landmark Workbench"
+T = TypeVar("T")
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
@@ -116,29 +123,75 @@ def thin_bar() -> QProgressBar:
     return made
 
 
-class _Picker(QComboBox):
+class Picker(QComboBox, Generic[T]):
+    """A choice among values, each with its text. It leaves the keys with the canvas."""
+
+    def __init__(
+        self,
+        tip: str,
+        picked: Callable[[T], object] = lambda _: None,
+        choices: Mapping[T, str] | None = None,
+    ) -> None:
+        """`picked` hears only of the user's choices; a WorkbenchError from it is shown."""
+        super().__init__()
+        self.setToolTip(tip)
+        self.setItemDelegate(QStyledItemDelegate(self))  # the usual one ignores the style sheet
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._picked = picked
+        self.activated.connect(self._pick)
+        self.offer(choices or {})
+
+    @property
+    def value(self) -> T:
+        return self._values[self.currentIndex()]
+
+    def offer(self, choices: Mapping[T, str]) -> None:
+        """The first is chosen."""
+        self._values = list(choices)
+        self.clear()
+        self.addItems(list(choices.values()))
+
+    def choose(self, value: object) -> None:
+        """None of them, if it is not on offer."""
+        self.setCurrentIndex(
+            next((at for at, each in enumerate(self._values) if each == value), -1)
+        )
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         """A zoom that strays from the photo must not change the model."""
         event.ignore()
 
+    def _pick(self) -> None:
+        with reporting(self.window()):
+            self._picked(self.value)
 
-def picker(tip: str, picked: Callable[[int], object]) -> QComboBox:
-    """It leaves the keys with the canvas. `picked` hears only of the user's choices."""
-    made = _Picker()
-    made.setToolTip(tip)
-    made.setItemDelegate(QStyledItemDelegate(made))  # the usual one ignores the style sheet
+
+def button(text: str, run: Callable[[], object]) -> QPushButton:
+    """It takes neither Enter nor the keys of the canvas. A WorkbenchError from `run` is shown."""
+    made = QPushButton(text, autoDefault=False)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    made.activated.connect(picked)
+
+    def press() -> None:
+        with reporting(made.window()):
+            run()
+
+    made.clicked.connect(press)
     return made
 
 
-def tool_button(action: QAction, *, text: bool = False) -> QToolButton:
-    button = QToolButton()
-    button.setDefaultAction(action)
-    button.setIconSize(QSize(18, 18))
-    if text:
-        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-    return button
+def dialog_buttons(dialog: QDialog, verb: str) -> tuple[QDialogButtonBox, QPushButton]:
+    """Cancel, and the button that accepts the dialog."""
+    box = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+    box.accepted.connect(dialog.accept)
+    box.rejected.connect(dialog.reject)
+    return box, box.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
+
+
+def tool_button(action: QAction) -> QToolButton:
+    made = QToolButton()
+    made.setDefaultAction(action)
+    made.setIconSize(QSize(18, 18))
+    return made
 
 
 def message_box(parent: QWidget, kind: QMessageBox.Icon, text: str) -> QMessageBox:
@@ -191,3 +244,14 @@ def busy_cursor() -> Iterator[None]:
         yield
     finally:
         QApplication.restoreOverrideCursor()
+
+
+_MOST = 200
+
+
+class Report(QPlainTextEdit):
+    def __init__(self) -> None:
+        super().__init__(readOnly=True, tabChangesFocus=True)
+
+    def show_sentences(self, sentences: Iterable[str]) -> None:
+        self.setPlainText("\n\n".join(islice(sentences, _MOST)))

@@ -12,6 +12,7 @@ from workbench.ui.banners import Banners
 from workbench.ui.canvas.canvas import Canvas
 from workbench.ui.commands import Commands
 from workbench.ui.features import FEATURES
+from workbench.ui.names import Dock
 from workbench.ui.opening import Opening, dropped_paths
 from workbench.ui.preferences import preferences
 from workbench.ui.view_state import ViewState
@@ -35,17 +36,16 @@ class Window(QMainWindow):
         self.commands = Commands(self)
         self.banners = Banners()
         self.opening = Opening(self, session)
-        self.canvas = Canvas(session, self.view)
-        self.docks: dict[str, QDockWidget] = {}
+        self.canvas = Canvas(session, self.view, self.commands.on_canvas)
+        self.docks: dict[Dock, QDockWidget] = {}
         self.centre = column(self.banners, self.canvas, spacing=0)
         self.setCentralWidget(middle := QWidget())
         middle.setLayout(self.centre)
-        self._panels_menu = self.commands.add_menu("View/window", "&Panels")
+        self._panels_menu = self.commands.add_menu("window", "&Panels")
         for feature in FEATURES:
             import_module(feature).install(self)
         for signal in (
-            session.document.history_changed,
-            session.document.saving_changed,
+            session.document.changed,
             session.cursor.face_changed,
             session.cursor.selection_changed,
             session.photos.changed,
@@ -59,14 +59,13 @@ class Window(QMainWindow):
 
     def add_dock(
         self,
-        title: str,
+        title: Dock,
         widget: QWidget,
         area: Area = Area.RightDockWidgetArea,
         *,
-        tabbed_with: str = "",
+        tabbed_with: Dock | None = None,
         visible: bool = True,
     ) -> QDockWidget:
-        """`tabbed_with` is the title of another dock, such as "Photos" or "Points"."""
         dock = self.docks[title] = QDockWidget(title, self)
         dock.setObjectName(title)
         dock.setWidget(widget)
@@ -80,7 +79,7 @@ class Window(QMainWindow):
         self._panels_menu.addAction(dock.toggleViewAction())
         return dock
 
-    def show_dock(self, title: str) -> None:
+    def show_dock(self, title: Dock) -> None:
         self.docks[title].show()
         self.docks[title].raise_()
 
@@ -96,14 +95,14 @@ class Window(QMainWindow):
         self.resize((room * 0.92).boundedTo(FIRST_SIZE))
         if room.height() < FIRST_SIZE.height():
             self.setWindowState(Qt.WindowState.WindowMaximized)
-        sides = [self.docks[title] for title in ("Photos", "Inspector")]
+        sides = [self.docks[title] for title in (Dock.PHOTOS, Dock.INSPECTOR)]
         self.resizeDocks(sides, [236, 336], Qt.Orientation.Horizontal)
         self._default_layout = self.saveState()
         stored = preferences()
         for key, restore in (("geometry", self.restoreGeometry), ("layout", self.restoreState)):
             if isinstance(value := stored.value(key), QByteArray):
                 restore(value)
-        self.docks["Photos"].raise_()  # the panels that share its place start empty
+        self.docks[Dock.PHOTOS].raise_()  # the panels that share its place start empty
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if dropped_paths(event.mimeData()):

@@ -6,8 +6,8 @@ import pytest
 from workbench.controller.teach.draft import DraftPoint, SchemeDraft
 from workbench.controller.teach.sketch import sketch_of
 from workbench.core.errors import WorkbenchError
-from workbench.core.geometry import Similarity
 from workbench.core.scheme import Scheme
+from workbench.core.shape.geometry import Similarity
 from workbench.io.schemes import bundled_schemes, load_scheme
 
 

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from tests.io.formats.samples import labels_of, make_photo
 from workbench.core.labels import Face, Source, Status
 from workbench.io.formats import read_labels, write_labels
-from workbench.io.formats.contours import edges_of
+from workbench.io.formats.values import edges_of
 from workbench.io.schemes import load_scheme, typical_shape
 
 # More than 100 points, so that dlib's order as text needs three digits.

@@ -3,6 +3,7 @@ import sqlite3
 from contextlib import closing
 from dataclasses import replace
 from itertools import count
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, Source, Status
 from workbench.core.scheme import Scheme
 from workbench.core.settings import FitSettings
+from workbench.io.project import layout
 from workbench.io.project.records import Change, ImageFile, ImageLabels, Setup
 from workbench.io.project.store import ConflictError, ProjectStore, SaveError
 
@@ -210,3 +212,22 @@ def test_random_damage_gives_a_project_or_our_own_error(path):
             assert {value for face in values.values() for value in face} <= {1, 2}
 
     check()
+
+
+def test_a_migration_is_whole_or_does_not_happen(tmp_path, monkeypatch):
+    path = Path(shutil.copy(Path(__file__).parents[2] / "golden" / "study.lmproj", tmp_path))
+    before = path.read_bytes()
+
+    def forget_work(db):
+        db.execute("DELETE FROM properties WHERE name = 'worked'")
+        return db
+
+    monkeypatch.setattr(layout, "MIGRATIONS", (forget_work, lambda db: db.execute("nonsense")))
+    with pytest.raises(WorkbenchError, match=r"study\.lmproj"):
+        ProjectStore.open(path)
+    assert path.read_bytes() == before
+
+    monkeypatch.setattr(layout, "MIGRATIONS", (forget_work,))
+    store = ProjectStore.open(path)
+    assert (store.get("worked"), len(store.entries())) == (None, 3)
+    store.close()

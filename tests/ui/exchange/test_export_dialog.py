@@ -76,7 +76,7 @@ def test_neither_a_photo_nor_the_open_project_is_replaced(user, tmp_path, name, 
 def test_a_photo_that_has_changed_under_its_labels_is_told_of(user, tmp_path):
     with (tmp_path / "b.png").open("ab") as photo:
         photo.write(b"retouched")
-    user.session.links.check()
+    user.session.monitor.check()
     user.wait()
     dialog = open_dialog(user, "Table")
     assert "may not fit: 1 photo" in dialog.report.toPlainText()

@@ -24,7 +24,7 @@ def dialog_of(user):
 
 def can_import(dialog):
     buttons = dialog.findChild(QDialogButtonBox)
-    return buttons.button(QDialogButtonBox.StandardButton.Ok).isEnabled()
+    return next(b for b in buttons.buttons() if b.text() == "Import").isEnabled()
 
 
 def drop(user, *paths):

@@ -30,7 +30,7 @@ class Designer:
 
     @property
     def draft(self):
-        return self.editor.drafting.draft
+        return self.editor.editing.draft
 
     def spot(self, place):
         if isinstance(place, str):

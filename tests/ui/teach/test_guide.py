@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QColor
 
-from workbench.controller.schemes import change_scheme
+from workbench.controller.project.schemes import change_scheme
 from workbench.core.labels import Source, Status
 from workbench.core.scheme import Scheme
 from workbench.ui import theme

@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from workbench.controller.jobs import Job
-from workbench.controller.listing import Order
-from workbench.controller.schemes import change_scheme
-from workbench.controller.teach import teacher
-from workbench.controller.teach.lesson import Lesson
+from workbench.batch.training import TrainingResult
+from workbench.controller.background.job import Job
+from workbench.controller.images.listing import Order
+from workbench.controller.project.schemes import change_scheme
+from workbench.controller.teach import training
 from workbench.core.labels import Source, Status
-from workbench.io.models import load_model
+from workbench.io.models.files import load_model
 from workbench.io.project.layout import same_labels
 from workbench.io.schemes import load_scheme
 from workbench.ui.teach.training_panel import TrainingPanel
@@ -41,14 +41,14 @@ def jobs(monkeypatch):
                 self.produced.emit(outcome)
             self._end(outcome if how == "failed" else "")
 
-    monkeypatch.setattr(teacher, "Job", HeldJob)
+    monkeypatch.setattr(training, "Job", HeldJob)
     return started
 
 
 @pytest.fixture
-def lesson(model):
+def result(model):
     info = replace(model.info, face_count=1, cross_validated_error=5.5)
-    return Lesson(replace(model, info=info), error_before=7.25)
+    return TrainingResult(replace(model, info=info), error_before=7.25)
 
 
 @pytest.fixture
@@ -97,7 +97,7 @@ def test_cancel_ends_the_process_and_changes_nothing(album):
     album.push("Cancel", panel(album))
     assert not process.is_alive()
     assert album.session.models.current == "ibug68"
-    assert album.window.commands["Train"].isEnabled()
+    assert album.command("Train").isEnabled()
 
 
 def test_only_approved_faces_teach_and_the_base_is_chosen(album, jobs, model):
@@ -128,13 +128,13 @@ def test_other_objects_build_on_nothing_and_a_failure_is_shown(user, jobs):
     assert "No face shows" in panel(user).bar.status.text()
 
 
-def test_errors_refit_queue_and_the_way_back(album, jobs, lesson, banner, qtbot):
+def test_errors_refit_and_the_way_back(album, jobs, result, banner, qtbot):
     session, document = album.session, album.session.document
-    first, second, *_ = session.listing.ids
+    first, *_ = session.listing.ids
     album.drag(album.face.points[8], album.face.points[8] + 6)
     approved, pin = document.labels(first), album.face.points[8]
     album.keys("Ctrl+T")
-    jobs[0].end("finished", lesson)
+    jobs[0].end("finished", result)
     assert (panel(album).before.text(), panel(album).after.text()) == ("7.25%", "5.50%")
     assert "model-1 is now in use" in banner(album, "refit")
     with qtbot.waitSignal(session.fit_all.finished, timeout=PATIENCE):
@@ -142,9 +142,8 @@ def test_errors_refit_queue_and_the_way_back(album, jobs, lesson, banner, qtbot)
     assert all(entry.statuses for entry in document.entries.values())
     assert same_labels(document.labels(first), approved)
     assert (album.face.points[8] == pin).all()
-    assert session.listing.order is Order.RANKED
-    assert (session.listing.ids[0], session.listing.ids[-1]) == (second, first)
-
+    assert session.listing.order is Order.CONFIDENCE
+    session.cursor.go_to(session.listing.ids[0])
     album.keys("Return")
     assert not banner(album)
     album.keys("Return")
@@ -155,18 +154,18 @@ def test_errors_refit_queue_and_the_way_back(album, jobs, lesson, banner, qtbot)
 
 
 @pytest.mark.parametrize(("unmoved", "remark"), [(0.0, "did better"), (0.8, "80% of the points")])
-def test_a_worse_error_is_explained(album, jobs, lesson, unmoved, remark):
+def test_a_worse_error_is_explained(album, jobs, result, unmoved, remark):
     album.keys("Ctrl+T")
-    jobs[0].end("finished", replace(lesson, error_before=1.0, unmoved=unmoved))
+    jobs[0].end("finished", replace(result, error_before=1.0, unmoved=unmoved))
     assert remark in panel(album).remark.text()
 
 
-def test_a_new_model_waits_for_the_end_of_a_drag(album, jobs, lesson, qtbot):
+def test_a_new_model_waits_for_the_end_of_a_drag(album, jobs, result, qtbot):
     album.keys("Ctrl+T")
     start = album.face.points[8]
     album.press(start)
     album.move(start + 5)
-    jobs[0].end("finished", lesson)
+    jobs[0].end("finished", result)
     album.move(start + 10)
     assert album.session.models.current == "ibug68"
     album.release(start + 10)
@@ -183,13 +182,13 @@ def test_a_change_of_points_stops_training(album, jobs):
     assert "scheme changed" in panel(album).bar.status.text()
 
 
-def test_a_photo_that_changed_since_its_approval_is_left_out(album, jobs, lesson, tmp_path):
+def test_a_photo_that_changed_since_its_approval_is_left_out(album, jobs, result, tmp_path):
     album.keys("Return")
     with (tmp_path / "0.jpg").open("ab") as file:
         file.write(b"edited")
-    album.session.links.check()
+    album.session.monitor.check()
     album.wait()
     album.keys("Ctrl+T")
     assert [path.name for path, _ in jobs[0].labels.faces()] == ["1.jpg"]
-    jobs[0].end("finished", lesson)
+    jobs[0].end("finished", result)
     assert "0.jpg" in album.messages()[0]

@@ -8,17 +8,21 @@ from pathlib import Path
 import numpy as np
 
 from workbench.batch import faces
-from workbench.batch.compatibility import same_points, with_model
-from workbench.controller.arranging import carried
-from workbench.controller.document import Document
-from workbench.controller.schemes import change_scheme, labels_for_other_scheme, without_models
+from workbench.batch.compatibility import with_model
+from workbench.controller.project.document import Document
+from workbench.controller.project.schemes import (
+    change_scheme,
+    labels_for_other_scheme,
+    without_models,
+)
 from workbench.controller.session import Session
 from workbench.controller.teach.draft import DraftPoint, Placing, SchemeDraft
 from workbench.controller.teach.guide import place_by_hand
 from workbench.controller.teach.sketch import Sketch, example_shapes, sketch_of
 from workbench.core.arrays import Floats
 from workbench.core.scheme import Scheme
-from workbench.io.models import bundled_models
+from workbench.core.shape.geometry import carried
+from workbench.io.models.files import bundled_models
 from workbench.io.project.records import ImageLabels
 from workbench.io.schemes import load_scheme
 
@@ -44,8 +48,7 @@ def draft_from(session: Session, source: str | Path) -> SchemeDraft:
 
 def draft_of(session: Session, scheme: Scheme, examples: Iterable[Floats] = ()) -> SchemeDraft:
     """`scheme` on the current photo. Points that it shares with the project keep their labels."""
-    session.document.settle()
-    project, face = session.document.scheme, session.cursor.face
+    project, face = session.document.scheme, session.cursor.settled_face()
     origins = _origins(scheme, project)
     rows = [project.size if origin is None else origin for origin in origins]
 
@@ -105,7 +108,6 @@ def adopt_in_new_project(session: Session, draft: SchemeDraft) -> None:
 
 def _start_afresh(document: Document, scheme: Scheme, key: object) -> None:
     """The faces that a model found go, and are found again: the new anchors may lie elsewhere."""
-    document.settle()
     spared = labels_for_other_scheme(document, scheme)
     labels = {image: ImageLabels(deleted=each.deleted) for image, each in spared.items()}
     setup = replace(without_models(document.setup), scheme=scheme)
@@ -116,7 +118,7 @@ def _start_afresh(document: Document, scheme: Scheme, key: object) -> None:
 
 def _origins(scheme: Scheme, project: Scheme) -> list[int | None]:
     """Numbers alone do not make two schemes' points the same; names do."""
-    if same_points(scheme, project):
+    if scheme.has_points_of(project):
         return list(range(scheme.size))
     is_kin = scheme.name == project.name
     numbers = {name: i for i, name in enumerate(project.names) if is_kin or not name.isdecimal()}

@@ -9,8 +9,8 @@ import numpy as np
 
 from workbench.core.arrays import Floats
 from workbench.core.errors import WorkbenchError
-from workbench.core.geometry import Similarity, lengths, radius
 from workbench.core.scheme import Scheme
+from workbench.core.shape.geometry import Similarity, lengths, radius
 
 # How far a reflected point may miss its twin, in radii of the shape.
 MIRROR_TOLERANCE = 0.3

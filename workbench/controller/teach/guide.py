@@ -7,9 +7,11 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from workbench.batch import faces
+from workbench.controller.project.document import DocumentChange
 from workbench.controller.session import Session
 from workbench.core.arrays import Floats
 from workbench.core.labels import Face
+from workbench.io.project.records import ImageLabels
 
 
 def unplaced_points(face: Face) -> list[int]:
@@ -21,15 +23,13 @@ def place_by_hand(
     session: Session, text: str, indices: Sequence[int], points: Floats, key: object = None
 ) -> None:
     """On the current face, which is made if the photo has none. No other point moves."""
-    document, cursor = session.document, session.cursor
-    document.settle()
-    image, labels, index = cursor.image, cursor.labels, cursor.face_index
-    if image is None:
-        return
-    face = cursor.face or faces.blank_face(document.scheme)
-    face = faces.placed(face, indices, points, document.scheme)
-    after = replace(faces.with_face(labels, index, face), searched=True)
-    document.edit(text, {image: after}, based_on={image: labels}, face=index, key=key)
+    scheme, cursor = session.document.scheme, session.cursor
+
+    def placed(labels: ImageLabels) -> ImageLabels:
+        face = faces.placed(cursor.face or faces.blank_face(scheme), indices, points, scheme)
+        return replace(faces.with_face(labels, cursor.face_index, face), searched=True)
+
+    cursor.edit(text, placed, key)
 
 
 class Guide(QObject):
@@ -45,15 +45,13 @@ class Guide(QObject):
         self.position = 0
         self._subject: tuple[object, ...] = ()
         session.cursor.face_changed.connect(self._follow_subject)
-        session.document.setup_changed.connect(self._follow_subject)
-        session.document.replayed.connect(self._follow_undo)
+        session.document.changed.connect(self._follow_document)
 
     @property
     def point(self) -> int | None:
         return self.order[self.position] if self.order else None
 
     def start(self) -> None:
-        self._session.document.settle()
         self._subject = self._current_subject()
         self.order = self._unplaced() or list(range(self._session.document.scheme.size))
         self._go(0)
@@ -90,18 +88,19 @@ class Guide(QObject):
 
     def _unplaced(self) -> list[int]:
         session = self._session
-        return unplaced_points(session.cursor.face or faces.blank_face(session.document.scheme))
+        return unplaced_points(
+            session.cursor.settled_face() or faces.blank_face(session.document.scheme)
+        )
 
     def _current_subject(self) -> tuple[object, ...]:
         cursor, document = self._session.cursor, self._session.document
-        return document.storage, cursor.image, cursor.face_index, document.scheme
+        return document.opening, cursor.image, cursor.face_index, document.scheme
 
     def _follow_subject(self) -> None:
         if self._subject != self._current_subject():
             self.stop()
 
-    def _follow_undo(self) -> None:
-        unplaced = set(self._unplaced())
-        due = [position for position, point in enumerate(self.order) if point in unplaced]
-        if due:
-            self._go(due[0])
+    def _follow_document(self, change: DocumentChange) -> None:
+        self._follow_subject()
+        if change.replayed and self.order and (due := set(self._unplaced()) & set(self.order)):
+            self._go(min(map(self.order.index, due)))

@@ -7,11 +7,10 @@ from itertools import islice
 
 import numpy as np
 
-from workbench.batch.compatibility import same_points
-from workbench.controller.arranging import carried
 from workbench.controller.session import Session
 from workbench.core.arrays import Floats
 from workbench.core.scheme import Scheme
+from workbench.core.shape.geometry import carried
 from workbench.io.schemes import bundled_schemes, load_scheme, typical_shape
 
 MOST_PHOTOS = 200
@@ -38,7 +37,7 @@ def example_shapes(session: Session) -> Iterator[Floats]:
 
 def sketch_of(scheme: Scheme, examples: Iterable[Floats] = ()) -> Sketch:
     """Each example is (n, 2), and may lack points."""
-    if scheme.name in bundled_schemes() and same_points(scheme, load_scheme(scheme.name)):
+    if scheme.name in bundled_schemes() and scheme.has_points_of(load_scheme(scheme.name)):
         return Sketch(typical_shape(scheme.name), True)
     points = _pieced_together(examples, scheme.size)
     unknown = np.isnan(points[:, 0])

@@ -1,38 +1,20 @@
 """Puts labels that may be wrong into one frame, where the typical shape has a radius of 1."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.core.arrays import Array, Floats, Mask
+from workbench.core.arrays import Floats, Mask
 from workbench.core.errors import WorkbenchError
-from workbench.core.geometry import Similarity, lengths, radius, to_complex, to_pairs
 from workbench.core.labels import Face
 from workbench.core.scheme import Scheme
+from workbench.core.shape.geometry import Similarity, lengths, radius
 from workbench.evaluation.metrics import known_mean
 from workbench.evaluation.truth import FaceRef
 
 FEWEST_POINTS = 3  # two points fit any shape
 CANDIDATES = 25  # faces tried as the first guess of the typical shape
 REFLECTION = np.array([-1.0, 1.0])
-
-
-@dataclass(frozen=True, eq=False)
-class Poses:
-    """A similarity for each of k faces, from the frame to its image."""
-
-    factors: Array  # (k, 1) complex
-    shifts: Array  # (k, 1) complex
-
-    def __getitem__(self, row: int) -> Similarity:
-        return Similarity(complex(self.factors[row, 0]), complex(self.shifts[row, 0]))
-
-    def to_frame(self, points: Floats) -> Floats:
-        return to_pairs((to_complex(points) - self.shifts) / self.factors)
-
-    def to_image(self, points: Floats) -> Floats:
-        return to_pairs(to_complex(points) * self.factors + self.shifts)
 
 
 def alignable(faces: Sequence[tuple[FaceRef, Face]]) -> list[tuple[FaceRef, Face]]:
@@ -42,30 +24,22 @@ def alignable(faces: Sequence[tuple[FaceRef, Face]]) -> list[tuple[FaceRef, Face
     return usable
 
 
-def poses_of(points: Floats, shape: Floats, rounds: int = 6) -> Poses:
-    """Where an (n, 2) shape lies on each of (k, n, 2) faces; stray points count for little."""
-    labels, target = to_complex(points), to_complex(shape)
-    known = ~np.isnan(labels + target)
-    labels, target = np.where(known, labels, 0), np.where(known, target, 0)
-    weights = known.astype(float)
+def poses_of(points: Floats, shape: Floats, rounds: int = 6) -> Similarity:
+    """From an (n, 2) shape to each of (k, n, 2) faces; stray points count for little."""
+    known = ~np.isnan(points + shape).any(axis=2)
+    points, shape, weights = np.nan_to_num(points), np.nan_to_num(shape), known.astype(float)
     for _ in range(rounds):
-        weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
-        centre = (weights * labels).sum(axis=1, keepdims=True)
-        origin = (weights * target).sum(axis=1, keepdims=True)
-        size = (weights * np.abs(target - origin) ** 2).sum(axis=1, keepdims=True)
-        match = (weights * (target - origin).conj() * (labels - centre)).sum(axis=1, keepdims=True)
-        factors = match / np.maximum(size, 1e-12)
-        factors[np.abs(factors) < 1e-9] = 1e-9
-        shifts = centre - factors * origin
-        misses = np.abs(labels - factors * target - shifts)
-        usual = (weights * misses).sum(axis=1, keepdims=True) + 1e-9
-        weights = known / (1 + (misses / (2 * usual)) ** 2)
-    return Poses(factors, shifts)
+        poses = Similarity.between(shape, points, weights)
+        poses.factor[np.abs(poses.factor) < 1e-9] = 1e-9
+        misses = lengths(points - poses(shape))
+        usual = np.vecdot(weights, misses) / np.maximum(weights.sum(axis=1), 1e-300) + 1e-9
+        weights = known / (1 + (misses / (2 * usual[:, None])) ** 2)
+    return poses
 
 
 def misfit(points: Floats, shape: Floats) -> Floats:
     """(k,) the mean distance from each aligned face to the shape."""
-    return known_mean(lengths(poses_of(points, shape).to_frame(points) - shape), axis=1)
+    return known_mean(lengths(poses_of(points, shape).inverse(points) - shape), axis=1)
 
 
 def normalised(shape: Floats) -> Floats:
@@ -83,7 +57,7 @@ def typical_shape(points: Floats) -> Floats:
     shape = min(guesses, key=lambda guess: float(np.median(misfit(sample, guess))))
     anywhere = ~np.isnan(points[..., 0]).all(axis=0)
     for _ in range(2):
-        aligned = poses_of(points, shape).to_frame(points)
+        aligned = poses_of(points, shape).inverse(points)
         shape = np.full(shape.shape, np.nan)
         shape[anywhere] = np.nanmedian(aligned[:, anywhere], axis=0)
     return normalised(shape)

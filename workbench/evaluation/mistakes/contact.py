@@ -5,9 +5,9 @@ from functools import lru_cache
 import numpy as np
 
 from workbench.core.arrays import Floats, Image
-from workbench.core.geometry import lengths
 from workbench.core.labels import LabelSet
 from workbench.core.pyramid import Pyramid
+from workbench.core.shape.geometry import lengths
 from workbench.evaluation.cutouts import Cutout, cut
 from workbench.evaluation.metrics import known_mean
 from workbench.evaluation.mistakes import alignment
@@ -28,7 +28,7 @@ class Contacts:
         self.points = np.array([face.points for _, face in usable])
         self._shape = alignment.typical_shape(self.points)
         self._poses = alignment.poses_of(self.points, self._shape)
-        self._departures = self._poses.to_frame(self.points) - self._shape
+        self._departures = self._poses.inverse(self.points) - self._shape
         # Going to another point then needs no photo to be decoded again.
         self._face_cutout = lru_cache(CACHED_FACES)(self._cut_face)
 

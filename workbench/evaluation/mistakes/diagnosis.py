@@ -7,9 +7,9 @@ from enum import StrEnum
 import numpy as np
 
 from workbench.core.arrays import Floats, Ints
-from workbench.core.geometry import lengths
 from workbench.core.scheme import Scheme
-from workbench.evaluation.mistakes.spread import Spread, held_out_spreads
+from workbench.core.shape.geometry import lengths
+from workbench.evaluation.mistakes.departures import DepartureModel, held_out_models
 
 SUSPECTS = 4  # the oddest points, each tried in the place of others
 NEAREST = 3
@@ -48,19 +48,23 @@ def diagnose(labels: Floats, expected: Floats, shape: Floats, scheme: Scheme) ->
     """For (k, n, 2) labels and where they were expected, all in the frame of the (n, 2) shape."""
     exchanges = list(_contour_exchanges(scheme))
     found = {}
-    for rows, spread in held_out_spreads(labels - expected, shape):
+    for rows, usual in held_out_models(labels - expected, shape):
         for row in rows:
-            found[row] = _diagnose_face(labels[row], expected[row], spread, scheme, exchanges)
+            found[row] = _diagnose_face(labels[row], expected[row], usual, scheme, exchanges)
     return [found[row] for row in range(len(labels))]
 
 
 def _diagnose_face(
-    labels: Floats, expected: Floats, spread: Spread, scheme: Scheme, exchanges: list[Exchange]
+    labels: Floats,
+    expected: Floats,
+    usual: DepartureModel,
+    scheme: Scheme,
+    exchanges: list[Exchange],
 ) -> Diagnosis:
-    centred = spread.completed(labels - expected)
-    points = centred + spread.mean + expected
-    pull = spread.pull(centred)
-    strays = spread.strays(pull)
+    centred = usual.completed(labels - expected)
+    points = centred + usual.mean + expected
+    pull = usual.pull(centred)
+    strays = usual.strays(pull)
     gains = np.sum(strays * pull, axis=1)
     suspects = np.argsort(-gains)[:SUSPECTS]
     best, gain, merit = None, float(gains.max()), float(gains.max())
@@ -68,7 +72,7 @@ def _diagnose_face(
     places = (points - strays)[indices]
     for exchange in (*exchanges, *_local_exchanges(suspects, labels, points - strays, scheme)):
         moves = points[exchange.sources] - points[exchange.indices]
-        its_gain = spread.gain(pull, exchange.indices, moves)
+        its_gain = usual.gain(pull, exchange.indices, moves)
         if its_gain * EXCHANGE_BONUS > merit:
             best, gain, merit = exchange, its_gain, its_gain * EXCHANGE_BONUS
             indices, places = exchange.indices, points[exchange.sources]

@@ -6,17 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.core.arrays import Floats, Mask
-from workbench.core.geometry import lengths
 from workbench.core.labels import LabelSet, Status
 from workbench.core.model import Model
 from workbench.core.scheme import Scheme
+from workbench.core.shape.geometry import lengths
 from workbench.evaluation.metrics import known_mean
 from workbench.evaluation.mistakes import alignment, reasons
 from workbench.evaluation.mistakes.diagnosis import Diagnosis, diagnose
 from workbench.evaluation.mistakes.photos import PhotoEvidence, examine_photos
 from workbench.evaluation.mistakes.reasons import MOSTLY, Reason
-from workbench.evaluation.mistakes.witnesses import OwnModel, Witness, borrow
-from workbench.evaluation.model_choice import fits_scheme
+from workbench.evaluation.mistakes.references import OwnModel, ReferenceModel, borrow
 from workbench.evaluation.runner import Progress
 from workbench.evaluation.truth import FaceRef, numbered_faces
 
@@ -72,27 +71,27 @@ def find_mistakes(
     usable = alignment.alignable(labelled or everyone)
     faces, points = [place for place, _ in usable], np.array([face.points for _, face in usable])
     progress("Comparing the shapes", 0)
-    own = model if model is not None and fits_scheme(model, scheme) else None
+    own = model if model is not None and scheme.has_points_of(model.scheme) else None
     shape = alignment.normalised(own.shape.mean) if own else alignment.typical_shape(points)
     reflected = alignment.find_reflected(points, shape)
     points = alignment.unreflected(points, reflected, scheme)
     poses = alignment.poses_of(points, shape)
-    aligned = poses.to_frame(points)
+    aligned = poses.inverse(points)
     diagnoses = diagnose(aligned, np.broadcast_to(shape, aligned.shape), shape, scheme)
 
     # The photos are asked about the mended labels, so that one slip does not spoil the fit.
-    mended = poses.to_image(np.array([diagnosis.mended for diagnosis in diagnoses]))
-    witness: Witness | None = OwnModel(own) if own else None
+    mended = poses(np.array([diagnosis.mended for diagnosis in diagnoses]))
+    reference: ReferenceModel | None = OwnModel(own) if own else None
     if model and not own and model.scheme.face and scheme.face:
-        witness = borrow(model, faces, mended, shape)
+        reference = borrow(model, faces, mended, shape)
     on_photo = ~reflected | (scheme.mirror is not None)
-    photos = examine_photos(faces, mended, poses, on_photo, witness, progress)
+    photos = examine_photos(faces, mended, poses, on_photo, reference, progress)
 
     shape_scores = _shape_scores(diagnoses)
-    if witness:
+    if reference:
         shape_scores = _second_opinion(shape_scores, aligned, photos.fitted, shape, scheme)
     findings = _findings(faces, scheme, reflected, diagnoses, shape_scores, photos, mended - points)
-    name = witness.model.name if witness else ""
+    name = reference.model.name if reference else ""
     return Review(findings, name, len(everyone) - len(usable), photos.unreadable)
 
 

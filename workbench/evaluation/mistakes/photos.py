@@ -1,20 +1,44 @@
 """What the photos say about their labels."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from workbench.core.arrays import Floats, Mask
 from workbench.core.errors import WorkbenchError
-from workbench.core.geometry import lengths
 from workbench.core.pyramid import Pyramid
-from workbench.evaluation.mistakes.alignment import Poses
-from workbench.evaluation.mistakes.looks import likeness, look_of
-from workbench.evaluation.mistakes.witnesses import Witness
+from workbench.core.shape.geometry import Similarity, lengths, to_pairs
+from workbench.evaluation.mistakes.references import ReferenceModel
 from workbench.evaluation.runner import Progress, rows_by_image
 from workbench.evaluation.truth import FaceRef
 from workbench.io.images import read_image
+
+MOST_POINTS = 32
+SIDE = 9
+STEP = 0.025  # in the frame
+GREY = np.full((1, 3), 1 / 3, np.float32)
+
+
+def look_of(photo: Pyramid, points: Floats, pose: Similarity) -> Floats:
+    """Grey patches around some of the points, turned with the face, as one unit vector."""
+    line = (np.arange(SIDE) - SIDE // 2) * STEP
+    offsets = to_pairs((line + 1j * line[:, None]).ravel() * pose.factor)
+    every = -(-len(points) // MOST_POINTS)
+    x, y = np.moveaxis(points[::every, None] + offsets, -1, 0)
+    patches = photo.sample(x, y, STEP * pose.scale, GREY)[0]
+    patches -= patches.mean(axis=1, keepdims=True)
+    # The added contrast keeps the noise of a blank patch from counting as a pattern.
+    patches /= patches.std(axis=1, keepdims=True) + 2
+    return np.asarray(patches.ravel() / (np.linalg.norm(patches) + 1e-9), np.float16)
+
+
+def likeness(looks: Collection[Floats]) -> Floats:
+    """The correlation of each look with the mean of all the others."""
+    total = sum(look.astype(np.float64) for look in looks)
+    others = ((look, total - look) for look in looks)
+    return np.array([look @ rest / (np.linalg.norm(rest) + 1e-9) for look, rest in others])
+
 
 FEWEST_LOOKS = 4  # to tell what the set looks like
 LEAST_LIKENESS = 0.2  # below it, the set's photos have too little in common to judge one by
@@ -26,18 +50,18 @@ class PhotoEvidence:
 
     outside: Floats  # (k,) the share of the points that lie off the image
     likeness: Floats  # (k,) to the other photos, over the set's median
-    fitted: Floats  # (k, n, 2) the witness's points, in the frame
+    fitted: Floats  # (k, n, 2) the reference's points, in the frame
     distance: Floats  # (k,) the median from the labels to those points, in the frame
-    confidence: Floats  # (k,) the witness's
+    confidence: Floats  # (k,) the reference's
     unreadable: tuple[str, ...]
 
 
 def examine_photos(
     faces: Sequence[FaceRef],
     points: Floats,
-    poses: Poses,
+    poses: Similarity,
     on_photo: Mask,
-    witness: Witness | None,
+    reference: ReferenceModel | None,
     progress: Progress,
 ) -> PhotoEvidence:
     """`points` are (k, n, 2) complete labels in their images, of use only where `on_photo`."""
@@ -55,13 +79,13 @@ def examine_photos(
         for row in (row for row in rows if on_photo[row]):
             outside[row] = np.mean(((points[row] < -1) | (points[row] > size)).any(axis=1))
             looks[row] = look_of(photo, points[row], poses[row])
-            if witness is not None:
+            if reference is not None:
                 try:
-                    fitted[row], confidence[row] = witness.testify(photo, points[row])
+                    fitted[row], confidence[row] = reference.fit_to(photo, points[row])
                 except WorkbenchError:  # the anchors coincide or lie off the image
                     confidence[row] = 0
-    in_frame = poses.to_frame(fitted)
-    distance = np.median(lengths(in_frame - poses.to_frame(points)), axis=1)
+    in_frame = poses.inverse(fitted)
+    distance = np.median(lengths(in_frame - poses.inverse(points)), axis=1)
     alike = _relative_likeness(looks, len(faces))
     return PhotoEvidence(outside, alike, in_frame, distance, confidence, tuple(unreadable))
 

@@ -5,13 +5,12 @@ from html import escape
 
 from workbench import __version__
 from workbench.evaluation import wording
-from workbench.evaluation.gallery import worst_faces
-from workbench.evaluation.metrics import Estimate
-from workbench.evaluation.palette import FITTED_COLOUR, TRUE_COLOUR, series_colour
-from workbench.evaluation.report import pictures
+from workbench.evaluation.gallery import FITTED_COLOUR, TRUE_COLOUR, series_colour, worst_faces
+from workbench.evaluation.metrics import Statistic
+from workbench.evaluation.report import plots as pictures
 from workbench.evaluation.runner import Evaluation
 from workbench.evaluation.summary import Measure, Section, Summary
-from workbench.io.bundled import bundled_folder
+from workbench.io.files import bundled_folder
 
 
 def report_page(evaluation: Evaluation, sections: Sequence[Section]) -> str:
@@ -42,9 +41,9 @@ def _section(section: Section) -> str:
 def _key_figures(summary: Summary) -> str:
     method = escape(summary.run.trial.method)
     tiles = (
-        f"<div><span>{measure.name}</span><b>{wording.value_text(measure, estimate)}</b>"
+        f"<div><span>{measure.name}</span><b>{wording.value_text(measure, statistic)}</b>"
         f"<small>{measure.unit or 'faces'}, {method}</small></div>"
-        for measure, estimate in summary.measures.items()
+        for measure, statistic in summary.measures.items()
         if measure.key
     )
     return f'<div class="tiles">{"".join(tiles)}</div>'
@@ -64,10 +63,10 @@ def _table(section: Section) -> str:
     return f"<table><thead><tr><td></td>{heads}</tr></thead><tbody>{rows}</tbody></table>"
 
 
-def _cell(measure: Measure, estimate: Estimate) -> str:
+def _cell(measure: Measure, statistic: Statistic) -> str:
     return (
-        f"<td><b>{wording.value_text(measure, estimate)}</b> "
-        f"<small>{wording.interval_text(measure, estimate)}</small></td>"
+        f"<td><b>{wording.value_text(measure, statistic)}</b> "
+        f"<small>{wording.interval_text(measure, statistic)}</small></td>"
     )
 
 
@@ -75,9 +74,9 @@ def _method(section: Section, index: int) -> str:
     summary = section.summaries[index]
     run = summary.run
     gallery = "".join(
-        f"<figure>{pictures.exhibit_picture(exhibit, run.truth.scheme)}<figcaption>"
-        f"<b>{escape(exhibit.verdict)}</b>{escape(exhibit.face.title)}</figcaption></figure>"
-        for exhibit in worst_faces(summary)
+        f"<figure>{pictures.face_picture(entry, run.truth.scheme)}<figcaption>"
+        f"<b>{escape(entry.verdict)}</b>{escape(entry.face.title)}</figcaption></figure>"
+        for entry in worst_faces(summary)
     )
     misses = [
         f"{run.truth.faces[row].path}: {reason}"

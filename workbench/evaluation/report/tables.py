@@ -42,14 +42,14 @@ def _summary_rows(sections: Sequence[Section]) -> Iterator[Row]:
     for section in sections:
         for summary in section.summaries:
             start = _group(section.trained), summary.run.trial.method
-            for measure, estimate in summary.measures.items():
+            for measure, statistic in summary.measures.items():
                 yield (
                     *start,
                     measure.name,
                     measure.unit,
-                    estimate.value,
-                    estimate.low,
-                    estimate.high,
+                    statistic.value,
+                    statistic.low,
+                    statistic.high,
                 )
             for title, error in summary.stage_errors.items():
                 yield *start, f"After {title}", BY_ANCHORS, error, np.nan, np.nan

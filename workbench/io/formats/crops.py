@@ -13,11 +13,12 @@ from workbench.core.arrays import Array, Floats, Image
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, LabelledImage, LabelSet
 from workbench.core.scheme import Scheme
+from workbench.core.shape.geometry import Similarity, to_pairs
 from workbench.io.errors import RequestError
 from workbench.io.files import atomic_write
-from workbench.io.formats import table
 from workbench.io.formats.base import Export, Plan
 from workbench.io.formats.conventions import moved, scale_of
+from workbench.io.formats.tables import table
 from workbench.io.images import read_image
 from workbench.io.text import counted
 
@@ -47,7 +48,7 @@ def plan(labels: LabelSet, export: Export) -> Plan:
         except WorkbenchError as error:
             export.on_error(error)
             return
-        matrix = _similarity(face.anchors_in(scheme) @ [1, 1j], targets)
+        matrix = Similarity.between(face.anchors_in(scheme), to_pairs(targets)).matrix
         _save(_warped(image, matrix, export.crop_side), path)
         scale = math.hypot(*matrix[0, :2])
         written.append(LabelledImage(path, (_rescaled(moved(face, matrix), scale),)))
@@ -110,12 +111,6 @@ def _targets(faces: list[Face], scheme: Scheme) -> Array:
     high = complex(points.real.max(), points.imag.max())
     scale = (1 - 2 * _MARGIN) / max((high - low).real, (high - low).imag)
     return np.asarray((aligned[0] - (low + high) / 2) * scale + (0.5 + 0.5j))
-
-
-def _similarity(sources: Array, targets: Array) -> Floats:
-    turn = (targets[1] - targets[0]) / (sources[1] - sources[0])
-    shift = targets[0] - turn * sources[0]
-    return np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
 
 
 def _warped(image: Image, matrix: Floats, side: int) -> Image:

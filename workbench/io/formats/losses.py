@@ -7,8 +7,8 @@ from workbench.core.labels import Face, LabelSet, Source, Status
 from workbench.core.scheme import Scheme
 from workbench.io.formats.base import Format, Holds
 from workbench.io.formats.conventions import Convention
-from workbench.io.formats.scheme_text import is_bundled
 from workbench.io.images import exif_orientation
+from workbench.io.schemes import is_bundled
 from workbench.io.text import counted
 
 

@@ -7,14 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.core.arrays import Array
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, LabelledImage, LabelSet, Source, Status
 from workbench.core.scheme import MAX_POINTS, Scheme
+from workbench.core.shape.geometry import Similarity, radius
 from workbench.io.folders import natural_key
 from workbench.io.formats.base import Points
-from workbench.io.formats.contours import edges_of
-from workbench.io.formats.values import point_count, unnamed_scheme
+from workbench.io.formats.values import edges_of, point_count, unnamed_scheme
 from workbench.io.schemes import bundled_schemes, load_scheme, typical_shape
 from workbench.io.text import quoted
 
@@ -91,23 +90,11 @@ def rearranged(labels: LabelSet, scheme: Scheme, places: Sequence[int]) -> Label
     """Point i goes to `places[i]`; the other points of `scheme` are missing."""
     if list(places) == list(range(scheme.size)):
         return LabelSet(scheme, labels.images)
-
-    def spread(values: Array, fill: float) -> Array:
-        result = np.full((scheme.size, *values.shape[1:]), fill, values.dtype)
-        result[list(places)] = values
-        return result
-
-    def face_of(face: Face) -> Face:
-        return replace(
-            face,
-            points=spread(face.points, np.nan),
-            hidden=spread(face.hidden, False),
-            sources=spread(face.sources, Source.IMPORT),
-            pinned=spread(face.pinned, False),
-            uncertainty=None if face.uncertainty is None else spread(face.uncertainty, np.nan),
-        )
-
-    return LabelSet(scheme, labels.with_faces(face_of).images)
+    origins = {place: index for index, place in enumerate(places)}
+    order = [origins.get(place) for place in range(scheme.size)]
+    return LabelSet(
+        scheme, labels.with_faces(lambda face: face.renumbered(order, Source.IMPORT)).images
+    )
 
 
 def _anchors_alone(labels: LabelSet, scheme: Scheme) -> LabelSet:
@@ -170,15 +157,14 @@ def _shares_edges(own: Scheme, known: Scheme, places: Sequence[int]) -> bool:
 
 def _has_typical_shape(labels: LabelSet) -> bool:
     """Up to position, size, rotation and reflection, in the median of the first faces."""
-    typical = typical_shape(labels.scheme.name) @ np.array([1, 1j])
+    typical = typical_shape(labels.scheme.name)
     likeness = []
     for _, (_, face) in zip(range(20), labels.faces(), strict=False):
         placed = ~face.missing
         if 2 * placed.sum() > len(placed):
-            shape, known = face.points[placed] @ [1, 1j], typical[placed]
-            shape, known = shape - shape.mean(), known - known.mean()
-            overlap = max(abs(shape @ known), abs(shape @ known.conj()))
-            likeness.append(overlap / (np.linalg.norm(shape) * np.linalg.norm(known) or 1))
+            shape, known = face.points[placed], typical[placed]
+            scale = max(Similarity.between(side, shape).scale for side in (known, known * [-1, 1]))
+            likeness.append(scale * radius(known) / (radius(shape) or 1))
     if labels.scheme.size <= _FEW_POINTS:
         return bool(likeness and np.median(likeness) > _LIKENESS_OF_FEW)
     return bool(not likeness or np.median(likeness) > _LIKENESS_OF_MANY)

@@ -16,6 +16,7 @@ from workbench.io.formats.conventions import Convention, translated
 from workbench.io.formats.matching import in_likely_scheme, in_scheme, united
 from workbench.io.formats.misplaced import find_misplacement
 from workbench.io.formats.photos import PhotoFinder
+from workbench.io.formats.plain.yolo import CONFIG_SUFFIXES
 from workbench.io.formats.recognition import (
     file_format,
     folder_contents,
@@ -23,7 +24,6 @@ from workbench.io.formats.recognition import (
     unknown_format,
 )
 from workbench.io.formats.registry import FORMATS
-from workbench.io.formats.yolo import CONFIG_SUFFIXES
 from workbench.io.schemes import load_scheme
 from workbench.io.text import blamed, listed
 

@@ -10,8 +10,8 @@ from workbench.core.errors import WorkbenchError
 from workbench.io.errors import RequestError, unreadable
 from workbench.io.folders import has_image_suffix, natural_key, walk_files
 from workbench.io.formats.base import Format
+from workbench.io.formats.plain.yolo import CONFIG_SUFFIXES
 from workbench.io.formats.registry import FORMATS
-from workbench.io.formats.yolo import CONFIG_SUFFIXES
 
 _HEAD_BYTES = 65_536
 _READABLE = [format for format in FORMATS.values() if format.read]

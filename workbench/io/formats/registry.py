@@ -4,29 +4,15 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from workbench.io.formats import (
-    asf,
-    coco,
-    crops,
-    cvat,
-    deeplabcut,
-    dlib,
-    eye,
-    labelme,
-    ljson,
-    muct,
-    project,
-    pts,
-    table,
-    tem,
-    tps,
-    yolo,
-)
+from workbench.io.formats import crops, project
 from workbench.io.formats.base import Format, Holds, Points
-from workbench.io.formats.columns import has_points
 from workbench.io.formats.conventions import Convention
 from workbench.io.formats.layouts import beside_photos, one_file
-from workbench.io.formats.spreadsheet import has_header
+from workbench.io.formats.plain import asf, eye, pts, tem, tps, yolo
+from workbench.io.formats.tables import deeplabcut, muct, table
+from workbench.io.formats.tables.columns import has_points
+from workbench.io.formats.tables.spreadsheet import has_header
+from workbench.io.formats.trees import coco, cvat, dlib, labelme, ljson
 from workbench.io.project.records import SUFFIX
 
 _EVERYTHING = ~Holds(0)

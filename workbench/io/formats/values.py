@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -95,3 +96,24 @@ def known_size(photo: Path, *, at_a_glance: bool = False) -> tuple[int, int] | N
 def object_name(scheme: Scheme) -> str:
     """For formats that ask for a class."""
     return "face" if scheme.face else "object"
+
+
+def edges_of(scheme: Scheme) -> list[tuple[int, int]]:
+    return [edge for line in scheme.contours.values() for edge in pairwise(line)]
+
+
+def contours_of(edges: Iterable[Sequence[int]]) -> dict[str, tuple[int, ...]]:
+    """Chain each edge to the one before it, where they meet."""
+    lines: list[list[int]] = []
+    for start, end in edges:
+        if start == end:
+            continue
+        if lines and lines[-1][-1] == start and lines[-1][0] != start:
+            lines[-1].append(end)
+        else:
+            lines.append([start, end])
+    return numbered_contours(lines)
+
+
+def numbered_contours(lines: Iterable[Sequence[int]]) -> dict[str, tuple[int, ...]]:
+    return {f"line_{place}": tuple(line) for place, line in enumerate(lines, 1)}

@@ -2,8 +2,10 @@
 
 import json
 import math
+import os
+import sqlite3
 import zlib
-from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,16 +15,44 @@ from workbench.core.arrays import Floats
 from workbench.core.labels import Face, Source, Status
 from workbench.core.scheme import Scheme
 from workbench.core.settings import FitSettings
-from workbench.io.project.paths import RelativePaths
 from workbench.io.project.records import ImageFile, ImageLabels, Setup
 from workbench.io.schemes import scheme_from_dict, scheme_to_dict
+from workbench.io.versions import Migrations
+
+
+class RelativePaths:
+    """Runs for each of 100,000 images, so it works on text and remembers each folder."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.resolve()
+        self._relative_folder = cache(self._make_relative)
+        self._absolute_folder = cache(self._make_absolute)
+
+    def relative(self, location: str) -> str:
+        folder, name = os.path.split(location)
+        return self._relative_folder(folder) + name
+
+    def absolute(self, text: str) -> str:
+        """Spelt as `io.folders.absolute` spells it."""
+        folder, slash, name = text.rpartition("/")
+        return self._absolute_folder(folder + slash) + name
+
+    def _make_relative(self, folder: str) -> str:
+        try:
+            route = Path(os.path.relpath(os.path.realpath(folder), self.folder))
+        except ValueError:  # on another drive
+            route = Path(folder)
+        return "" if route == Path() else f"{route.as_posix().rstrip('/')}/"
+
+    def _make_absolute(self, folder: str) -> str:
+        return os.path.realpath(self.folder / folder).rstrip(os.sep) + os.sep
+
 
 APPLICATION_ID = int.from_bytes(b"LMWB")
-FORMAT_VERSION = 1
-
+# They run in one transaction, so a failure leaves the file as it was.
+MIGRATIONS: Migrations[sqlite3.Connection] = ()
 TABLES = f"""
 PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
 CREATE TABLE properties (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE images (
     id INTEGER PRIMARY KEY,
@@ -148,12 +178,19 @@ def setup_properties(setup: Setup, paths: RelativePaths) -> dict[str, Any]:
     def reference(model: str) -> dict[str, str]:
         return {"path": paths.relative(model)} if Path(model).is_absolute() else {"name": model}
 
+    settings = setup.settings
     return {
         "scheme": scheme_to_dict(setup.scheme),
         "fitting": {
             "model": setup.model and reference(setup.model),
             "method": setup.method,
-            "settings": asdict(setup.settings) | {"skip": sorted(setup.settings.skip)},
+            "settings": {
+                "kernel_width": settings.kernel_width,
+                "fusion": settings.fusion,
+                "shape_limit": settings.shape_limit,
+                "iterations": settings.iterations,
+                "skip": sorted(settings.skip),
+            },
             "models": [reference(model) for model in setup.models],
             "outdated": [reference(model) for model in setup.outdated],
         },
@@ -169,7 +206,13 @@ def setup_from(scheme: Scheme, fitting: dict[str, Any], paths: RelativePaths) ->
         scheme,
         model(fitting["model"]) if fitting["model"] else None,
         str(fitting["method"]),
-        FitSettings(**settings | {"skip": frozenset(settings["skip"])}),
+        FitSettings(
+            kernel_width=settings["kernel_width"],
+            fusion=settings["fusion"],
+            shape_limit=settings["shape_limit"],
+            iterations=settings["iterations"],
+            skip=frozenset(settings["skip"]),
+        ),
         tuple(map(model, fitting["models"])),
         tuple(map(model, fitting["outdated"])),
     )

@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 
 from workbench.io.folders import absolute
-from workbench.io.project.paths import RelativePaths
+from workbench.io.project.layout import RelativePaths
 from workbench.io.project.records import ImageFile
 
 # Up to this size in all, every photo is told by its content and not by its size and date.

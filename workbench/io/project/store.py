@@ -12,8 +12,9 @@ from typing import Any
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Status
 from workbench.io.project import layout
-from workbench.io.project.paths import RelativePaths
+from workbench.io.project.layout import RelativePaths
 from workbench.io.project.records import Change, ImageEntry, ImageFile, ImageLabels, Setup
+from workbench.io.versions import current_version, migrated
 
 Record = tuple[int, ImageFile, ImageLabels]
 
@@ -55,6 +56,7 @@ class ProjectStore:
             raise WorkbenchError(f"{path}: cannot be opened: {error}") from error
         store = ProjectStore(connection, path)
         try:
+            store._migrate()
             if check:
                 store._check()
         except BaseException:
@@ -215,6 +217,7 @@ class ProjectStore:
 
     def _fill(self, setup: Setup, records: Iterable[Record], properties: Mapping[str, Any]) -> None:
         self._db.executescript(f"BEGIN; {layout.TABLES}")
+        self._db.execute(f"PRAGMA user_version = {current_version(layout.MIGRATIONS)}")
         for record in records:
             self._insert(*record)
         self._put({**properties, "folder": str(self._paths.folder)})
@@ -237,13 +240,22 @@ class ProjectStore:
         rows = self._db.execute("SELECT value FROM properties WHERE name = ?", (name,)).fetchall()
         return str(rows[0][0]) if rows else "null"
 
-    def _check(self) -> None:
-        with self._reading(), self.snapshot():
+    def _migrate(self) -> None:
+        with self._reading():
             if self._db.execute("PRAGMA application_id").fetchone() != (layout.APPLICATION_ID,):
                 raise ValueError("it is not a Landmark Workbench project")
-            (version,) = self._db.execute("PRAGMA user_version").fetchone()
-            if version > layout.FORMAT_VERSION:
-                raise ValueError(f"a newer version of the program wrote it (format {version})")
+            if self._version() == (current := current_version(layout.MIGRATIONS)):
+                return
+            with self._writing():
+                migrated(self._db, self._version(), layout.MIGRATIONS)
+                self._db.execute(f"PRAGMA user_version = {current}")
+                self._db.execute("COMMIT")
+
+    def _version(self) -> int:
+        return int(self._db.execute("PRAGMA user_version").fetchone()[0])
+
+    def _check(self) -> None:
+        with self._reading(), self.snapshot():
             kinds = set(self._db.execute("SELECT type FROM sqlite_master"))
             if kinds != {("table",), ("index",)}:
                 raise ValueError("its tables are not those of a project")
@@ -263,7 +275,9 @@ class ProjectStore:
             yield
         except _DAMAGE as error:
             cause = error.__cause__ if isinstance(error, _UnreadableError) else error
-            is_damaged = type(cause) is not ValueError and not _is_locked(cause)
+            is_damaged = not (
+                type(cause) is ValueError or isinstance(cause, WorkbenchError) or _is_locked(cause)
+            )
             verdict = "is damaged" if is_damaged else "cannot be read"
             raise _UnreadableError(f"{self.path}: {verdict}: {cause}") from cause
 

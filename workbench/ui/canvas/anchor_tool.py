@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.controller.session import Session
 from workbench.core.arrays import Floats
+from workbench.ui.canvas.tool import Pointer, Tool
 from workbench.ui.drawing import marks
 from workbench.ui.drawing.viewport import Viewport
-from workbench.ui.tool import Pointer, Tool
 from workbench.ui.widgets import reporting
 
 

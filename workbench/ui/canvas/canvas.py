@@ -15,6 +15,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QMenu
 
+from workbench.controller.project.document import Changed
 from workbench.controller.session import Session
 from workbench.core.arrays import Floats
 from workbench.ui.canvas.anchor_tool import AnchorTool
@@ -23,10 +24,10 @@ from workbench.ui.canvas.edit_tool import EditTool, wants_refit
 from workbench.ui.canvas.face_layer import FaceLayer
 from workbench.ui.canvas.loupe import paint_loupe
 from workbench.ui.canvas.map_layer import MapLayer
+from workbench.ui.canvas.photo_view import PhotoView
 from workbench.ui.canvas.step_layer import StepLayer
+from workbench.ui.canvas.tool import Pointer, Tool
 from workbench.ui.drawing.viewport import Viewport
-from workbench.ui.photo_view import PhotoView
-from workbench.ui.tool import Pointer, Tool
 from workbench.ui.view_state import ViewState
 from workbench.ui.widgets import menu_text
 
@@ -48,10 +49,10 @@ NOTHING_OPEN = (
 class Canvas(PhotoView):
     tool_changed = Signal()
 
-    def __init__(self, session: Session, view: ViewState) -> None:
+    def __init__(self, session: Session, view: ViewState, menu_actions: list[QAction]) -> None:
         super().__init__()
         self._session, self._view = session, view
-        self.menu_actions: list[QAction] = []
+        self.menu_actions = menu_actions
         self.maps = MapLayer(session, view)
         self._edit_tool = EditTool(session, view)
         self._anchor_tool = AnchorTool(session, self, self.leave_tool)
@@ -76,10 +77,10 @@ class Canvas(PhotoView):
         session.cursor.face_changed.connect(self._follow_face)
         session.live.face_changed.connect(self._show_face)
         session.live.fit_changed.connect(self._send_move, Qt.ConnectionType.QueuedConnection)
-        session.document.reset.connect(self.leave_tool)
-        session.document.setup_changed.connect(self._await_other_points)
+        session.document.when(Changed.PROJECT, self.leave_tool)
+        session.document.when(Changed.SETUP, self._await_other_points)
         for signal in (
-            session.finder.busy_changed,
+            session.search.busy_changed,
             session.cursor.labels_changed,
             session.models.changed,
         ):
@@ -219,7 +220,7 @@ class Canvas(PhotoView):
 
     def _pick_tool(self) -> None:
         session = self._session
-        needs_face = session.finder.needs_clicks and session.models.model is not None
+        needs_face = session.search.needs_clicks and session.models.model is not None
         tool = self._chosen_tool or (self._anchor_tool if needs_face else self._edit_tool)
         if tool is not self.tool:
             old, self.tool, self.dragging = self.tool, tool, False
@@ -232,7 +233,7 @@ class Canvas(PhotoView):
         session = self._session
         photo, image = session.photos.current, session.cursor.image
         self.placeholder = NOTHING_OPEN if image is None else ""
-        if image is not None and session.links.problem(image) and not session.cursor.face:
+        if image is not None and session.monitor.problem(image) and not session.cursor.face:
             self.placeholder = "This photo cannot be shown."
         self.set_photo(photo)
         self._anchor_tool.cancel()

@@ -35,7 +35,7 @@ class Captions:
         session = self._session
         if problem := session.live.problem:
             return f"No fit: {problem}"
-        return "Looking for faces…" if session.finder.busy and not session.cursor.face else ""
+        return "Looking for faces…" if session.search.busy and not session.cursor.face else ""
 
     def legend(self) -> list[tuple[str, str]]:
         """A colour and a text for each shape, where more is drawn than the labels."""

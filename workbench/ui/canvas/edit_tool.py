@@ -10,9 +10,9 @@ from PySide6.QtGui import QPainter
 from workbench.controller.session import Session
 from workbench.core.arrays import Floats
 from workbench.ui.canvas.selection_box import SelectionBox, draw_frame
+from workbench.ui.canvas.tool import Pointer, Tool
 from workbench.ui.drawing import marks
 from workbench.ui.drawing.viewport import Viewport
-from workbench.ui.tool import Pointer, Tool
 from workbench.ui.view_state import ViewState
 
 # In widget pixels. A hand that shakes less than DRAG_START has clicked, and pins nothing.

@@ -1,5 +1,6 @@
 """Draws the voting, response or fused maps on the photo, with their colour bar."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,8 @@ from PySide6.QtGui import QImage, QPainter
 
 from workbench.controller.session import Session
 from workbench.core.arrays import Floats
-from workbench.core.trace import Maps
+from workbench.core.cache import Cache
+from workbench.core.fitting.fit import Maps
 from workbench.ui.drawing import heat, marks
 from workbench.ui.drawing.photo import draw_picture
 from workbench.ui.drawing.viewport import Viewport
@@ -32,7 +34,7 @@ class MapLayer:
     def __init__(self, session: Session, view: ViewState) -> None:
         self._session, self._view = session, view
         self.cursor: Floats | None = None
-        self._made: tuple[object, Overlay | None] = (None, None)
+        self._made = Cache[Hashable, Overlay]()
 
     @property
     def overlay(self) -> Overlay | None:
@@ -44,11 +46,9 @@ class MapLayer:
             return None
         chosen = () if options.all_points else self._session.cursor.selection
         key = (step, chosen, options.overlay, options.log, options.colours)
-        if key != self._made[0]:
-            every = step.maps[options.overlay]
-            maps = heat.of_points(every, list(chosen)) if chosen else every
-            self._made = (key, self._make(step.title, maps) if maps else None)
-        return self._made[1]
+        every = step.maps[options.overlay]
+        maps = heat.of_points(every, list(chosen)) if chosen else every
+        return self._made.obtain(key, lambda: self._make(step.title, maps)) if maps else None
 
     def _make(self, stage: str, maps: Maps) -> Overlay:
         options, joined = self._view.options, heat.join(maps, self._view.options.log)

@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
 from workbench.controller.session import Session
-from workbench.core.trace import Step
+from workbench.core.fitting.fit import Step
 from workbench.ui.drawing import marks
 from workbench.ui.drawing.viewport import Viewport
 from workbench.ui.view_state import ViewState

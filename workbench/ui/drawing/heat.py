@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtGui import QImage
 
 from workbench.core.arrays import Floats, Image
-from workbench.core.trace import Maps
+from workbench.core.fitting.fit import Maps
 from workbench.ui.drawing.photo import to_qimage
 
 COLOUR_MAPS = ("inferno", "viridis", "magma", "cividis")

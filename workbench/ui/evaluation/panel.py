@@ -1,23 +1,44 @@
 """Starts an evaluation, and shows its key figures and worst faces beside the photo."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFormLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QFormLayout, QWidget
 
-from workbench.controller.evaluating import Evaluating
+from workbench.controller.background.evaluation import Evaluating
 from workbench.evaluation import wording
+from workbench.evaluation.runner import Run
 from workbench.evaluation.summary import Section, Summary
 from workbench.ui.evaluation.gallery import Gallery
-from workbench.ui.panels.inquiry_bar import InquiryBar
-from workbench.ui.widgets import busy_cursor, column, label, picker, reporting, row
+from workbench.ui.evaluation.results import ResultsDialog
+from workbench.ui.names import Dock
+from workbench.ui.panels.analysis_bar import AnalysisBar
+from workbench.ui.widgets import (
+    Picker,
+    button,
+    column,
+    label,
+    reporting,
+    row,
+)
 from workbench.ui.window import Window
 
-if TYPE_CHECKING:
-    from workbench.ui.evaluation.results import ResultsDialog
-
-ALL_METHODS = "all methods"
 INTRODUCTION = "Measures the model against the faces that have approved or imported labels."
+
+
+def install(window: Window) -> None:
+    def evaluate() -> None:
+        window.show_dock(Dock.EVALUATION)
+        panel.start()
+
+    panel = EvaluationPanel(window)
+    window.add_dock(Dock.EVALUATION, panel, tabbed_with=Dock.PHOTOS, visible=False)
+    window.commands.add(
+        "evaluate",
+        "&Evaluate",
+        evaluate,
+        icon="chart-bell-curve-cumulative",
+        tip="Measure the model against the approved and imported faces",
+        enabled=lambda: window.session.models.model,
+    )
 
 
 class EvaluationPanel(QWidget):
@@ -25,16 +46,15 @@ class EvaluationPanel(QWidget):
         super().__init__()
         self._window = window
         self.evaluating = evaluating = Evaluating(window.session)
-        self.methods = picker("The method to measure", lambda _: None)
-        self.anchors = picker("Take the anchors from the labels, or find them", lambda _: None)
-        self.bar = InquiryBar(evaluating, "Evaluate", self._start)
+        self.methods = Picker[str | None]("The method to measure")
+        self.anchors = Picker[bool]("Take the anchors from the labels, or find them")
+        self.bar = AnalysisBar(evaluating, "Evaluate", self.start)
         self.headline = label(INTRODUCTION, "muted", wrap=True)
-        self.shown = picker("Whose figures and worst faces to show", self._show_summary)
+        self.shown = Picker("Whose figures and worst faces to show", self._show_summary)
         self.figures = QFormLayout(labelAlignment=Qt.AlignmentFlag.AlignLeft, verticalSpacing=2)
         self.gallery = Gallery()
         self.results: ResultsDialog | None = None
-        self._views: list[tuple[Section, Summary]] = []
-        more = QPushButton("Measures and plots…")
+        more = button("Measures and plots…", self._open_results)
         self._answer = QWidget()
         self._answer.setLayout(
             column(self.shown, self.figures, more, label("The worst faces", "heading"))
@@ -45,83 +65,81 @@ class EvaluationPanel(QWidget):
         self.setLayout(layout := column(top, spacing=0))
         layout.addWidget(self.gallery, stretch=1)
 
-        more.clicked.connect(self._open_results)
         self.gallery.itemSelectionChanged.connect(self._open_selected)
         self.gallery.clicked.connect(self._open_selected)
-        evaluating.answered.connect(self._show_study)
+        evaluating.answered.connect(self._show_result)
         window.session.models.changed.connect(self._list_choices)
         window.closing.connect(evaluating.cancel)
         self._list_choices()
-        self._show_study()
+        self._show_result()
 
     def _list_choices(self) -> None:
         models = self._window.session.models
-        model, method, anchors = (
-            models.model,
-            self.methods.currentText(),
-            self.anchors.currentText(),
+        model, method = models.model, None if self._wants_all else models.method
+        self.methods.offer(
+            {**{name: name for name in model.methods}, None: "all methods"} if model else {}
         )
-        self.methods.clear()
-        self.methods.addItems([*model.methods, ALL_METHODS] if model else [])
-        self.methods.setCurrentText(method if method == ALL_METHODS else models.method)
-        self.anchors.clear()
-        self.anchors.addItem("true anchors")
-        if model and model.scheme.face:
-            self.anchors.addItem("automatic")
-        self.anchors.setCurrentText(anchors)
+        self.methods.choose(method)
+        automatic = self.anchors.count() > 1 and self.anchors.value
+        self.anchors.offer(
+            {False: "true anchors"} | ({True: "automatic"} if model and model.scheme.face else {})
+        )
+        self.anchors.choose(automatic and self.anchors.count() > 1)
 
-    def _start(self) -> None:
-        model, method = self._window.session.models.model, self.methods.currentText()
-        methods = model.methods if model and method == ALL_METHODS else [method]
-        self.evaluating.start(methods, automatic=self.anchors.currentIndex() == 1)
+    @property
+    def _wants_all(self) -> bool:
+        return self.methods.count() > 0 and self.methods.value is None
 
-    def _show_study(self) -> None:
-        study = self.evaluating.study
+    def start(self) -> None:
+        models = self._window.session.models
+        every = models.model.methods if models.model else ()
+        chosen = [name for name in every if self.methods.value in (name, None)]
+        self.evaluating.start(chosen, automatic=self.anchors.value)
+
+    def _show_result(self) -> None:
+        result = self.evaluating.result
         self.gallery.clear()
-        self._views = study.views if study else []
-        self.shown.clear()
-        self.shown.addItems([wording.view_title(*view) for view in self._views])
-        self.shown.setVisible(len(self._views) > 1)
-        self._answer.setVisible(study is not None)
+        self.shown.offer(
+            {view: wording.view_title(*view) for view in (result.views if result else ())}
+        )
+        self.shown.setVisible(self.shown.count() > 1)
+        self._answer.setVisible(result is not None)
         if self.results:
             self.results.close()
-        if study:
-            lines = [f"{wording.headline(study.evaluation)}.", *wording.remarks(study.evaluation)]
+        if result:
+            lines = [f"{wording.headline(result.evaluation)}.", *wording.remarks(result.evaluation)]
             self.headline.setText(" ".join(lines))
-            self._show_summary(0)
+            self._show_summary(self.shown.value)
         else:
             self.headline.setText(INTRODUCTION)
 
-    def _show_summary(self, index: int) -> None:
-        study, (_, summary) = self.evaluating.study, self._views[index]
-        assert study
+    def _show_summary(self, view: tuple[Section, Summary]) -> None:
+        result, (_, summary) = self.evaluating.result, view
+        assert result
         while self.figures.rowCount():
             self.figures.removeRow(0)
-        for measure, estimate in summary.measures.items():
+        for measure, statistic in summary.measures.items():
             if measure.key:
                 sign = "%" if measure.unit else ""
-                value = label(wording.value_text(measure, estimate) + sign, "heading")
+                value = label(wording.value_text(measure, statistic) + sign, "heading")
                 value.setAlignment(Qt.AlignmentFlag.AlignRight)
                 value.setToolTip(measure.unit)
                 self.figures.addRow(measure.name, value)
-        self.gallery.show_exhibits(study.galleries[summary], summary.run.truth.scheme)
+        self.gallery.show_entries(result.galleries[summary], summary.run.truth.scheme)
 
     def _open_selected(self) -> None:
         for index in self.gallery.selectedIndexes():
-            self._open_face(index.row())
+            self._open_face(self.shown.value[1].run, self.gallery.entries[index.row()].row)
 
-    def _open_face(self, place: int) -> None:
-        window, (_, summary) = self._window, self._views[self.shown.currentIndex()]
+    def _open_face(self, run: Run, row: int) -> None:
+        window = self._window
         with reporting(self):
-            if self.evaluating.open_face(summary.run, self.gallery.exhibits[place].row):
+            if self.evaluating.open_face(run, row):
                 window.view.show_truth(window.session.cursor.point)
-                window.show_dock("Inspector")
+                window.show_dock(Dock.INSPECTOR)
             else:
                 window.say("That photo is no longer in the project.")
 
     def _open_results(self) -> None:
-        with busy_cursor():
-            from workbench.ui.evaluation.results import ResultsDialog
-
-            self.results = self.results or ResultsDialog(self._window, self.evaluating)
-            self.results.present(self.shown.currentIndex())
+        self.results = self.results or ResultsDialog(self._window, self.evaluating, self._open_face)
+        self.results.present(self.shown.value)

@@ -1,40 +1,43 @@
 """Every measure and plot of an evaluation, and the way to save them as a report."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
-from matplotlib.figure import Figure
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import (
     QDialog,
     QHeaderView,
-    QPushButton,
     QTableWidget,
     QTableWidgetItem,
     QTabWidget,
+    QWidget,
 )
 
-from workbench.controller.evaluating import Evaluating
-from workbench.evaluation import plots, wording
-from workbench.evaluation.palette import series_colour
-from workbench.evaluation.report import REPORT_FILES
-from workbench.evaluation.summary import Section, Summary
+from workbench.controller.background.evaluation import Evaluating
+from workbench.evaluation import wording
+from workbench.evaluation.gallery import series_colour
+from workbench.evaluation.runner import Run
+from workbench.evaluation.summary import BY_ANCHORS, Section, Summary
 from workbench.ui import theme
+from workbench.ui.drawing.heat import colour_table
 from workbench.ui.file_dialogs import ask_folder
-from workbench.ui.widgets import column, confirm, label, picker, row
+from workbench.ui.plots import label_axes, plot_widget
+from workbench.ui.widgets import Picker, button, column, confirm, label, row
 from workbench.ui.window import Window
 
 
 class ResultsDialog(QDialog):
-    def __init__(self, window: Window, evaluating: Evaluating) -> None:
+    def __init__(
+        self, window: Window, evaluating: Evaluating, open_face: Callable[[Run, int], None]
+    ) -> None:
         super().__init__(window)
         self.setWindowTitle("Evaluation")
         self.resize(980, 640)
-        self._evaluating = evaluating
+        self._window, self._evaluating, self._open_face = window, evaluating, open_face
         self.headline, self.status = label(role="heading"), label(role="muted", wrap=True)
-        self.shown = picker("Whose points and stages to plot", self._show)
+        self.shown = Picker("Whose points and stages to plot", self._show)
         self.table = QTableWidget()
         self.table.setShowGrid(False)
         self.table.setAlternatingRowColors(True)
@@ -43,37 +46,40 @@ class ResultsDialog(QDialog):
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.table.horizontalHeader().setStretchLastSection(True)
-        self.figure = Figure(layout="constrained", dpi=88)
+        self.curves, self.stages, self.points = plot_widget(), plot_widget(), plot_widget()
+        self.curves.setToolTip("Click a dot to open its face. The wheel zooms")
+        self.points.setToolTip("Each point's mean error. Click one to select it")
+        (plots := QWidget()).setLayout(row(column(self.curves, self.stages), self.points))
         self.tabs = QTabWidget(documentMode=True)
-        self.tabs.addTab(FigureCanvasQTAgg(self.figure), "Plots")  # type: ignore[no-untyped-call]
+        self.tabs.addTab(plots, "Plots")
         self.tabs.addTab(self.table, "Measures")
-        self._save, close = QPushButton("Save report…"), QPushButton("Close", default=True)
-        buttons = row(self._save, close)
+        self._save = button("Save report…", self._save_report)
+        buttons = row(self._save, button("Close", self.close))
         buttons.insertWidget(0, self.status, stretch=1)
         self.setLayout(column(row(self.headline, None, self.shown), self.tabs, buttons, margin=12))
-        self._save.clicked.connect(self._save_report)
-        close.clicked.connect(self.close)
         evaluating.saved.connect(self._tell_saved)
         evaluating.state_changed.connect(self._follow_saving)
 
-    def present(self, index: int) -> None:
-        """`index` is among the study's `views`."""
-        study = self._evaluating.study
-        assert study
-        self.headline.setText(wording.headline(study.evaluation))
+    def present(self, view: tuple[Section, Summary]) -> None:
+        result = self._evaluating.result
+        assert result
+        self.headline.setText(wording.headline(result.evaluation))
         self.status.setText(wording.READING_GUIDE)
-        self.shown.clear()
-        self.shown.addItems([wording.view_title(*view) for view in study.views])
-        self.shown.setCurrentIndex(index)
-        self._show(index)
+        self.shown.offer({each: wording.view_title(*each) for each in result.views})
+        self.shown.choose(view)
+        self._show(view)
         self.show()
         self.raise_()
 
-    def _show(self, index: int) -> None:
-        assert self._evaluating.study
-        section, summary = self._evaluating.study.views[index]
+    def _show(self, view: tuple[Section, Summary]) -> None:
+        section, summary = view
         self._fill_table(section)
-        self._draw_plots(section, summary)
+        for plot in (self.curves, self.stages, self.points):
+            plot.clear()
+        self._draw_curves(section)
+        if not np.isnan(summary.errors).all():
+            self._draw_stages(summary, series_colour(section.summaries.index(summary)))
+            self._draw_points(summary)
 
     def _fill_table(self, section: Section) -> None:
         measures, table = section.summaries[0].measures, self.table
@@ -84,32 +90,92 @@ class ResultsDialog(QDialog):
         for line, measure in enumerate(measures):
             cells = [measure.name, measure.unit]
             for summary in section.summaries:
-                estimate = summary.measures[measure]
-                value = wording.value_text(measure, estimate)
-                interval = wording.interval_text(measure, estimate)
+                statistic = summary.measures[measure]
+                value = wording.value_text(measure, statistic)
+                interval = wording.interval_text(measure, statistic)
                 cells.append(f"{value}  ({interval})" if interval else value)
             for place, text in enumerate(cells):
                 table.setItem(line, place, item := QTableWidgetItem(f"{text}  "))
                 if place == 1:
                     item.setForeground(QColor(theme.current().muted))
 
-    def _draw_plots(self, section: Section, summary: Summary) -> None:
-        colours, figure = theme.current(), self.figure
-        figure.clear()
-        figure.set_facecolor(colours.base)
-        grid = figure.add_gridspec(2, 2, width_ratios=(5, 4), hspace=0.06, wspace=0.05)
-        plots.draw_section_curves(figure.add_subplot(grid[0, 0]), section)
-        if not np.isnan(summary.errors).all():
-            colour = series_colour(section.summaries.index(summary))
-            plots.draw_stage_errors(figure.add_subplot(grid[1, 0]), summary.stage_errors, colour)
-            plots.draw_point_errors(figure.add_subplot(grid[:, 1]), summary)
-        plots.finish(figure, colours.text)
-        figure.canvas.draw_idle()
+    def _draw_curves(self, section: Section) -> None:
+        """A dot for each face that was found. Those that were not keep a curve below 100%."""
+        label_axes(self.curves, "% of faces within this error", f"Error, {BY_ANCHORS}")
+        self.curves.addLegend(offset=(-10, -10), labelTextColor=theme.current().text)
+        for index, summary in enumerate(section.summaries):
+            run, colour = summary.run, series_colour(index)
+            rows = np.flatnonzero(summary.chosen & run.found)
+            rows = rows[np.argsort(run.errors[rows])]
+            shares = 100 * np.arange(1, len(rows) + 1) / summary.chosen.sum()
+            curve = self.curves.plot(
+                run.errors[rows],
+                shares,
+                pen=colour,
+                name=run.trial.method,
+                data=rows,
+                symbol="o",
+                symbolSize=5,
+                symbolBrush=colour,
+                symbolPen=None,
+            )
+            curve.sigPointsClicked.connect(
+                lambda _, dots, __, run=run: self._open_face(run, int(dots[0].data()))
+            )
+        self.curves.addLine(x=section.threshold, pen=theme.current().faint)
+        self.curves.setRange(xRange=(0, section.curve_limit), yRange=(0, 100))
+
+    def _draw_stages(self, summary: Summary, colour: str) -> None:
+        from pyqtgraph import BarGraphItem
+
+        errors = summary.stage_errors
+        label_axes(self.stages, "", f"Mean error after each stage, {BY_ANCHORS}")
+        self.stages.addItem(
+            BarGraphItem(
+                x0=0,
+                y=range(len(errors)),
+                width=list(errors.values()),
+                height=0.6,
+                brush=colour,
+                pen=colour,
+            )
+        )
+        self.stages.getAxis("left").setTicks(
+            [list(enumerate(f"{title}  {error:.2f}" for title, error in errors.items()))]
+        )
+        self.stages.invertY()
+
+    def _draw_points(self, summary: Summary) -> None:
+        truth, errors = summary.run.truth, np.nan_to_num(summary.point_errors)
+        for contour in truth.scheme.contours.values():
+            self.points.plot(truth.mean_shape[list(contour)], pen=theme.current().faint)
+        shares = errors / max(errors.max(), 1e-9)
+        dots = self.points.plot(
+            truth.mean_shape,
+            pen=None,
+            data=range(len(errors)),
+            symbol="o",
+            symbolSize=5 + 9 * shares,
+            symbolBrush=colour_table("plasma")[(255 * shares).astype(int)].tolist(),
+        )
+        dots.sigPointsClicked.connect(
+            lambda _, hit, __: self._window.view.show_truth(hit[0].data())
+        )
+        self.points.setTitle(
+            f"Each point's error: {errors.min():.1f} (blue) to {errors.max():.1f} (yellow)",
+            color=theme.current().muted,
+        )
+        self.points.showAxes(False)
+        self.points.setAspectLocked()
+        self.points.invertY()
 
     def _save_report(self) -> None:
         folder = ask_folder(self, "A folder for the report")
         if folder is None:
             return
+
+        from workbench.evaluation.report import REPORT_FILES  # matplotlib is slow to import
+
         taken = ", ".join(name for name in REPORT_FILES if (folder / name).exists())
         if not taken or confirm(self, f"This folder holds {taken} already.", "Replace"):
             self.status.setText("Writing the report…")

@@ -7,7 +7,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
-    QDialogButtonBox,
     QFormLayout,
     QSpinBox,
 )
@@ -20,15 +19,22 @@ from workbench.io.formats.base import DEFAULT_CROP_SIDE, Holds
 from workbench.io.formats.crops import SIDES
 from workbench.io.project.records import ProjectImage
 from workbench.io.text import counted
-from workbench.ui.exchange.report import Report
 from workbench.ui.exchange.switches import ConventionSwitches
 from workbench.ui.file_dialogs import ask_folder, ask_save_path
 from workbench.ui.preferences import preferences
 from workbench.ui.waiting import StoppedError, wait_for
-from workbench.ui.widgets import busy_cursor, column, confirm, picker, reporting, tell_faults
+from workbench.ui.widgets import (
+    Picker,
+    Report,
+    busy_cursor,
+    column,
+    confirm,
+    dialog_buttons,
+    reporting,
+    tell_faults,
+)
 from workbench.ui.window import Window
 
-Button = QDialogButtonBox.StandardButton
 _LAST_FORMAT = "export format"
 
 
@@ -39,8 +45,8 @@ class ExportDialog(QDialog):
         self.setWindowTitle("Export labels")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._build()
-        last = self.formats.findData(preferences().value(_LAST_FORMAT))
-        self.formats.setCurrentIndex(max(last, 0))
+        last = preferences().value(_LAST_FORMAT)
+        self.formats.choose(last if last in FORMATS else "csv")
         self._choose_format()
 
     def accept(self) -> None:
@@ -60,10 +66,8 @@ class ExportDialog(QDialog):
             tell_faults(self._window, "The export is written, with remarks.", faults)
 
     def _build(self) -> None:
-        self.formats = picker("The format to write", lambda _: self._choose_format())
-        for format in FORMATS.values():
-            if format.plan:
-                self.formats.addItem(format.title, format.name)
+        writable = {name: format.title for name, format in FORMATS.items() if format.plan}
+        self.formats = Picker("The format to write", lambda _: self._choose_format(), writable)
         self._approved = QCheckBox("Only approved faces")
         self._current = QCheckBox("Only this photo")
         self._copy = QCheckBox("Copy the photos along")
@@ -74,11 +78,7 @@ class ExportDialog(QDialog):
         self.switches, self.report = ConventionSwitches(can_be_scaled=False), Report()
         for signal in (self._approved.clicked, self._current.clicked, self.switches.changed):
             signal.connect(self._explain)
-        buttons = QDialogButtonBox(Button.Ok | Button.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        self._export = buttons.button(Button.Ok)
-        self._export.setText("Export…")
+        buttons, self._export = dialog_buttons(self, "Export…")
         self._form = QFormLayout()
         self._form.addRow("Format", self.formats)
         self._form.addRow("Side", self.side)
@@ -88,11 +88,11 @@ class ExportDialog(QDialog):
 
     @property
     def _format(self) -> Format:
-        return FORMATS[self.formats.currentData()]
+        return FORMATS[self.formats.value]
 
     def _chosen_labels(self) -> LabelSet:
         document, image = self._session.document, self._session.cursor.image
-        labels = self._session.links.label_set()
+        labels = self._session.monitor.label_set()
         if self._current.isChecked():
             photo = None if image is None else document.entries[image].path
             labels = LabelSet(labels.scheme, tuple(i for i in labels.images if i.path == photo))

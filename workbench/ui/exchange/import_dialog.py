@@ -10,28 +10,31 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
-    QDialogButtonBox,
     QFormLayout,
-    QPushButton,
     QWidget,
 )
 
-from workbench.controller.importing import ImportCounts, import_labels
-from workbench.controller.schemes import SchemeMismatchError
+from workbench.controller.project.importing import ImportCounts, import_labels
+from workbench.controller.project.schemes import SchemeMismatchError
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, LabelSet, Status
 from workbench.io.formats import FORMATS, Format, format_of, read_labels
 from workbench.io.formats.base import Points
 from workbench.io.text import counted
 from workbench.ui.exchange.preview import Preview
-from workbench.ui.exchange.report import Report
 from workbench.ui.exchange.switches import ConventionSwitches
 from workbench.ui.file_dialogs import ask_folder
-from workbench.ui.widgets import busy_cursor, column, picker, reporting, row
+from workbench.ui.widgets import (
+    Picker,
+    Report,
+    busy_cursor,
+    button,
+    column,
+    dialog_buttons,
+    reporting,
+    row,
+)
 from workbench.ui.window import Window
-
-Button = QDialogButtonBox.StandardButton
-_OWN_SCHEME, _PROJECT_SCHEME = range(2)
 
 
 class ImportDialog(QDialog):
@@ -73,26 +76,19 @@ class ImportDialog(QDialog):
     def _build(self) -> None:
         self.preview, self.switches, self.report = Preview(), ConventionSwitches(), Report()
         self.switches.changed.connect(self._read)
-        self.formats = picker("How the file is read", lambda _: self._choose_format())
-        for format in FORMATS.values():
-            if format.read:
-                self.formats.addItem(format.title, format.name)
-        self.formats.setCurrentIndex(-1)
-        self.schemes = picker("Which points these are", lambda _: self._read())
-        self.schemes.addItems(["As the file suggests", "This project's"])
-        locate = QPushButton("The photos are elsewhere…", autoDefault=False)
-        locate.clicked.connect(self._locate_photos)
+        readable = {name: format.title for name, format in FORMATS.items() if format.read}
+        self.formats = Picker("How the file is read", lambda _: self._choose_format(), readable)
+        self.formats.choose(None)
+        whose = {False: "As the file suggests", True: "This project's"}
+        self.schemes = Picker("Which points these are", lambda _: self._read(), whose)
+        locate = button("The photos are elsewhere…", self._locate_photos)
         self._new = QCheckBox("Start a new project")
         self._approve = QCheckBox("Mark the faces as approved")
         self._replace = QCheckBox("Replace work done here")
         for box in (self._new, self._approve, self._replace):
             box.clicked.connect(self._explain)
         self._new.clicked.connect(self._stop_guessing_project)
-        buttons = QDialogButtonBox(Button.Ok | Button.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        self._import = buttons.button(Button.Ok)
-        self._import.setText("Import")
+        buttons, self._import = dialog_buttons(self, "Import")
         form = QFormLayout()
         form.addRow("Format", self.formats)
         form.addRow("Scheme", self.schemes)
@@ -105,7 +101,7 @@ class ImportDialog(QDialog):
 
     @property
     def _format(self) -> Format:
-        return FORMATS[self.formats.currentData()]
+        return FORMATS[self.formats.value]
 
     def _offered(self) -> LabelSet | None:
         approves = self._approve.isChecked()
@@ -114,7 +110,7 @@ class ImportDialog(QDialog):
     def _choose_format(self) -> None:
         self.switches.reset(self._format.convention)
         if self._format.points is Points.ANCHORS_ONLY:
-            self.schemes.setCurrentIndex(_PROJECT_SCHEME)
+            self.schemes.choose(True)
         self._read()
 
     def _locate_photos(self) -> None:
@@ -131,7 +127,7 @@ class ImportDialog(QDialog):
                 done(result)
 
         self._request, self._labels, self._faults = work, None, []
-        self._window.session.intake.worker.submit(work, answer)
+        self._window.session.opener.worker.submit(work, answer)
         self._explain()
 
     def _stop_waiting(self) -> None:
@@ -141,7 +137,7 @@ class ImportDialog(QDialog):
         if isinstance(format, WorkbenchError):
             self._take_labels([], format)
         else:
-            self.formats.setCurrentText(format.title)
+            self.formats.choose(format.name)
             self._choose_format()
 
     def _read(self) -> None:
@@ -149,12 +145,11 @@ class ImportDialog(QDialog):
             return
         faults: list[WorkbenchError] = []
         self._notes = []
-        as_project = self.schemes.currentIndex() == _PROJECT_SCHEME
         work = partial(
             read_labels,
             self._paths,
             self._format,
-            self._document.scheme if as_project else None,
+            self._document.scheme if self.schemes.value else None,
             convention=self.switches.convention,
             photo_folder=self._photo_folder,
             on_error=faults.append,

@@ -22,10 +22,10 @@ def install(window: Window) -> None:
 
     window.opening.labels_given.connect(lambda paths, new: offer_labels(window, paths, new))
     add = window.commands.add
-    add("File/exchange", "&Import labels…", import_files, icon="import", keys="Ctrl+I")
-    add("File/exchange", "Import a folder of labels…", import_folder)
+    add("exchange", "&Import labels…", import_files, icon="import", keys="Ctrl+I")
+    add("exchange", "Import a folder of labels…", import_folder)
     add(
-        "File/exchange",
+        "exchange",
         "&Export labels…",
         export,
         icon="export",

@@ -3,16 +3,16 @@
 from functools import lru_cache
 
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtWidgets import QWidget
 
-from workbench.controller.photos import read_photo
+from workbench.controller.images.photos import read_photo
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, LabelledImage, LabelSet
 from workbench.core.scheme import Scheme
+from workbench.ui.canvas.photo_view import PhotoView
 from workbench.ui.drawing import marks
 from workbench.ui.drawing.viewport import Viewport
-from workbench.ui.photo_view import PhotoView
-from workbench.ui.widgets import Readout, column, row
+from workbench.ui.widgets import Readout, button, column, row
 
 
 class Preview(QWidget):
@@ -26,10 +26,8 @@ class Preview(QWidget):
         self.view = PhotoView()
         self.view.layers.append(self._paint_faces)
         self.caption = Readout()
-        self._back = QPushButton("Previous", autoDefault=False)
-        self._forward = QPushButton("Next", autoDefault=False)
-        self._back.clicked.connect(lambda: self._show(self._place - 1))
-        self._forward.clicked.connect(lambda: self._show(self._place + 1))
+        self._back = button("Previous", lambda: self._show(self._place - 1))
+        self._forward = button("Next", lambda: self._show(self._place + 1))
         below = row(self._back, self._forward)
         below.addWidget(self.caption, 1)
         self.setLayout(column(self.view, below))

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QGroupBox
 
 from workbench.io.formats import Convention
 from workbench.io.formats.conventions import SWITCHES
-from workbench.ui.widgets import column, picker
+from workbench.ui.widgets import Picker, column
 
 _ORIGINS = {0.0: "Pixels count from 0", 1.0: "Pixels count from 1", 0.5: "From the image's corner"}
 
@@ -27,8 +27,9 @@ class ConventionSwitches(QGroupBox):
 
     def __init__(self, can_be_scaled: bool = True) -> None:
         super().__init__("The file's coordinates")
-        self.origin = picker("What the file calls its first pixel", lambda _: self.changed.emit())
-        self.origin.addItems(list(_ORIGINS.values()))
+        self.origin = Picker(
+            "What the file calls its first pixel", lambda _: self.changed.emit(), _ORIGINS
+        )
         self._boxes = {}
         for name, (text, tip) in _FLAGS.items():
             if can_be_scaled or name != "scaled":
@@ -40,10 +41,10 @@ class ConventionSwitches(QGroupBox):
     @property
     def convention(self) -> Convention:
         flags = {name: box.isChecked() for name, box in self._boxes.items()}
-        return Convention(list(_ORIGINS)[self.origin.currentIndex()], **flags)
+        return Convention(self.origin.value, **flags)
 
     def reset(self, convention: Convention) -> None:
-        self.origin.setCurrentIndex(list(_ORIGINS).index(convention.origin))
+        self.origin.choose(convention.origin)
         for name, box in self._boxes.items():
             box.setChecked(getattr(convention, name))
 

@@ -3,6 +3,7 @@
 import math
 from functools import partial
 
+from workbench.controller.project.document import Changed
 from workbench.core.labels import Face
 from workbench.ui.commands import only_within
 from workbench.ui.widgets import menu_text
@@ -10,27 +11,18 @@ from workbench.ui.window import Window
 
 TURN = math.radians(1)
 GROWTH = 1.02
-CONTEXT_MENU = (
-    "Select the contour",
-    "Unpin",
-    "Hide or unhide",
-    "Mark as missing",
-    "Space evenly",
-    "Paste points",
-)
 
 
 def install(window: Window) -> None:
     _add_history(window)
-    _add_copying(window)
     _add_selecting(window)
     _add_point_states(window)
     _add_arranging(window)
-    window.canvas.menu_actions += [window.commands[text] for text in CONTEXT_MENU]
+    _add_copying(window)
 
 
 def _add_history(window: Window) -> None:
-    add, document = partial(window.commands.add, "Edit/history"), window.session.document
+    add, document = partial(window.commands.add, "history"), window.session.document
     undo = add(
         "&Undo",
         document.undo,
@@ -60,17 +52,16 @@ def _add_history(window: Window) -> None:
         if window.session.live.is_editing:
             undo.setEnabled(True)
 
-    document.history_changed.connect(name_steps)
+    document.when(Changed.HISTORY, name_steps)
     window.session.live.face_changed.connect(allow_early_undo)
 
 
 def _add_copying(window: Window) -> None:
-    add, session = partial(window.commands.add, "Edit/copy"), window.session
+    add, session = partial(window.commands.add, "copy"), window.session
     copied: list[Face] = []
 
     def copy() -> None:
-        session.document.settle()
-        if face := session.cursor.face:
+        if face := session.cursor.settled_face():
             copied[:] = [face]
             window.say("Copied. Paste takes the selected points, or all if none is selected.")
 
@@ -96,13 +87,14 @@ def _add_copying(window: Window) -> None:
         keys="Ctrl+V",
         tip="Carry the copied face's points to this face's anchors",
         enabled=can_paste,
+        on_canvas=True,
     )
     add("Paste points in place", lambda: paste(align=False), keys="Ctrl+Shift+V", enabled=can_paste)
 
 
 def _add_selecting(window: Window) -> None:
     session, cursor, canvas = window.session, window.session.cursor, window.canvas
-    add = partial(window.commands.add, "Edit/select", enabled=lambda: cursor.face)
+    add = partial(window.commands.add, "select", enabled=lambda: cursor.face)
 
     def step(by: int) -> None:
         if size := session.document.scheme.size:
@@ -119,7 +111,13 @@ def _add_selecting(window: Window) -> None:
         canvas.reveal_selected()
 
     add("Select &all", lambda: cursor.select(range(session.document.scheme.size)), keys="Ctrl+A")
-    add("Select the c&ontour", select_contour, keys="C", enabled=lambda: cursor.selection)
+    add(
+        "Select the c&ontour",
+        select_contour,
+        keys="C",
+        enabled=lambda: cursor.selection,
+        on_canvas=True,
+    )
     add("&Next point", lambda: step(1), keys=".")
     add("Pre&vious point", lambda: step(-1), keys=",")
     add(
@@ -134,9 +132,7 @@ def _add_selecting(window: Window) -> None:
 
 def _add_point_states(window: Window) -> None:
     cursor, points, view = window.session.cursor, window.session.points, window.view
-    add = partial(
-        window.commands.add, "Edit/points", enabled=lambda: cursor.face and cursor.selection
-    )
+    add = partial(window.commands.add, "points", enabled=lambda: cursor.face and cursor.selection)
     add(
         "Unp&in",
         points.unpin,
@@ -144,6 +140,7 @@ def _add_point_states(window: Window) -> None:
         keys="U",
         tip="Hand the selected points back to the model",
         toolbar="points",
+        on_canvas=True,
     )
     add(
         "&Hide or unhide",
@@ -152,10 +149,17 @@ def _add_point_states(window: Window) -> None:
         keys="H",
         tip="The photo around a hidden point is ignored",
         toolbar="points",
+        on_canvas=True,
     )
-    add("Mark as &missing", points.mark_missing, icon="close", keys=("Ctrl+Del", "Ctrl+Backspace"))
+    add(
+        "Mark as &missing",
+        points.mark_missing,
+        icon="close",
+        keys=("Ctrl+Del", "Ctrl+Backspace"),
+        on_canvas=True,
+    )
     window.commands.add(
-        "Edit/refit",
+        "refit",
         "Other points &follow",
         lambda: view.set(refit=not view.options.refit),
         icon="vector-polyline-edit",
@@ -177,14 +181,15 @@ def _add_arranging(window: Window) -> None:
         gestures.end()
 
     add(
-        "Edit/arrange",
+        "arrange",
         "Space &evenly",
         window.session.points.space_evenly,
         icon="distribute-horizontal-center",
         keys="Ctrl+E",
         tip="Spread the selected points along their contour",
+        on_canvas=True,
     )
-    menu = window.commands.add_menu("Edit/arrange", "&Turn and scale")
+    menu = window.commands.add_menu("arrange", "&Turn and scale")
     for text, key, angle, scale in (
         ("Turn left", "Alt+Left", -TURN, 1),
         ("Turn right", "Alt+Right", TURN, 1),

@@ -29,9 +29,7 @@ def install(window: Window) -> None:
             window.say(f"Exported {path}")
 
     def export_trace() -> None:
-        session.document.settle()
-        session.live.worker.finish()
-        if (fit := session.live.fit) is None:
+        if (fit := session.live.finished_fit()) is None:
             raise WorkbenchError("There is no fit whose trace could be exported.")
         if path := ask_save_path(
             window, "Export the trace", "Arrays (*.npz)", f"{stem()}-trace.npz"
@@ -40,14 +38,14 @@ def install(window: Window) -> None:
             window.say(f"Exported {path}")
 
     window.commands.add(
-        "File/export",
+        "export",
         "Export the &view as a picture…",
         export_view,
         icon="camera-outline",
         enabled=lambda: session.photos.current,
     )
     window.commands.add(
-        "File/export",
+        "export",
         "Export the &trace…",
         export_trace,
         tip="Every step's points and maps, as NumPy arrays",

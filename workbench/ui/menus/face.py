@@ -6,10 +6,9 @@ from PySide6.QtCore import Qt
 
 from workbench.core.labels import Status
 from workbench.ui.commands import only_within
+from workbench.ui.names import Command
 from workbench.ui.widgets import tool_button
 from workbench.ui.window import Window
-
-APPROVE = "Approve and go on"
 
 
 def install(window: Window) -> None:
@@ -21,7 +20,7 @@ def install(window: Window) -> None:
 
 def _add_going(window: Window) -> None:
     add, listing, cursor = (
-        partial(window.commands.add, "Face/go"),
+        partial(window.commands.add, "go"),
         window.session.listing,
         window.session.cursor,
     )
@@ -36,11 +35,11 @@ def _add_going(window: Window) -> None:
 
 
 def _add_approving(window: Window) -> None:
-    add, session = partial(window.commands.add, "Face/approve"), window.session
+    add, session = partial(window.commands.add, "approve"), window.session
 
     def approve() -> None:
         # Nobody can vouch for points on a photo that is not on the screen.
-        if window.view.is_loading or session.finder.busy or window.canvas.dragging:
+        if window.view.is_loading or session.search.busy or window.canvas.dragging:
             return
         if session.photos.current is None:
             session.listing.step(1)
@@ -49,8 +48,9 @@ def _add_approving(window: Window) -> None:
             window.say("No other face in the list is waiting for approval.")
 
     action = add(
-        f"&{APPROVE}",
+        "&Approve and go on",
         approve,
+        name=Command.APPROVE,
         icon="check",
         keys=("Return", "Enter"),
         tip="Approve this face and go to the next that is not approved",
@@ -72,7 +72,7 @@ def _add_approving(window: Window) -> None:
 
 
 def _add_faces(window: Window) -> None:
-    add, session = partial(window.commands.add, "Face/faces"), window.session
+    add, session = partial(window.commands.add, "faces"), window.session
     add(
         "A&dd a face",
         window.canvas.ask_for_anchors,
@@ -84,7 +84,7 @@ def _add_faces(window: Window) -> None:
     )
     add(
         "&Look for more faces",
-        session.finder.search_again,
+        session.search.search_again,
         icon="face-recognition",
         enabled=lambda: (
             session.photos.current and session.models.model and session.document.scheme.face
@@ -101,10 +101,11 @@ def _add_faces(window: Window) -> None:
 
 
 def _add_fitting(window: Window) -> None:
-    add, session = partial(window.commands.add, "Face/fit"), window.session
+    add, session = partial(window.commands.add, "fit"), window.session
     add(
         "&Refit this face",
         session.live.refit,
+        name=Command.REFIT,
         icon="refresh",
         keys="Ctrl+R",
         enabled=lambda: session.cursor.face and session.models.model,
@@ -123,6 +124,7 @@ def _add_fitting(window: Window) -> None:
     add(
         "&Stop fitting",
         session.fit_all.cancel,
+        name=Command.STOP_FITTING,
         icon="close",
         enabled=lambda: session.fit_all.running,
     )

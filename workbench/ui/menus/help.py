@@ -25,18 +25,17 @@ ON_THE_PHOTO = (
     ("Nudge alone", "Ctrl+arrows"),
     ("Cancel a drag; select nothing", "Esc"),
 )
-COLUMNS = (("On the photo", "Face"), ("Edit", "File"), ("View", "Model", "Help"))
 
 
 def install(window: Window) -> None:
     window.commands.add(
-        "Help/help",
+        "help",
         "&Shortcuts",
         lambda: ShortcutSheet(window).show(),
         icon="keyboard-outline",
         keys=("F1", "?"),
     )
-    window.commands.add("Help/about", f"&About {APPLICATION_NAME}", lambda: _about(window))
+    window.commands.add("about", f"&About {APPLICATION_NAME}", lambda: _about(window))
 
 
 class ShortcutSheet(QDialog):
@@ -46,16 +45,17 @@ class ShortcutSheet(QDialog):
         super().__init__(window)
         self.setWindowTitle("Shortcuts")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        groups = {name: list(_shortcuts(menu)) for name, menu in window.commands.menus.items()}
-        groups["On the photo"] = list(ON_THE_PHOTO)
+        file, edit, face, *others = (
+            (menu.menuAction().iconText(), list(_shortcuts(menu))) for menu in window.commands.menus
+        )
         columns = row(margin=18, spacing=32)
-        for names in COLUMNS:
+        for groups in ([("On the photo", list(ON_THE_PHOTO)), face], [edit, file], others):
             form = QFormLayout(horizontalSpacing=14, verticalSpacing=4)
-            for name in filter(groups.get, names):
+            for name, shortcuts in (group for group in groups if group[1]):
                 heading = label(name, "heading")
                 heading.setContentsMargins(0, 10 if form.rowCount() else 0, 0, 2)
                 form.addRow(heading)
-                for what, keys in groups[name]:
+                for what, keys in shortcuts:
                     form.addRow(label(keys, "muted"), label(what))
             columns.addLayout(form)
         sheet, scroller = QWidget(), QScrollArea(widgetResizable=True)

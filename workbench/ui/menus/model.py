@@ -5,10 +5,11 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QWidget
 
-from workbench.controller.schemes import SchemeMismatchError
+from workbench.controller.project.schemes import SchemeMismatchError
 from workbench.core.model import Model
 from workbench.ui.file_dialogs import ask_file
-from workbench.ui.widgets import busy_cursor, column, label, picker, reporting
+from workbench.ui.names import Command
+from workbench.ui.widgets import Picker, busy_cursor, column, label
 from workbench.ui.window import Window
 
 METHOD_TIPS = {
@@ -25,11 +26,17 @@ METHOD_TIPS = {
 def install(window: Window) -> None:
     commands, models = window.commands, window.session.models
     pickers = Pickers(window)
-    commands.add("Model/choose", "&Open a model…", pickers.ask_for_model, icon="cube-outline")
+    commands.add(
+        "choose",
+        "&Open a model…",
+        pickers.ask_for_model,
+        name=Command.OPEN_MODEL,
+        icon="cube-outline",
+    )
     commands.add_to_toolbar("model", label(" Model ", "muted"))
     commands.add_to_toolbar("model", pickers.model)
     commands.add(
-        "Model/choose",
+        "choose",
         "&Terms and credits…",
         lambda: ModelDialog(window, models.model).open() if models.model else None,
         icon="information-outline",
@@ -45,8 +52,10 @@ class Pickers(QObject):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window, self._models = window, window.session.models
-        self.model = picker("The trained model that places the points", self._pick_model)
-        self.method = picker("How the model is fitted", self._pick_method)
+        self.model = Picker[str | None](
+            "The trained model that places the points", self._pick_model
+        )
+        self.method = Picker[str]("How the model is fitted", self._models.set_method)
         for box, name, length in ((self.model, "model", 9), (self.method, "method", 11)):
             box.setObjectName(name)
             box.setSizeAdjustPolicy(
@@ -61,13 +70,12 @@ class Pickers(QObject):
         if path := ask_file(self._window, "Open a model", "Models (*.npz)"):
             self._use(path)
 
-    def _pick_model(self, row: int) -> None:
-        with reporting(self._window):
-            if (name := self.model.itemData(row)) is None:
-                self.ask_for_model()
-            elif name != self._models.current:
-                self._use(name)
-        self._show()
+    def _pick_model(self, name: str | None) -> None:
+        self._show()  # It shows the new model only once that is in use.
+        if name is None:
+            self.ask_for_model()
+        elif name != self._models.current:
+            self._use(name)
 
     def _use(self, model: str | Path) -> None:
         try:
@@ -77,22 +85,15 @@ class Pickers(QObject):
             if self._window.opening.may_branch(error, self._window):
                 self._window.session.projects.branch(model=model)
 
-    def _pick_method(self, row: int) -> None:
-        with reporting(self._window):
-            self._models.set_method(self.method.itemText(row))
-
     def _show(self) -> None:
         models = self._models
-        self.model.clear()
-        for choice in models.choices:
-            self.model.addItem(Path(choice).stem, choice)
-        self.model.addItem("Open…")
-        self.model.setCurrentIndex(self.model.findData(models.current) if models.model else -1)
-        self.method.clear()
-        for row, method in enumerate(models.model.methods if models.model else ()):
-            self.method.addItem(method)
+        self.model.offer({**{name: Path(name).stem for name in models.choices}, None: "Open…"})
+        self.model.choose(models.current if models.model else "")
+        methods = models.model.methods if models.model else ()
+        self.method.offer({method: method for method in methods})
+        for row, method in enumerate(methods):
             self.method.setItemData(row, METHOD_TIPS[method], Qt.ItemDataRole.ToolTipRole)
-        self.method.setCurrentIndex(self.method.findText(models.method))
+        self.method.choose(models.method)
         self.method.setEnabled(models.model is not None)
 
 

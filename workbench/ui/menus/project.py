@@ -4,8 +4,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
+from workbench.controller.project.document import Changed
 from workbench.io.folders import IMAGE_SUFFIXES
 from workbench.ui.file_dialogs import ask_file, ask_files, ask_folder
+from workbench.ui.names import Command
 from workbench.ui.opening import PROJECT_FILTER, last_changed
 from workbench.ui.widgets import APPLICATION_NAME, menu_text
 from workbench.ui.window import Window
@@ -17,14 +19,14 @@ PHOTO_FILTER = f"Photos ({_PATTERNS});;All files (*)"
 def install(window: Window) -> None:
     _add_opening(window)
     _add_keeping(window)
-    window.commands.add("File/quit", "&Quit", window.close, keys="Ctrl+Q")
-    window.session.document.saving_changed.connect(lambda: _show_title(window))
+    window.commands.add("quit", "&Quit", window.close, keys="Ctrl+Q")
+    window.session.document.when(Changed.SAVING, lambda: _show_title(window))
     _show_title(window)
 
 
 def _add_opening(window: Window) -> None:
     add, opening, session = (
-        partial(window.commands.add, "File/open"),
+        partial(window.commands.add, "open"),
         window.opening,
         window.session,
     )
@@ -54,14 +56,14 @@ def _add_opening(window: Window) -> None:
         toolbar="open",
     )
     add("Open a &project…", open_project)
-    recent = window.commands.add_menu("File/open", "Open &recent")
+    recent = window.commands.add_menu("open", "Open &recent")
     recent.aboutToShow.connect(lambda: _list_recent(window, recent))
-    add("Open the sa&mples", lambda: opening.leave_for(session.intake.open_samples))
+    add("Open the sa&mples", lambda: opening.leave_for(session.opener.open_samples))
 
 
 def _add_keeping(window: Window) -> None:
     add, opening, session = (
-        partial(window.commands.add, "File/project"),
+        partial(window.commands.add, "project"),
         window.opening,
         window.session,
     )
@@ -78,7 +80,7 @@ def _add_keeping(window: Window) -> None:
 
     def remove() -> None:
         if session.cursor.image is not None:
-            session.intake.remove([session.cursor.image])
+            session.opener.remove([session.cursor.image])
             window.say("Removed from the project; the file is untouched. Undo brings it back.")
 
     add(
@@ -95,6 +97,7 @@ def _add_keeping(window: Window) -> None:
     add(
         "Remove this photo from the project",
         remove,
+        name=Command.REMOVE_PHOTO,
         enabled=lambda: session.cursor.image is not None,
     )
 

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtGui import QActionGroup, QGuiApplication
+from PySide6.QtGui import QAction, QActionGroup, QGuiApplication
 from PySide6.QtWidgets import QMenu
 
 from workbench.ui import theme
 from workbench.ui.drawing.heat import COLOUR_MAPS
+from workbench.ui.names import Section
+from workbench.ui.panels.overlay_bar import add_overlay_bar
 from workbench.ui.window import Window
 
 ZOOM_STEP = 1.4
@@ -17,33 +19,36 @@ OVERLAYS = (
     ("Response map", "response", "2", "Where the photo looks like each point"),
     ("Fused map", "fused", "3", "Voting and response together"),
 )
-# The menu's section, text, option, key and tip.
-SWITCHES = (
-    ("maps", "Maps of &all points", "all_points", "M", "Also while some points are selected"),
-    ("maps", "&Log scale", "log", "L", "Bring out the weak parts of the maps"),
-    ("marks", "Poi&nts", "points", "P", ""),
-    ("marks", "&Contours", "contours", "", ""),
-    ("marks", "&Smooth curves", "smooth", "", "Otherwise contours are straight lines"),
-    ("marks", "Point na&mes", "names", "T", ""),
-    ("marks", "&Uncertainty", "uncertainty", "", "A circle as wide as a point's expected error"),
-    ("marks", "L&oupe while dragging", "loupe", "", ""),
-    ("marks", "Fit &beside the truth", "fit_beside_truth", "", "On approved and imported faces"),
+# Each with its text, option, key and tip.
+MAP_SWITCHES = (
+    ("Maps of &all points", "all_points", "M", "Also while some points are selected"),
+    ("&Log scale", "log", "L", "Bring out the weak parts of the maps"),
+)
+MARK_SWITCHES = (
+    ("Poi&nts", "points", "P", ""),
+    ("&Contours", "contours", "", ""),
+    ("&Smooth curves", "smooth", "", "Otherwise contours are straight lines"),
+    ("Point na&mes", "names", "T", ""),
+    ("&Uncertainty", "uncertainty", "", "A circle as wide as a point's expected error"),
+    ("L&oupe while dragging", "loupe", "", ""),
+    ("Fit &beside the truth", "fit_beside_truth", "", "On approved and imported faces"),
 )
 
 
 def install(window: Window) -> None:
     view, commands = window.view, window.commands
-    _add_zoom(window)
-    _add_choice(window, "View/maps", "overlay", OVERLAYS)
-    for switch in SWITCHES:
-        _add_switch(window, *switch)
-    for place, title, option, values in (
-        ("View/maps", "Map colou&rs", "colours", COLOUR_MAPS),
-        ("View/window", "&Theme", "theme", theme.THEMES),
+    overlays = _add_choice(window, "maps", "overlay", OVERLAYS)
+    switches = [_add_switch(window, "maps", *switch) for switch in MAP_SWITCHES]
+    for switch in MARK_SWITCHES:
+        _add_switch(window, "marks", *switch)
+    add_overlay_bar(window, overlays, switches, _add_zoom(window))
+    for menu, option, values in (
+        (commands.add_menu("maps", "Map colou&rs"), "colours", COLOUR_MAPS),
+        (commands.add_menu("window", "&Theme"), "theme", theme.THEMES),
     ):
         choices = [(value.capitalize(), value, "", "") for value in values]
-        _add_choice(window, commands.add_menu(place, title), option, choices)
-    commands.add("View/window", "Reset the layout", window.reset_layout)
+        _add_choice(window, menu, option, choices)
+    commands.add("window", "Reset the layout", window.reset_layout)
 
     def follow_theme() -> None:
         theme.apply_theme(view.options.theme)
@@ -52,28 +57,35 @@ def install(window: Window) -> None:
     QGuiApplication.styleHints().colorSchemeChanged.connect(view.options_changed)
 
 
-def _add_zoom(window: Window) -> None:
+def _add_zoom(window: Window) -> list[QAction]:
     canvas = window.canvas
-    add = partial(window.commands.add, "View/zoom", enabled=lambda: canvas.photo)
+    add = partial(window.commands.add, "zoom", enabled=lambda: canvas.photo)
     add("Zoom &in", lambda: canvas.zoom(ZOOM_STEP), icon="magnify-plus-outline", keys=("+", "="))
     add("Zoom ou&t", lambda: canvas.zoom(1 / ZOOM_STEP), icon="magnify-minus-outline", keys="-")
-    add("Zoom to the &face", canvas.frame_face, icon="image-filter-center-focus", keys="F")
-    add("&Whole photo", canvas.frame_photo, icon="fit-to-screen-outline", keys="W")
+    return [
+        add("Zoom to the &face", canvas.frame_face, icon="image-filter-center-focus", keys="F"),
+        add("&Whole photo", canvas.frame_photo, icon="fit-to-screen-outline", keys="W"),
+    ]
 
 
-def _add_switch(window: Window, section: str, text: str, option: str, key: str, tip: str) -> None:
+def _add_switch(
+    window: Window, section: Section, text: str, option: str, key: str, tip: str
+) -> QAction:
     def is_on() -> bool:
         return bool(getattr(window.view.options, option))
 
     def flip() -> None:
         window.view.set(**{option: not is_on()})
 
-    window.commands.add(f"View/{section}", text, flip, keys=key, tip=tip, checked=is_on)
+    return window.commands.add(section, text, flip, keys=key, tip=tip, checked=is_on)
 
 
 def _add_choice(
-    window: Window, place: str | QMenu, option: str, choices: Sequence[tuple[str, str, str, str]]
-) -> None:
+    window: Window,
+    place: Section | QMenu,
+    option: str,
+    choices: Sequence[tuple[str, str, str, str]],
+) -> list[QAction]:
     def holds(value: str) -> bool:
         return bool(getattr(window.view.options, option) == value)
 
@@ -83,3 +95,4 @@ def _add_choice(
         group.addAction(
             window.commands.add(place, text, choose, keys=key, tip=tip, checked=is_chosen)
         )
+    return group.actions()

@@ -3,15 +3,16 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy
 
 from workbench.core.arrays import Floats
-from workbench.core.trace import Step
+from workbench.core.fitting.fit import Step
 from workbench.ui import theme
 from workbench.ui.drawing import heat
+from workbench.ui.names import Dock
 from workbench.ui.panels.panel import Panel, scrolling
 from workbench.ui.panels.tile import Tile
+from workbench.ui.plots import label_axes, plot_widget
 from workbench.ui.widgets import Readout, column, row
 from workbench.ui.window import Window
 
@@ -23,7 +24,7 @@ TILES = {
 
 
 def install(window: Window) -> None:
-    window.add_dock("AAM", scrolling(AamPanel(window)), tabbed_with="Points")
+    window.add_dock(Dock.AAM, scrolling(AamPanel(window)), tabbed_with=Dock.POINTS)
 
 
 class AamPanel(Panel):
@@ -32,20 +33,24 @@ class AamPanel(Panel):
         self._view = window.view
         self.heading = Readout()
         self.tiles = {name: Tile(*texts, smooth=True) for name, texts in TILES.items()}
-        self.curve: CostCurve | None = None
+        self.curve: Any = None
         self._column = column(self.heading, row(*self.tiles.values()), margin=8, spacing=2)
         self.setLayout(self._column)
 
     def refresh(self) -> None:
         if self.curve is None:
-            self.curve = CostCurve()
-            self._column.addWidget(self.curve.widget, 1)
+            self.curve = plot_widget()
+            self.curve.setMinimumHeight(110)
+            self.curve.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+            self.curve.setToolTip("A line for each scale. A finer one has more detail to explain")
+            self.line, self._dot = self.curve.plot(), self.curve.plot(symbolSize=8, symbolPen=None)
+            self._column.addWidget(self.curve, 1)
         step = self._view.step_with("warped")
         if step is None:
             self.heading.show_text(self._view.why_empty("AAM stage"))
             for tile in self.tiles.values():
                 tile.show_picture(None)
-            self.curve.show(np.empty(0), [], 0)
+            self._show_costs(np.empty(0), [], 0)
             return
         stage = [other for other in self._view.trace if other.title == step.title]
         scales = [other.maps["warped"].values.size for other in stage]
@@ -54,7 +59,17 @@ class AamPanel(Panel):
             heading += f" · scale {len(set(scales[: step.iteration + 1]))} of {count}"
         self.heading.show_text(heading)
         self._show_pictures(step)
-        self.curve.show(stage[-1].arrays["cost"], scales, step.iteration)
+        self._show_costs(stage[-1].arrays["cost"], scales, step.iteration)
+
+    def _show_costs(self, costs: Floats, scales: list[int], current: int) -> None:
+        """The line breaks where the scale changes, as costs at two scales cannot be compared."""
+        colours, iterations = theme.current(), np.arange(1, len(costs) + 1)
+        label_axes(self.curve, "Cost", "Iteration")
+        self.curve.getAxis("bottom").setTickSpacing(levels=[(1 + len(costs) // 10, 0)])
+        pen = {"color": colours.accent, "width": 2}
+        self.line.setData(iterations, costs, connect=np.diff(scales, append=0) == 0, pen=pen)
+        here = slice(current, current + 1)
+        self._dot.setData(iterations[here], costs[here], symbol="o", symbolBrush=colours.text)
 
     def _show_pictures(self, step: Step) -> None:
         # The face and its reconstruction share one grey scale, or they could not be compared.
@@ -67,42 +82,3 @@ class AamPanel(Panel):
             heat.coloured(heat.shares_of_range(residual)[0], self._view.options.colours),
             f"mean {np.nanmean(residual):.2g}",
         )
-
-
-class CostCurve:
-    def __init__(self) -> None:
-        import pyqtgraph
-
-        self.widget: Any = pyqtgraph.PlotWidget(background=None, enableMenu=False)
-        self.widget.setMinimumHeight(110)
-        self.widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.widget.setMouseEnabled(False, False)
-        self.widget.hideButtons()
-        self.widget.setToolTip("A line for each scale. A finer one has more detail to explain")
-        self.widget.getViewBox().setDefaultPadding(0.1)
-        self.line = self.widget.plot(antialias=True)
-        self._dot = pyqtgraph.ScatterPlotItem(size=8, pen=None)
-        self.widget.addItem(self._dot)
-        self._theme: theme.Theme | None = None
-
-    def show(self, costs: Floats, scales: list[int], current: int) -> None:
-        """The line breaks where the scale changes, as costs at two scales cannot be compared."""
-        if self._theme is not theme.current():
-            self._take_theme(theme.current())
-        iterations = np.arange(1, len(costs) + 1)
-        self.widget.getAxis("bottom").setTickSpacing(levels=[(1 + len(costs) // 10, 0)])
-        self.line.setData(iterations, costs, connect=np.diff(scales, append=0) == 0)
-        self._dot.setData(iterations[current : current + 1], costs[current : current + 1])
-
-    def _take_theme(self, colours: theme.Theme) -> None:
-        self._theme = colours
-        self.line.setPen(colours.accent, width=2)
-        self._dot.setBrush(colours.text)
-        for side, title in (("left", "Cost"), ("bottom", "Iteration")):
-            axis = self.widget.getAxis(side)
-            axis.enableAutoSIPrefix(False)
-            axis.setPen(colours.faint)
-            axis.setTextPen(colours.muted)
-            axis.setLabel(title, color=colours.muted)
-            axis.setStyle(maxTickLevel=0)

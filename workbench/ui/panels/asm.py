@@ -1,7 +1,8 @@
 """What the ASM saw at one point: the bands of its best profile, and the cost of each place."""
 
-from workbench.core.trace import Step
+from workbench.core.fitting.fit import Step
 from workbench.ui.drawing import heat
+from workbench.ui.names import Dock
 from workbench.ui.panels.panel import Panel, scrolling
 from workbench.ui.panels.tile import Tile
 from workbench.ui.widgets import Readout, column, label, row
@@ -20,7 +21,7 @@ EXPLANATION = (
 
 
 def install(window: Window) -> None:
-    window.add_dock("ASM", scrolling(AsmPanel(window)), tabbed_with="Points")
+    window.add_dock(Dock.ASM, scrolling(AsmPanel(window)), tabbed_with=Dock.POINTS)
 
 
 class AsmPanel(Panel):

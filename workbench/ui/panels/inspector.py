@@ -1,6 +1,7 @@
 """One point's voting, response and fused map, side by side."""
 
 from workbench.ui.drawing import heat
+from workbench.ui.names import Dock
 from workbench.ui.panels.panel import Panel
 from workbench.ui.panels.tile import Tile
 from workbench.ui.view_state import MAP_NAMES
@@ -15,7 +16,7 @@ TIPS = {
 
 
 def install(window: Window) -> None:
-    window.add_dock("Inspector", Inspector(window))
+    window.add_dock(Dock.INSPECTOR, Inspector(window))
 
 
 class Inspector(Panel):

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QFormLayout, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFormLayout, QSizePolicy, QWidget
 
 from workbench.core.arrays import Floats
 from workbench.core.model import Model
@@ -11,8 +11,9 @@ from workbench.ui import theme
 from workbench.ui.drawing import heat, marks
 from workbench.ui.drawing.photo import draw_picture
 from workbench.ui.drawing.viewport import Viewport
+from workbench.ui.names import Dock
 from workbench.ui.panels.panel import Panel, scrolling
-from workbench.ui.widgets import Readout, column, picker, row, slider
+from workbench.ui.widgets import Picker, Readout, button, column, row, slider
 from workbench.ui.window import Window
 
 MODES = 10
@@ -20,14 +21,14 @@ TENTHS, REACH = 10, 3
 
 
 def install(window: Window) -> None:
-    window.add_dock("Modes", scrolling(ModesPanel(window)), tabbed_with="Points")
+    window.add_dock(Dock.MODES, scrolling(ModesPanel(window)), tabbed_with=Dock.POINTS)
 
 
 class ModesPanel(Panel):
     def __init__(self, window: Window) -> None:
         self._models = window.session.models
         super().__init__(self._models.changed)
-        self.kind = picker("Which of the model's modes to move", lambda _: self._start_over())
+        self.kind = Picker[bool]("Which of the model's modes to move", lambda _: self._start_over())
         self.preview = ModePreview()
         self.sliders = [
             slider(-REACH * TENTHS, REACH * TENTHS, 0, self._move) for _ in range(MODES)
@@ -38,9 +39,7 @@ class ModesPanel(Panel):
             control.setMinimumWidth(84)
             control.setToolTip(f"Mode {number}, from −{REACH} to {REACH} standard deviations")
             self._form.addRow(str(number), control)
-        self.reset = QPushButton("Mean")
-        self.reset.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.reset.clicked.connect(self._start_over)
+        self.reset = button("Mean", self._start_over)
         body = row(column(self.preview, self.caption), self._form, spacing=10)
         body.setStretch(0, 1)
         self.setLayout(column(row(self.kind, None, self.reset), body, margin=10))
@@ -50,13 +49,14 @@ class ModesPanel(Panel):
         self.setEnabled(model is not None)
         if model is not self.preview.model:
             self.preview.model = model
-            self.kind.clear()
-            self.kind.addItems(["Shape", "Appearance"] if model and model.appearance else ["Shape"])
+            self.kind.offer(
+                {False: "Shape"} | ({True: "Appearance"} if model and model.appearance else {})
+            )
             self._start_over()
 
     def _start_over(self) -> None:
         model = self.preview.model
-        self.preview.shows_appearance = self.kind.currentIndex() == 1
+        self.preview.shows_appearance = self.kind.value
         modes = model and (model.appearance if self.preview.shows_appearance else model.shape)
         count = modes.mode_count if modes else 0
         for number, control in enumerate(self.sliders):

@@ -1,10 +1,10 @@
 """The bar above the canvas: which maps are drawn and how, the photo's tone, and the zoom."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
     QFormLayout,
     QMenu,
-    QPushButton,
     QToolBar,
     QToolButton,
     QWidget,
@@ -12,31 +12,23 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.ui import theme
-from workbench.ui.widgets import label, slider, stretch
+from workbench.ui.widgets import button, label, slider, stretch
 from workbench.ui.window import Window
 
-# Each command with its short name; None is a separator.
-BUTTONS = (
-    ("No map", "Photo"),
-    ("Voting map", "Voting"),
-    ("Response map", "Response"),
-    ("Fused map", "Fused"),
-    None,
-    ("Maps of all points", "All points"),
-    ("Log scale", "Log"),
-    None,
-)
+OVERLAY_WORDS = ("Photo", "Voting", "Response", "Fused")
+SWITCH_WORDS = ("All points", "Log")
 
 
-def install(window: Window) -> None:
+def add_overlay_bar(
+    window: Window, overlays: list[QAction], switches: list[QAction], zooms: list[QAction]
+) -> None:
     bar, view = QToolBar(), window.view
     bar.setIconSize(window.commands.toolbar.iconSize() * 0.9)
-    for button in BUTTONS:
-        if button is None:
-            bar.addSeparator()
-        else:
-            window.commands[button[0]].setIconText(button[1])
-            bar.addAction(window.commands[button[0]])
+    for actions, words in ((overlays, OVERLAY_WORDS), (switches, SWITCH_WORDS)):
+        for action, word in zip(actions, words, strict=True):
+            action.setIconText(word)
+        bar.addActions(actions)
+        bar.addSeparator()
     opacity = slider(5, 100, round(view.options.opacity * 100), lambda v: view.set(opacity=v / 100))
     opacity.setObjectName("opacity")
     opacity.setFixedWidth(90)
@@ -45,7 +37,7 @@ def install(window: Window) -> None:
     bar.addWidget(opacity)
     bar.addWidget(stretch())
     bar.addWidget(_tone_button(window))
-    bar.addActions([window.commands[text] for text in ("Zoom to the face", "Whole photo")])
+    bar.addActions(zooms)
     window.centre.insertWidget(window.centre.indexOf(window.canvas), bar)
 
 
@@ -64,16 +56,14 @@ def _tone_button(window: Window) -> QToolButton:
     for name, control in (("Brightness", brightness), ("Contrast", contrast)):
         control.setObjectName(name.lower())
         form.addRow(name, control)
-    reset_button = QPushButton("Reset")
-    reset_button.clicked.connect(reset)
-    form.addRow("", reset_button)
-    button = QToolButton()
-    button.setToolTip("Brightness and contrast\nOf the view only: fits use the photo as it is")
-    button.setIcon(theme.icon("brightness-6"))
-    button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    holder, menu = QWidgetAction(button), QMenu(button)
+    form.addRow("", button("Reset", reset))
+    opener = QToolButton()
+    opener.setToolTip("Brightness and contrast\nOf the view only: fits use the photo as it is")
+    opener.setIcon(theme.icon("brightness-6"))
+    opener.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    opener.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    holder, menu = QWidgetAction(opener), QMenu(opener)
     holder.setDefaultWidget(sheet)
     menu.addAction(holder)
-    button.setMenu(menu)
-    return button
+    opener.setMenu(menu)
+    return opener

@@ -1,4 +1,4 @@
-"""The base of panels that follow the fit."""
+"""The base of the panels that follow the fit."""
 
 from PySide6.QtCore import Qt, QTimer, SignalInstance
 from PySide6.QtGui import QPaintEvent

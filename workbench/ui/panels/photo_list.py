@@ -3,26 +3,26 @@
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
-from workbench.controller.listing import Order
+from workbench.controller.images.listing import Order
 from workbench.core.labels import Status
 from workbench.ui.commands import only_within
-from workbench.ui.menus.face import APPROVE
+from workbench.ui.names import Command, Dock
 from workbench.ui.panels.photo_rows import ROW_HEIGHT, PhotoDelegate, PhotoRows
-from workbench.ui.widgets import Readout, column, picker, row, thin_bar
+from workbench.ui.widgets import Picker, Readout, column, row, thin_bar
 from workbench.ui.window import Window
 
 FILTERS = {
-    "All": frozenset(Status),
-    "To approve": frozenset(Status) - {Status.APPROVED},
-    **{status.value.capitalize(): frozenset({status}) for status in Status},
+    frozenset(Status): "All",
+    frozenset(Status) - {Status.APPROVED}: "To approve",
+    **{frozenset({status}): status.value.capitalize() for status in Status},
 }
-ORDERS = {Order.ADDED: "As added", Order.CONFIDENCE: "Least sure", Order.RANKED: "Suggested"}
+ORDERS = {Order.ADDED: "As added", Order.CONFIDENCE: "Least sure"}
 
 
 def install(window: Window) -> None:
     panel = PhotoList(window)
-    window.add_dock("Photos", panel, Qt.DockWidgetArea.LeftDockWidgetArea)
-    only_within(window.commands[APPROVE], panel.table)
+    window.add_dock(Dock.PHOTOS, panel, Qt.DockWidgetArea.LeftDockWidgetArea)
+    only_within(window.commands[Command.APPROVE], panel.table)
 
 
 class PhotoList(QWidget):
@@ -31,20 +31,14 @@ class PhotoList(QWidget):
         self._session = session = window.session
         self._is_following = False
         listing = session.listing
-        self.filter = picker(
-            "Show photos by status",
-            lambda _: listing.set_filter(FILTERS[self.filter.currentText()]),
-        )
-        self.filter.addItems(list(FILTERS))
-        self.order = picker(
-            "Order of the photos", lambda _: listing.set_order(self.order.currentData())
-        )
+        self.filter = Picker("Show photos by status", listing.set_filter, FILTERS)
+        self.order = Picker("Order of the photos", listing.set_order, ORDERS)
         self.rows = PhotoRows(session, self)
         self.table = _table(self.rows)
         self.table.setItemDelegate(PhotoDelegate(session, self.rows))
         self.table.selectionModel().currentChanged.connect(self._open_row)
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.table.addAction(window.commands["Remove this photo from the project"])
+        self.table.addAction(window.commands[Command.REMOVE_PHOTO])
         self.summary, self.progress = Readout(), thin_bar()
         top = row(self.filter, self.order)
         top.setContentsMargins(8, 0, 8, 6)
@@ -54,9 +48,9 @@ class PhotoList(QWidget):
         listing.counts_changed.connect(self._show_counts)
         session.cursor.image_changed.connect(self._follow_cursor)
         for signal in (
-            session.links.problems_changed,
+            session.monitor.problems_changed,
             session.thumbnails.ready,
-            session.document.files_changed,
+            session.document.changed,
         ):
             signal.connect(self._repaint_rows)
         self._show_rows()
@@ -77,13 +71,8 @@ class PhotoList(QWidget):
         listing = self._session.listing
         self.rows.reload()
         self._follow_cursor()
-        names = (name for name, statuses in FILTERS.items() if statuses == listing.statuses)
-        self.filter.setCurrentIndex(self.filter.findText(next(names, "")))
-        self.order.clear()
-        for order, name in ORDERS.items():
-            if order is not Order.RANKED or listing.order is order:
-                self.order.addItem(name, order.value)
-        self.order.setCurrentText(ORDERS[listing.order])
+        self.filter.choose(listing.statuses)
+        self.order.choose(listing.order)
 
     def _show_counts(self) -> None:
         listing = self._session.listing

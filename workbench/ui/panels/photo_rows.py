@@ -37,8 +37,8 @@ PROBLEM_WORDS = {Problem.MISSING: "Missing", Problem.CHANGED: "Changed", None: "
 def describe(session: Session, image: int) -> tuple[str, str, str]:
     """A row's second line, with its icon and the name of its colour."""
     entry = session.document.entries[image]
-    if session.links.problem(image):
-        return PROBLEM_WORDS[session.links.lost.get(image)], "alert", "bad"
+    if session.monitor.problem(image):
+        return PROBLEM_WORDS[session.monitor.lost.get(image)], "alert", "bad"
     if entry.searched and not entry.statuses:
         return "No face", "help-circle-outline", "warning"
     icon, colour = STATUS_LOOKS[entry.status]
@@ -77,7 +77,7 @@ class PhotoRows(QAbstractListModel):
         path = self._session.document.entries[image].path
         if role == Role.DisplayRole:
             return path.name
-        return plain_tip(f"{path}\n{self._session.links.problem(image) or ''}".strip())
+        return plain_tip(f"{path}\n{self._session.monitor.problem(image) or ''}".strip())
 
 
 class PhotoDelegate(QStyledItemDelegate):

@@ -11,7 +11,7 @@ from workbench.core.labels import Face, Source
 from workbench.core.scheme import Scheme
 from workbench.ui.commands import only_within
 from workbench.ui.drawing import marks
-from workbench.ui.menus.face import APPROVE
+from workbench.ui.names import Command, Dock
 from workbench.ui.panels.panel import Panel
 from workbench.ui.widgets import column
 from workbench.ui.window import Window
@@ -22,8 +22,8 @@ SOURCE_WORDS = {Source.MODEL: "model", Source.IMPORT: "import", Source.PERSON: "
 
 def install(window: Window) -> None:
     panel = PointList(window)
-    window.add_dock("Points", panel)
-    only_within(window.commands[APPROVE], panel.tree)
+    window.add_dock(Dock.POINTS, panel)
+    only_within(window.commands[Command.APPROVE], panel.tree)
 
 
 class PointList(Panel):
@@ -33,7 +33,7 @@ class PointList(Panel):
             cursor.labels_changed,
             cursor.face_changed,
             cursor.selection_changed,
-            document.setup_changed,
+            window.session.models.changed,
         )
         self._cursor, self._document = cursor, document
         self._scheme: Scheme | None = None

@@ -1,11 +1,12 @@
 """What can be changed about a fit without training again, and the method to compare with."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QPushButton
+from PySide6.QtWidgets import QCheckBox, QGridLayout
 
-from workbench.core.settings import FUSIONS, FitSettings
+from workbench.core.settings import FitSettings
+from workbench.ui.names import Dock
 from workbench.ui.panels.panel import Panel, scrolling
-from workbench.ui.widgets import Readout, column, label, picker, reporting, row, slider
+from workbench.ui.widgets import Picker, Readout, button, column, label, reporting, row, slider
 from workbench.ui.window import Window
 
 FUSION_NAMES = {"ridge": "Ridge (equation 13)", "product": "Product (equation 9)", "none": "None"}
@@ -24,7 +25,7 @@ APPLY_MS = 40
 
 
 def install(window: Window) -> None:
-    window.add_dock("Settings", scrolling(SettingsPanel(window)), tabbed_with="Points")
+    window.add_dock(Dock.SETTINGS, scrolling(SettingsPanel(window)), tabbed_with=Dock.POINTS)
 
 
 class SettingsPanel(Panel):
@@ -37,16 +38,15 @@ class SettingsPanel(Panel):
         self.kernel = slider(5, 160, 40, self._edited)
         self.limit = slider(0, 60, 30, self._edited)
         self.iterations = slider(0, 12, 0, self._edited)
-        self.fusion = picker("How a voting and a response map become one", self._edited)
-        self.fusion.addItems([FUSION_NAMES[fusion] for fusion in FUSIONS])
-        self.rival = picker("Draw a second method's fit on the same face", self._compare)
+        self.fusion = Picker(
+            "How a voting and a response map become one", self._edited, FUSION_NAMES
+        )
+        self.rival = Picker("Draw a second method's fit on the same face", self._live.compare_with)
         self.stages = {kind: QCheckBox(name) for kind, name in STAGE_NAMES.items()}
         for box in self.stages.values():
             box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             box.clicked.connect(self._edited)
-        self.reset = QPushButton("Reset")
-        self.reset.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.reset.clicked.connect(lambda: self._models.set_settings(FitSettings()))
+        self.reset = button("Reset", lambda: self._models.set_settings(FitSettings()))
         width = self.fontMetrics().horizontalAdvance("trained ")
         self._values = [Readout(width, Qt.AlignmentFlag.AlignRight) for _ in range(3)]
         self._stage_grid = QGridLayout()
@@ -80,8 +80,8 @@ class SettingsPanel(Panel):
         self.setEnabled(model is not None)
         if not self._applier.isActive():
             self._show(settings)
-        links = model.pipelines[self._models.method].links if model else ()
-        kinds = list(dict.fromkeys(link.stage.kind for link in links))
+        monitor = model.pipelines[self._models.method].stages if model else ()
+        kinds = list(dict.fromkeys(link.stage.kind for link in monitor))
         for kind, box in self.stages.items():
             self._stage_grid.removeWidget(box)
             if kind in kinds:
@@ -91,16 +91,17 @@ class SettingsPanel(Panel):
         for control in (self.kernel, self.fusion):
             control.setEnabled("hough" in kinds)
         self.reset.setEnabled(settings != FitSettings())
-        self.rival.clear()
-        self.rival.addItems(["Nothing", *(model.methods if model else ())])
-        self.rival.setCurrentText(self._live.compared_method or "Nothing")
+        self.rival.offer(
+            {None: "Nothing", **{name: name for name in (model.methods if model else ())}}
+        )
+        self.rival.choose(self._live.compared_method)
 
     def _show(self, settings: FitSettings) -> None:
         self._is_following = True
         self.kernel.setValue(round(settings.kernel_width * TENTHS))
         self.limit.setValue(round(settings.shape_limit * TENTHS))
         self.iterations.setValue(settings.iterations or 0)
-        self.fusion.setCurrentIndex(FUSIONS.index(settings.fusion))
+        self.fusion.choose(settings.fusion)
         for kind, box in self.stages.items():
             box.setChecked(kind not in settings.skip)
         self._is_following = False
@@ -118,13 +119,13 @@ class SettingsPanel(Panel):
     def _chosen(self) -> FitSettings:
         return FitSettings(
             kernel_width=self.kernel.value() / TENTHS,
-            fusion=FUSIONS[self.fusion.currentIndex()],
+            fusion=self.fusion.value,
             shape_limit=self.limit.value() / TENTHS,
             iterations=self.iterations.value() or None,
             skip=frozenset(kind for kind, box in self.stages.items() if not box.isChecked()),
         )
 
-    def _edited(self, _: int = 0) -> None:
+    def _edited(self, _: object = None) -> None:
         if not self._is_following:
             self._show_values(self._chosen())
             if not self._applier.isActive():
@@ -136,6 +137,3 @@ class SettingsPanel(Panel):
             return
         with reporting(self):
             self._models.set_settings(self._chosen())
-
-    def _compare(self, row: int) -> None:
-        self._live.compare_with(self.rival.itemText(row) if row else None)

@@ -4,6 +4,7 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QWidget
 
 from workbench.core.arrays import Floats
+from workbench.ui.names import Command
 from workbench.ui.widgets import Readout, label, row, thin_bar, tool_button
 from workbench.ui.window import Window
 
@@ -26,7 +27,7 @@ class StatusLine(QObject):
         self.progress.setFixedWidth(120)
         self.job = QWidget(visible=False)
         self.job.setLayout(
-            row(self.count, self.progress, tool_button(window.commands["Stop fitting"]))
+            row(self.count, self.progress, tool_button(window.commands[Command.STOP_FITTING]))
         )
         bar = window.statusBar()
         bar.setSizeGripEnabled(False)

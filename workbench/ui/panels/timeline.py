@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QWheelEven
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from workbench.ui import theme
+from workbench.ui.names import Dock
 from workbench.ui.view_state import ViewState, mean_trust
 from workbench.ui.widgets import row, tool_button
 from workbench.ui.window import Window
@@ -16,11 +17,11 @@ from workbench.ui.window import Window
 STEP_MS = 280
 GAP = 8
 TOP, BOTTOM = Qt.AlignmentFlag.AlignTop, Qt.AlignmentFlag.AlignBottom
-STAGE_DOCKS = {"aam": "AAM", "asm": "ASM"}
+STAGE_DOCKS = {"aam": Dock.AAM, "asm": Dock.ASM}
 
 
 @dataclass(frozen=True)
-class Stage:
+class TimelineStage:
     title: str
     first: int  # its first step's place in the trace
     count: int
@@ -34,7 +35,7 @@ class Stage:
 
 def install(window: Window) -> None:
     view, cursor = window.view, window.session.cursor
-    add = partial(window.commands.add, "View/steps", enabled=lambda: cursor.face)
+    add = partial(window.commands.add, "steps", enabled=lambda: cursor.face)
     timeline = Timeline(view)
     actions = (
         add("Previous step", lambda: timeline.step(-1), icon="skip-previous", keys="Z"),
@@ -64,7 +65,7 @@ class Timeline(QWidget):
     def __init__(self, view: ViewState) -> None:
         super().__init__()
         self._view = view
-        self.stages: list[Stage] = []
+        self.stages: list[TimelineStage] = []
         self._timer = QTimer(self, interval=STEP_MS)
         self._timer.timeout.connect(self._play_on)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
@@ -107,17 +108,19 @@ class Timeline(QWidget):
             steps = list(group)
             is_end = steps[0].stage in ("anchors", "result")
             stages.append(
-                Stage(title, first, len(steps), "" if is_end else f"{mean_trust(steps[0]):.0%}")
+                TimelineStage(
+                    title, first, len(steps), "" if is_end else f"{mean_trust(steps[0]):.0%}"
+                )
             )
             first += len(steps)
         if stages != self.stages:
             self.stages = stages
             self.update()
 
-    def families(self) -> list[list[Stage]]:
+    def families(self) -> list[list[TimelineStage]]:
         return [list(group) for _, group in groupby(self.stages, lambda stage: stage.family)]
 
-    def spans(self) -> dict[Stage, QRectF]:
+    def spans(self) -> dict[TimelineStage, QRectF]:
         """Each stage's room: what its heading or trust needs, and for each step a share more."""
         measure, families = self.fontMetrics().horizontalAdvance, self.families()
         needs = [max(measure(f[0].family), len(f) * measure("00% ")) + GAP for f in families]

@@ -15,7 +15,8 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
-from workbench.controller.contact_sheet import ContactSheet
+from workbench.controller.images.contact_sheet import ContactSheet
+from workbench.controller.project.document import Changed
 from workbench.io.text import counted
 from workbench.ui import theme
 from workbench.ui.drawing import marks
@@ -54,10 +55,10 @@ class ContactSheetDialog(QDialog):
         self.grid.clicked.connect(self._open)
         self.grid.activated.connect(self._open)
         sheet.rows_changed.connect(self._show_count)
-        sheet.tile_ready.connect(self.grid.viewport().update)
+        sheet.ready.connect(self.grid.viewport().update)
         self.finished.connect(sheet.clear)
-        session.document.reset.connect(self.close)
-        session.document.setup_changed.connect(self._close_if_renumbered)
+        session.document.when(Changed.PROJECT, self.close)
+        session.document.when(Changed.SETUP, self._close_if_renumbered)
         window.closing.connect(self.close)
         window.closing.connect(sheet.worker.close)
         self._scheme = session.document.scheme

@@ -1,12 +1,17 @@
 """The review list: faces ranked by how likely their labels are wrong."""
 
+from functools import cache, partial
+
 from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QListView, QWidget
 
-from workbench.controller.reviewing import Reviewing
+from workbench.controller.background.evaluation import Reviewing
 from workbench.evaluation.wording import review_headline
-from workbench.ui.panels.inquiry_bar import InquiryBar
+from workbench.ui.names import Dock
+from workbench.ui.panels.analysis_bar import AnalysisBar
+from workbench.ui.review.contact_sheet import ContactSheetDialog
 from workbench.ui.review.findings import FindingList, FindingPainter
+from workbench.ui.review.subjects import SubjectsDialog
 from workbench.ui.widgets import column, label
 from workbench.ui.window import Window
 
@@ -16,12 +21,43 @@ INTRODUCTION = (
 )
 
 
+def install(window: Window) -> None:
+    def find_mistakes() -> None:
+        window.show_dock(Dock.REVIEW)
+        panel.reviewing.start()
+
+    panel, sheet = ReviewPanel(window), cache(lambda: ContactSheetDialog(window))
+    window.add_dock(Dock.REVIEW, panel, tabbed_with=Dock.PHOTOS, visible=False)
+    add = partial(window.commands.add, enabled=lambda: window.session.document.entries)
+    add(
+        "review",
+        "&Find mistakes",
+        find_mistakes,
+        icon="clipboard-search-outline",
+        tip="Rank the labelled faces by how likely they are wrong",
+    )
+    add(
+        "review",
+        "&Contact sheet…",
+        lambda: sheet().present(),
+        icon="view-grid-outline",
+        tip="One point across all faces, so that a stray one stands out",
+    )
+    add(
+        "subject",
+        "S&ubjects…",
+        lambda: SubjectsDialog(window).open(),
+        icon="account-multiple-outline",
+        tip="Say which faces are of one person, so that training tests itself on other people",
+    )
+
+
 class ReviewPanel(QWidget):
     def __init__(self, window: Window) -> None:
         super().__init__()
         self._window = window
         self.reviewing = reviewing = Reviewing(window.session)
-        self.bar = InquiryBar(reviewing, "Find mistakes", reviewing.start)
+        self.bar = AnalysisBar(reviewing, "Find mistakes", reviewing.start)
         self.headline = label(INTRODUCTION, "muted", wrap=True)
         self.findings = FindingList()
         self.list = QListView(uniformItemSizes=True)

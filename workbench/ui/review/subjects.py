@@ -5,7 +5,6 @@ from itertools import islice
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QDialog,
-    QDialogButtonBox,
     QHeaderView,
     QLineEdit,
     QRadioButton,
@@ -15,15 +14,14 @@ from PySide6.QtWidgets import (
 
 from workbench.core.errors import WorkbenchError
 from workbench.io.text import counted
-from workbench.ui.widgets import column, label, picker, row
+from workbench.ui.widgets import Picker, column, dialog_buttons, label, row
 from workbench.ui.window import Window
 
-Button = QDialogButtonBox.StandardButton
 PATTERNS = {
-    "Up to the first _ or -": r"^([^_-]+)[_-]",
-    "Up to the last _ or -": r"^(.+)[_-]",
-    "The first number": r"\d+",
-    "The leading letters": r"^[^\W\d_]+",
+    r"^([^_-]+)[_-]": "Up to the first _ or -",
+    r"^(.+)[_-]": "Up to the last _ or -",
+    r"\d+": "The first number",
+    r"^[^\W\d_]+": "The leading letters",
 }
 PREVIEW_ROWS = 200
 
@@ -40,23 +38,22 @@ class SubjectsDialog(QDialog):
         self.one = QRadioButton("This face")
         self.every = QRadioButton("Every face, from its file name")
         self.name = QLineEdit(face.subject if face else "", placeholderText="Who or what it is")
-        self.pattern = QLineEdit(next(iter(PATTERNS.values())))
+        self.pattern = QLineEdit(next(iter(PATTERNS)))
         self.pattern.setToolTip(
             "A regular expression: its first group, or else all that it matches"
         )
-        self.presets = picker("Common patterns", self._take_preset)
-        self.presets.addItems(list(PATTERNS))
+        self.presets = Picker("Common patterns", self._take_preset, PATTERNS)
         self.preview = QTreeWidget()
         self.preview.setRootIsDecorated(False)
         self.preview.setHeaderLabels(["File", "Subject"])
         self.preview.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.status = label(role="muted", wrap=True)
-        self.buttons = QDialogButtonBox(Button.Ok | Button.Cancel)
+        buttons, self._ok = dialog_buttons(self, "OK")
         why = "Faces of one subject stay together when training tests itself on held-out faces."
         self.setLayout(
             column(
                 *(label(why, "muted", wrap=True), row(self.one, self.name), self.every),
-                *(row(self.presets, self.pattern), self.preview, self.status, self.buttons),
+                *(row(self.presets, self.pattern), self.preview, self.status, buttons),
                 margin=14,
                 spacing=8,
             )
@@ -68,14 +65,12 @@ class SubjectsDialog(QDialog):
         self.pattern.textEdited.connect(self.every.click)
         self.pattern.textChanged.connect(self._match)
         self.every.toggled.connect(self._match)
-        self.buttons.accepted.connect(self._apply)
-        self.buttons.rejected.connect(self.reject)
         self._match()
         (self.name if face else self.pattern).setFocus()
 
-    def _take_preset(self, index: int) -> None:
+    def _take_preset(self, pattern: str) -> None:
         self.every.setChecked(True)
-        self.pattern.setText(PATTERNS[self.presets.itemText(index)])
+        self.pattern.setText(pattern)
 
     def _match(self) -> None:
         entries = self._session.document.entries
@@ -94,12 +89,12 @@ class SubjectsDialog(QDialog):
         for image, entry in islice(entries.items(), PREVIEW_ROWS):
             QTreeWidgetItem(self.preview, [entry.path.name, found.get(image, "–")])
         self.preview.setEnabled(self.every.isChecked())
-        self.buttons.button(Button.Ok).setEnabled(self.one.isChecked() or bool(self._subjects))
+        self._ok.setEnabled(self.one.isChecked() or bool(self._subjects))
 
-    def _apply(self) -> None:
+    def accept(self) -> None:
         if self.every.isChecked():
             self._session.faces.set_subjects(self._subjects)
             self._window.say(f"Set the subjects of {counted(len(self._subjects), 'photo')}.")
         else:
             self._session.faces.set_subject(self.name.text())
-        self.accept()
+        super().accept()

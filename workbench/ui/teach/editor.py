@@ -16,24 +16,26 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.controller.schemes import SchemeMismatchError
+from workbench.controller.project.schemes import SchemeMismatchError
 from workbench.controller.teach import adopting
 from workbench.controller.teach.draft import SchemeDraft
-from workbench.controller.teach.drafting import Drafting
 from workbench.controller.teach.guide import unplaced_points
+from workbench.controller.teach.scheme_editing import SchemeEditing
 from workbench.core.errors import WorkbenchError
 from workbench.io.schemes import bundled_schemes, save_scheme
 from workbench.ui import theme
 from workbench.ui.file_dialogs import ask_file, ask_save_path
+from workbench.ui.names import Command
 from workbench.ui.teach import editor_tools as tools
-from workbench.ui.teach.editor_lists import ContourList, PointList
+from workbench.ui.teach.editor_lists import ContourList, DraftPointList
 from workbench.ui.teach.editor_view import DraftView
 from workbench.ui.widgets import (
+    Picker,
     busy_cursor,
+    button,
     column,
     confirm,
     label,
-    picker,
     reporting,
     row,
     tool_button,
@@ -41,7 +43,7 @@ from workbench.ui.widgets import (
 from workbench.ui.window import Window
 
 SCHEME_FILES = "Schemes (*.toml)"
-KINDS = ("Faces", "Other objects")
+KINDS = {True: "Faces", False: "Other objects"}
 SIDE_WIDTH = 330
 
 
@@ -51,46 +53,49 @@ class SchemeEditor(QDialog):
         self._window, self._session = window, (session := window.session)
         self.setWindowTitle("New scheme" if is_new else "Edit the scheme")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.drafting = drafting = Drafting(
+        self.editing = editing = SchemeEditing(
             adopting.empty_draft(session)
             if is_new
             else adopting.draft_of(session, session.document.scheme)
         )
-        self.view = DraftView(drafting)
-        self.points, self.contours = PointList(drafting), ContourList(drafting)
+        self.view = DraftView(editing)
+        self.points, self.contours = DraftPointList(editing), ContourList(editing)
         self._tools = (
-            tools.PointTool(drafting),
-            tools.AnchorTool(drafting, 0),
-            tools.AnchorTool(drafting, 1),
-            tools.ContourTool(drafting),
-            tools.MirrorTool(drafting),
-            tools.OuterTool(drafting),
+            tools.PointTool(editing),
+            tools.AnchorGroupTool(editing, 0),
+            tools.AnchorGroupTool(editing, 1),
+            tools.ContourTool(editing),
+            tools.MirrorTool(editing),
+            tools.OuterTool(editing),
         )
         self.steps, self._hint = QTabBar(expanding=False), label(role="muted", wrap=True)
         self.name = QLineEdit()
-        self.kind = picker(
+        self.kind = Picker(
             "Faces are found by themselves; other objects need a click on each anchor",
-            lambda place: drafting.change(lambda draft: draft.of_kind(place == 0)),
+            lambda is_face: editing.change(lambda draft: draft.of_kind(is_face)),
+            KINDS,
         )
         self.status, self._pairing = label(wrap=True), QWidget()
-        self._use = _button("Use this scheme", self._adopt)
-        self._save = _button("Save to a file…", self._save_file)
-        self._undo = self._action("Undo", "Ctrl+Z", drafting.undo, "undo")
-        self._redo = self._action("Redo", "Ctrl+Shift+Z; Ctrl+Y", drafting.redo, "redo")
+        self._use = button("Use this scheme", self._adopt)
+        self._save = button("Save to a file…", self._save_file)
+        self._undo = self._action("Undo", "Ctrl+Z", partial(editing.replay, forward=False), "undo")
+        self._redo = self._action(
+            "Redo", "Ctrl+Shift+Z; Ctrl+Y", partial(editing.replay, forward=True), "redo"
+        )
         self._remove = self._action(
             "Remove", "Del; Backspace", self._remove_chosen, "delete-outline"
         )
         self._lay_out()
 
         self.steps.currentChanged.connect(self._show_step)
-        self.name.textEdited.connect(lambda name: drafting.change(lambda draft: draft.named(name)))
+        self.name.textEdited.connect(lambda name: editing.change(lambda draft: draft.named(name)))
         self.view.typed.connect(self.points.begin_name)
-        self.contours.itemPressed.connect(lambda: drafting.select([]))
+        self.contours.itemPressed.connect(lambda: editing.select([]))
         self.contours.itemSelectionChanged.connect(self._allow_removal)
-        drafting.changed.connect(self._show_draft)
-        drafting.selection_changed.connect(self._show_selection)
-        drafting.replaced.connect(self._cancel_tool)
-        drafting.refused.connect(lambda cause: self._say(f"Not changed: {cause}.", is_fault=True))
+        editing.changed.connect(self._show_draft)
+        editing.selection_changed.connect(self._show_selection)
+        editing.replaced.connect(self._cancel_tool)
+        editing.refused.connect(lambda cause: self._say(f"Not changed: {cause}.", is_fault=True))
         self._show_photo()
         self._show_step(0)
         self._show_draft()
@@ -98,25 +103,24 @@ class SchemeEditor(QDialog):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Escape and Enter end what a tool has begun. They never close the editor on its work."""
         is_escape = event.key() == Qt.Key.Key_Escape
-        if is_escape and not self.drafting.done:
+        if is_escape and not self.editing.history.done:
             self.reject()
         elif is_escape or event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self._cancel_tool()
 
     def reject(self) -> None:
-        if not self.drafting.done or confirm(self, "Discard what you did here?", "Discard"):
+        if not self.editing.history.done or confirm(self, "Discard what you did here?", "Discard"):
             super().reject()
 
     def _lay_out(self) -> None:
         for tool in self._tools:
             self.steps.addTab(tool.title)
-        self.kind.addItems(KINDS)
         self._hint.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 6)
-        change = self.drafting.change
+        change = self.editing.change
         self._pairing.setLayout(
             row(
-                _button("Guess the pairs", partial(change, SchemeDraft.with_guessed_pairs)),
-                _button("Clear", partial(change, SchemeDraft.without_pairs)),
+                button("Guess the pairs", partial(change, SchemeDraft.with_guessed_pairs)),
+                button("Clear", partial(change, SchemeDraft.without_pairs)),
             )
         )
         actions = map(tool_button, (self._undo, self._redo, self._remove))
@@ -134,7 +138,7 @@ class SchemeEditor(QDialog):
         start.setMenu(self._starting_points())
         start.setStyleSheet("QPushButton::menu-indicator { image: none; }")
         self._use.setDefault(True)
-        footer = row(start, self._save, self.status, _button("Cancel", self.reject), self._use)
+        footer = row(start, self._save, self.status, button("Cancel", self.reject), self._use)
         footer.setStretchFactor(self.status, 1)
         photo = column(row(self.steps, None, *actions), advice, self.view)
         self.setLayout(column(row(photo, side, spacing=10), footer, margin=10, spacing=10))
@@ -153,7 +157,7 @@ class SchemeEditor(QDialog):
     def _starting_points(self) -> QMenu:
         menu = QMenu(self)
         empty = adopting.empty_draft(self._session)
-        menu.addAction("Nothing", partial(self.drafting.start_from, empty))
+        menu.addAction("Nothing", partial(self.editing.start_from, empty))
         menu.addSeparator()
         for name in bundled_schemes():
             menu.addAction(name, partial(self._start_from, name))
@@ -167,13 +171,13 @@ class SchemeEditor(QDialog):
 
     def _start_from(self, source: str | Path) -> None:
         with reporting(self), busy_cursor():
-            self.drafting.start_from(adopting.draft_from(self._session, source))
-            self.view.frame(self.drafting.draft.places, 0.2)
+            self.editing.start_from(adopting.draft_from(self._session, source))
+            self.view.frame(self.editing.draft.places, 0.2)
             self.view.setFocus()
 
     def _save_file(self) -> None:
         with reporting(self):
-            scheme = self.drafting.draft.finished()
+            scheme = self.editing.draft.finished()
             if path := ask_save_path(self, "Save the scheme", SCHEME_FILES, "scheme.toml"):
                 if path.suffix.lower() != ".toml":
                     raise WorkbenchError(f"{path}: a scheme file's name ends in .toml")
@@ -181,7 +185,7 @@ class SchemeEditor(QDialog):
                 self._say(f"Saved {path.name}")
 
     def _adopt(self) -> None:
-        window, session, draft = self._window, self._session, self.drafting.draft
+        window, session, draft = self._window, self._session, self.editing.draft
         with reporting(self):
             try:
                 with busy_cursor():
@@ -195,11 +199,11 @@ class SchemeEditor(QDialog):
             face = session.cursor.face
             is_lacking = None in draft.origins and (face is None or unplaced_points(face))
             if is_lacking and not session.models.model:
-                window.commands["Place point by point"].trigger()
+                window.commands[Command.PLACE_POINTS].trigger()
 
     def _remove_chosen(self) -> None:
-        if self.drafting.selection:
-            self.drafting.remove_selected()
+        if self.editing.selection:
+            self.editing.remove_selected()
         else:
             self.contours.remove_selected()
 
@@ -221,31 +225,25 @@ class SchemeEditor(QDialog):
         self._pairing.setVisible(isinstance(tool, tools.MirrorTool))
 
     def _show_selection(self) -> None:
-        if self.drafting.selection:
+        if self.editing.selection:
             self.contours.clearSelection()
         self._allow_removal()
 
     def _allow_removal(self) -> None:
-        self._remove.setEnabled(bool(self.drafting.selection or self.contours.selectedItems()))
+        self._remove.setEnabled(bool(self.editing.selection or self.contours.selectedItems()))
 
     def _show_draft(self) -> None:
-        draft = self.drafting.draft
+        draft = self.editing.draft
         if self.name.text().strip() != draft.outline.name:
             self.name.setText(draft.outline.name)
-        self.kind.setCurrentIndex(0 if draft.outline.face else 1)
-        self._undo.setEnabled(bool(self.drafting.done))
-        self._redo.setEnabled(bool(self.drafting.undone))
+        self.kind.choose(draft.outline.face)
+        self._undo.setEnabled(bool(self.editing.history.done))
+        self._redo.setEnabled(bool(self.editing.history.undone))
         self._allow_removal()
-        for button in (self._use, self._save):
-            button.setEnabled(draft.problem is None)
+        for each in (self._use, self._save):
+            each.setEnabled(draft.problem is None)
         self._say(draft.problem or adopting.consequences(self._session, draft))
 
     def _say(self, text: str, is_fault: bool = False) -> None:
         self.status.setText(text)
         self.status.setStyleSheet(f"color: {theme.current().bad}" if is_fault else "")
-
-
-def _button(text: str, run: Callable[[], object]) -> QPushButton:
-    button = QPushButton(text, autoDefault=False)
-    button.clicked.connect(lambda: run())
-    return button

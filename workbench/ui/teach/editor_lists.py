@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from workbench.controller.teach.draft import SchemeDraft
-from workbench.controller.teach.drafting import Drafting
+from workbench.controller.teach.scheme_editing import SchemeEditing
 
 Trigger = QAbstractItemView.EditTrigger
 
@@ -15,11 +15,11 @@ Trigger = QAbstractItemView.EditTrigger
 class NameList(QTreeWidget):
     """Rows of text, of which the first column can be typed in."""
 
-    def __init__(self, drafting: Drafting, *headings: str) -> None:
+    def __init__(self, editing: SchemeEditing, *headings: str) -> None:
         super().__init__()
         self.setRootIsDecorated(False)
         self.setUniformRowHeights(True)
-        self._drafting = drafting
+        self._editing = editing
         self.setHeaderLabels(headings)
         self.setStyleSheet("QTreeView::item { height: 20px; }")
         self.setAccessibleName(headings[0])
@@ -28,7 +28,7 @@ class NameList(QTreeWidget):
         self.setColumnWidth(0, 120)
         self.setEditTriggers(Trigger.DoubleClicked | Trigger.EditKeyPressed | Trigger.AnyKeyPressed)
         self.itemChanged.connect(self._take_name)
-        drafting.changed.connect(self._show)
+        editing.changed.connect(self._show)
         self._show()
 
     def rows(self, draft: SchemeDraft) -> Sequence[Sequence[str]]:
@@ -48,7 +48,7 @@ class NameList(QTreeWidget):
 
     def _show(self) -> None:
         """In place, as one of the rows may be in the middle of being typed in."""
-        rows = self.rows(self._drafting.draft)
+        rows = self.rows(self._editing.draft)
         with QSignalBlocker(self):
             while self.topLevelItemCount() > len(rows):
                 self.takeTopLevelItem(len(rows))
@@ -59,14 +59,14 @@ class NameList(QTreeWidget):
                     item.setText(place, text)
 
 
-class PointList(NameList):
-    def __init__(self, drafting: Drafting) -> None:
-        super().__init__(drafting, "Point", "Role", "Twin")
+class DraftPointList(NameList):
+    def __init__(self, editing: SchemeEditing) -> None:
+        super().__init__(editing, "Point", "Role", "Twin")
         self.setColumnWidth(1, 100)
         self.setColumnWidth(2, 60)
         self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
-        self.itemSelectionChanged.connect(lambda: drafting.select(self._selected_rows()))
-        drafting.selection_changed.connect(self._follow_selection)
+        self.itemSelectionChanged.connect(lambda: editing.select(self._selected_rows()))
+        editing.selection_changed.connect(self._follow_selection)
 
     def rows(self, draft: SchemeDraft) -> list[tuple[str, str, str]]:
         outline, rows = draft.outline, []
@@ -79,17 +79,17 @@ class PointList(NameList):
         return rows
 
     def rename(self, row: int, name: str) -> None:
-        self._drafting.change(lambda draft: draft.renamed(row, name))
+        self._editing.change(lambda draft: draft.renamed(row, name))
 
     def begin_name(self, letter: QKeyEvent) -> None:
-        if len(self._drafting.selection) == 1:
+        if len(self._editing.selection) == 1:
             self.edit(self.currentIndex(), Trigger.AnyKeyPressed, letter)
 
     def _selected_rows(self) -> list[int]:
         return sorted(index.row() for index in self.selectionModel().selectedRows())
 
     def _follow_selection(self) -> None:
-        selection = self._drafting.selection
+        selection = self._editing.selection
         if selection != self._selected_rows():
             with QSignalBlocker(self):
                 self.clearSelection()
@@ -98,17 +98,17 @@ class PointList(NameList):
 
 
 class ContourList(NameList):
-    def __init__(self, drafting: Drafting) -> None:
-        super().__init__(drafting, "Contour", "Through")
+    def __init__(self, editing: SchemeEditing) -> None:
+        super().__init__(editing, "Contour", "Through")
 
     def rows(self, draft: SchemeDraft) -> list[tuple[str, str]]:
         names, contours = draft.outline.names, draft.outline.contours
         return [(name, ", ".join(names[i] for i in line)) for name, line in contours.items()]
 
     def rename(self, row: int, name: str) -> None:
-        old = list(self._drafting.draft.outline.contours)[row]
-        self._drafting.change(lambda draft: draft.with_contour_renamed(old, name))
+        old = list(self._editing.draft.outline.contours)[row]
+        self._editing.change(lambda draft: draft.with_contour_renamed(old, name))
 
     def remove_selected(self) -> None:
         for item in self.selectedItems():
-            self._drafting.start_from(self._drafting.draft.without_contour(item.text(0)))
+            self._editing.start_from(self._editing.draft.without_contour(item.text(0)))

@@ -4,21 +4,21 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
-from workbench.controller.teach.drafting import Drafting
+from workbench.controller.teach.scheme_editing import SchemeEditing
 from workbench.core.arrays import Floats
-from workbench.core.geometry import lengths
+from workbench.core.shape.geometry import lengths
 from workbench.ui.canvas.edit_tool import DRAG_START, POINT_REACH
+from workbench.ui.canvas.tool import Pointer, Tool
 from workbench.ui.drawing import marks
 from workbench.ui.drawing.viewport import Viewport
-from workbench.ui.tool import Pointer, Tool
 
 
 class DraftTool(Tool):
     title = ""
     reach = 2 * POINT_REACH
 
-    def __init__(self, drafting: Drafting) -> None:
-        self._drafting = drafting
+    def __init__(self, editing: SchemeEditing) -> None:
+        self._editing = editing
         self.begun: list[int] = []  # the points of a contour or pair that is under way
 
     def click(self, pointer: Pointer) -> None:
@@ -26,7 +26,7 @@ class DraftTool(Tool):
             self.cancel()
         else:
             self._choose(index)
-            self._drafting.select([index])
+            self._editing.select([index])
 
     def hover(self, pointer: Pointer) -> Qt.CursorShape:
         is_near = self._point_at(pointer) is not None
@@ -36,15 +36,15 @@ class DraftTool(Tool):
         self.begun = []
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
-        begun = self._drafting.draft.places[self.begun[-1:]]
+        begun = self._editing.draft.places[self.begun[-1:]]
         marks.draw_rings(painter, viewport.to_view(begun), marks.PROPOSAL, 12)
 
     def _choose(self, index: int) -> None:
         pass
 
     def _point_at(self, pointer: Pointer) -> int | None:
-        gaps = lengths(pointer.viewport.to_view(self._drafting.draft.places) - pointer.view)
-        gaps[self._drafting.selection] -= 0.01  # of points on top of each other, the selected one
+        gaps = lengths(pointer.viewport.to_view(self._editing.draft.places) - pointer.view)
+        gaps[self._editing.selection] -= 0.01  # of points on top of each other, the selected one
         return int(gaps.argmin()) if gaps.min(initial=np.inf) <= self.reach else None
 
 
@@ -55,8 +55,8 @@ class PointTool(DraftTool):
     _dragged_to: Floats | None = None
 
     def click(self, pointer: Pointer) -> None:
-        self._drafting.change(lambda draft: draft.with_point(pointer.image))
-        self._drafting.select([self._drafting.draft.outline.size - 1])
+        self._editing.change(lambda draft: draft.with_point(pointer.image))
+        self._editing.select([self._editing.draft.outline.size - 1])
 
     def hover(self, pointer: Pointer) -> Qt.CursorShape:
         is_near = self._point_at(pointer) is not None
@@ -65,20 +65,20 @@ class PointTool(DraftTool):
     def press(self, pointer: Pointer) -> bool:
         if (index := self._point_at(pointer)) is not None:
             self._grabbed = index, pointer
-            self._drafting.select([index])
+            self._editing.select([index])
         return index is not None
 
     def drag(self, pointer: Pointer) -> None:
         if self._grabbed:
             index, start = self._grabbed
             if self._dragged_to is not None or lengths(pointer.view - start.view) >= DRAG_START:
-                self._dragged_to = self._drafting.draft.places[index] + pointer.image - start.image
+                self._dragged_to = self._editing.draft.places[index] + pointer.image - start.image
 
     def release(self, pointer: Pointer) -> None:
         grabbed, place = self._grabbed, self._dragged_to
         self.cancel()
         if grabbed and place is not None:
-            self._drafting.change(lambda draft: draft.moved(grabbed[0], place))
+            self._editing.change(lambda draft: draft.moved(grabbed[0], place))
 
     def cancel(self) -> None:
         self._grabbed = self._dragged_to = None
@@ -90,9 +90,9 @@ class PointTool(DraftTool):
             )
 
 
-class AnchorTool(DraftTool):
-    def __init__(self, drafting: Drafting, side: int) -> None:
-        super().__init__(drafting)
+class AnchorGroupTool(DraftTool):
+    def __init__(self, editing: SchemeEditing, side: int) -> None:
+        super().__init__(editing)
         self._side, word = side, ("left", "right")[side]
         self.title = f"{word.capitalize()} anchor"
         self.hint = (
@@ -101,7 +101,7 @@ class AnchorTool(DraftTool):
         )
 
     def _choose(self, index: int) -> None:
-        self._drafting.change(lambda draft: draft.toggled_anchor(self._side, index))
+        self._editing.change(lambda draft: draft.toggled_anchor(self._side, index))
 
 
 class ContourTool(DraftTool):
@@ -122,8 +122,8 @@ class ContourTool(DraftTool):
             return
         self.begun = line = [*self.begun, index]
         if len(line) > 1:
-            self._drafting.change(lambda draft: draft.with_contour(line, self._name))
-            self._name = list(self._drafting.draft.outline.contours)[-1]
+            self._editing.change(lambda draft: draft.with_contour(line, self._name))
+            self._name = list(self._editing.draft.outline.contours)[-1]
         if closes:
             self.cancel()
 
@@ -140,7 +140,7 @@ class MirrorTool(DraftTool):
             self.begun = [index]
             return
         (first,), self.begun = self.begun, []
-        self._drafting.change(lambda draft: draft.paired(first, index))
+        self._editing.change(lambda draft: draft.paired(first, index))
 
 
 class OuterTool(DraftTool):
@@ -151,4 +151,4 @@ class OuterTool(DraftTool):
     )
 
     def _choose(self, index: int) -> None:
-        self._drafting.change(lambda draft: draft.toggled_outer(index))
+        self._editing.change(lambda draft: draft.toggled_outer(index))

@@ -5,11 +5,11 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
 
 from workbench.controller.teach.draft import Placing
-from workbench.controller.teach.drafting import Drafting
+from workbench.controller.teach.scheme_editing import SchemeEditing
 from workbench.core.arrays import Floats
+from workbench.ui.canvas.photo_view import PhotoView
 from workbench.ui.drawing import marks
 from workbench.ui.drawing.viewport import Viewport
-from workbench.ui.photo_view import PhotoView
 from workbench.ui.teach.editor_tools import MirrorTool, OuterTool
 
 NAME_OFFSET = 6
@@ -19,14 +19,14 @@ MOST_NAMED = 25  # more names hide each other, and only the selected points' are
 class DraftView(PhotoView):
     typed = Signal(object)  # the key event of a letter, which begins a name
 
-    def __init__(self, drafting: Drafting) -> None:
+    def __init__(self, editing: SchemeEditing) -> None:
         super().__init__()
-        self._drafting = drafting
+        self._editing = editing
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Photo")
         self.layers.append(self._paint_draft)
-        drafting.changed.connect(self.update)
-        drafting.selection_changed.connect(self.update)
+        editing.changed.connect(self.update)
+        editing.selection_changed.connect(self.update)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.text().strip() and event.text().isprintable():
@@ -35,7 +35,7 @@ class DraftView(PhotoView):
             super().keyPressEvent(event)
 
     def _paint_draft(self, painter: QPainter, viewport: Viewport) -> None:
-        draft, selection = self._drafting.draft, self._drafting.selection
+        draft, selection = self._editing.draft, self._editing.selection
         outline, points = draft.outline, viewport.to_view(draft.places)
         marks.draw_contours(painter, points, outline, marks.pen(marks.MODEL, 1.4))
         if isinstance(self.tool, MirrorTool):
@@ -59,7 +59,7 @@ class DraftView(PhotoView):
         marks.draw_names(painter, points[named], [outline.names[i] for i in named], NAME_OFFSET)
 
     def _paint_pairs(self, painter: QPainter, points: Floats) -> None:
-        twins = [point.twin for point in self._drafting.draft.points]
+        twins = [point.twin for point in self._editing.draft.points]
         pairs = {index: twin for index, twin in enumerate(twins) if twin is not None}
         firsts = [index for index, twin in pairs.items() if index < twin]
         stroke = marks.pen(marks.RIVAL, 1.2, Qt.PenStyle.DashLine)

@@ -1,64 +1,59 @@
-"""The commands and panels for teaching. The editor and the panels load when first asked for."""
+"""The commands and panels for teaching."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from workbench.controller.teach.guide import Guide
-from workbench.controller.teach.teacher import Teacher
+from workbench.controller.teach.training import TrainingController
 from workbench.core.errors import WorkbenchError
-from workbench.io.models import save_model
+from workbench.io.models.files import save_model
 from workbench.ui.file_dialogs import ask_save_path
-from workbench.ui.panels.deferred import Deferred
+from workbench.ui.names import Command, Dock
 from workbench.ui.panels.panel import scrolling
+from workbench.ui.teach.editor import SchemeEditor
+from workbench.ui.teach.guide_panel import GuidePanel
 from workbench.ui.teach.prompts import Prompts
+from workbench.ui.teach.training_panel import TrainingPanel
 from workbench.ui.widgets import busy_cursor
 from workbench.ui.window import Window
 
-if TYPE_CHECKING:
-    from workbench.ui.teach.guide_panel import GuidePanel
-    from workbench.ui.teach.training_panel import TrainingPanel
-
 
 def install(window: Window) -> None:
-    guide, teacher = Guide(window.session), Teacher(window.session)
+    guide, training = Guide(window.session), TrainingController(window.session)
     _add_schemes(window)
     _add_guide(window, guide)
-    _add_training(window, teacher)
-    Prompts(window, guide, teacher)
+    _add_training(window, training)
+    Prompts(window, guide, training)
 
 
 def _add_schemes(window: Window) -> None:
-    def open_editor(is_new: bool) -> None:
-        from workbench.ui.teach.editor import SchemeEditor
-
-        SchemeEditor(window, is_new).open()
 
     for text, tip, is_new in (
         ("&New scheme…", "Your own points, on faces or on other objects", True),
         ("Edit the &scheme…", "Add, remove or rename points. The other labels stay", False),
     ):
         window.commands.add(
-            "Model/scheme",
+            "scheme",
             text,
-            partial(open_editor, is_new),
+            partial(_open_editor, window, is_new),
             icon="vector-polyline-plus" if is_new else "vector-polyline-edit",
             tip=tip,
+            name=None if is_new else Command.EDIT_SCHEME,
             enabled=lambda: window.session.photos.current,
         )
 
 
+def _open_editor(window: Window, is_new: bool) -> None:
+    SchemeEditor(window, is_new).open()
+
+
 def _add_guide(window: Window, guide: Guide) -> None:
-    def make() -> "GuidePanel":
-        from workbench.ui.teach.guide_panel import GuidePanel
-
-        return GuidePanel(window, guide)
-
-    place, session = Deferred(make), window.session
-    window.add_dock("Guide", place, tabbed_with="Photos", visible=False)
+    place, session = GuidePanel(window, guide), window.session
+    window.add_dock(Dock.GUIDE, place, tabbed_with=Dock.PHOTOS, visible=False)
     window.commands.add(
-        "Face/faces",
+        "faces",
         "Place point by point",
-        lambda: place.content.start(),
+        place.start,
+        name=Command.PLACE_POINTS,
         icon="map-marker-path",
         keys="G",
         tip="Click the points that this face lacks, guided by their names and a diagram",
@@ -69,63 +64,59 @@ def _add_guide(window: Window, guide: Guide) -> None:
         ("Back to the point before", "Backspace", guide.back),
     ):
         window.commands.add(
-            "Face/faces", text, run, keys=key, enabled=lambda: guide.order
+            "faces", text, run, keys=key, enabled=lambda: guide.order
         ).setAutoRepeat(False)
     guide.moved.connect(window.commands.refresh)
     guide.ended.connect(lambda _: window.commands.refresh())
 
 
-def _add_training(window: Window, teacher: Teacher) -> None:
-    def make() -> "TrainingPanel":
-        from workbench.ui.teach.training_panel import TrainingPanel
-
-        return TrainingPanel(window, teacher)
+def _add_training(window: Window, training: TrainingController) -> None:
 
     def train() -> None:
-        window.show_dock("Training")
-        teacher.start()
+        window.show_dock(Dock.TRAINING)
+        training.start()
 
     def show_problem() -> None:
-        if teacher.problem:
-            window.show_dock("Training")
+        if training.problem:
+            window.show_dock(Dock.TRAINING)
 
     add, session = window.commands.add, window.session
-    window.add_dock("Training", scrolling(Deferred(make)), tabbed_with="Points", visible=False)
+    window.add_dock(
+        Dock.TRAINING,
+        scrolling(TrainingPanel(window, training)),
+        tabbed_with=Dock.POINTS,
+        visible=False,
+    )
     add(
-        "Model/train",
+        "train",
         "T&rain",
         train,
+        name=Command.TRAIN,
         icon="school-outline",
         keys="Ctrl+T",
         tip="Train a model on the approved and imported faces, in the background",
         toolbar="tools",
-        enabled=lambda: session.document.entries and not teacher.running,
+        enabled=lambda: session.document.entries and not training.running,
     )
-    add("Model/train", "Training options…", lambda: window.show_dock("Training"))
+    add("train", "Training options…", lambda: window.show_dock(Dock.TRAINING))
     add(
-        "Model/train",
+        "train",
         "&Back to the previous model",
-        busy_cursor()(teacher.go_back),
-        enabled=lambda: teacher.previous,
+        busy_cursor()(training.go_back),
+        name=Command.PREVIOUS_MODEL,
+        enabled=lambda: training.previous,
     )
     add(
-        "Model/train",
-        "Most &instructive faces first",
-        busy_cursor()(teacher.rank),
-        tip="Order the photos by how much their fits, once corrected, will teach the model",
-        enabled=lambda: session.models.model,
-    )
-    add(
-        "Model/train",
+        "train",
         "Save a copy of the model…",
         lambda: _save_copy(window),
         tip="One file, for other projects and for the command line",
         enabled=lambda: session.models.model,
     )
-    for signal in (teacher.state_changed, teacher.answered):
+    for signal in (training.state_changed, training.answered):
         signal.connect(window.commands.refresh)
-    teacher.state_changed.connect(show_problem)
-    window.closing.connect(teacher.cancel)
+    training.state_changed.connect(show_problem)
+    window.closing.connect(training.cancel)
 
 
 def _save_copy(window: Window) -> None:

@@ -2,17 +2,18 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from workbench.controller.teach.guide import Guide
 from workbench.controller.teach.sketch import example_shapes, sketch_of
 from workbench.core.scheme import Scheme
 from workbench.ui import theme
+from workbench.ui.canvas.photo_view import PhotoView
+from workbench.ui.canvas.tool import Pointer, Tool
 from workbench.ui.drawing import marks
 from workbench.ui.drawing.viewport import Viewport
-from workbench.ui.photo_view import PhotoView
-from workbench.ui.tool import Pointer, Tool
-from workbench.ui.widgets import column, label, row, thin_bar
+from workbench.ui.names import Command, Dock
+from workbench.ui.widgets import button, column, label, row, thin_bar
 from workbench.ui.window import Window
 
 IDLE = "Asks for a face's points one after the other, with their names and a diagram."
@@ -77,13 +78,11 @@ class GuidePanel(QWidget):
         self.contour, self.note = label(role="muted", wrap=True), label(role="muted", wrap=True)
         self.diagram = Diagram(guide, window.session.document.scheme)
         self._bar = thin_bar()
-        self._back, skip, stop, start = map(QPushButton, ("Back", "Skip", "Stop", "Start"))
-        self._back.clicked.connect(guide.back)
-        skip.clicked.connect(guide.skip)
-        stop.clicked.connect(window.canvas.leave_tool)
-        start.clicked.connect(window.commands["Place point by point"].trigger)
-        for button in (self._back, skip, stop):
-            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._back, skip = button("Back", guide.back), button("Skip", guide.skip)
+        stop, start = (
+            button("Stop", window.canvas.leave_tool),
+            button("Start", lambda: window.commands[Command.PLACE_POINTS].trigger()),
+        )
         self._running, self._idle = QWidget(visible=False), QWidget()
         buttons = row(self._back, skip, stop)
         asked = column(self._bar, self.count, self.name, self.contour, spacing=3)
@@ -103,7 +102,7 @@ class GuidePanel(QWidget):
         self.note.setText(KEYS if self.diagram.sketch.is_lifelike else f"{KEYS}\n\n{SCHEMATIC}")
         self._idle.hide()
         self._running.show()
-        window.show_dock("Guide")
+        window.show_dock(Dock.GUIDE)
         window.view.show_result()
         window.canvas.use_tool(self._tool)
         self.guide.start()
@@ -128,9 +127,9 @@ class GuidePanel(QWidget):
         window = self._window
         self._running.hide()
         self._idle.show()
-        window.docks["Guide"].hide()
-        if window.docks["Photos"].isVisible():
-            window.docks["Photos"].raise_()
+        window.docks[Dock.GUIDE].hide()
+        if window.docks[Dock.PHOTOS].isVisible():
+            window.docks[Dock.PHOTOS].raise_()
         if window.canvas.tool is self._tool:
             window.canvas.leave_tool()
         if is_complete:

@@ -5,24 +5,26 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer
 
 from workbench.batch.faces import is_blank
+from workbench.controller.images.listing import Order
 from workbench.controller.teach.guide import Guide, unplaced_points
-from workbench.controller.teach.teacher import Teacher
+from workbench.controller.teach.training import TrainingController
 from workbench.core.labels import Source, Status
+from workbench.ui.names import Command
 from workbench.ui.widgets import tell_faults
 from workbench.ui.window import Window
 
 # A text, and the command behind each of its buttons.
-Prompt = tuple[str, dict[str, str]]
+Prompt = tuple[str, dict[str, Command]]
 
-PLACE = {"Place the points": "Place point by point"}
-TRAIN = {"Train": "Train"}
+PLACE = {"Place the points": Command.PLACE_POINTS}
+TRAIN = {"Train": Command.TRAIN}
 ICON = "school-outline"
 
 
 class Prompts(QObject):
-    def __init__(self, window: Window, guide: Guide, teacher: Teacher) -> None:
+    def __init__(self, window: Window, guide: Guide, training: TrainingController) -> None:
         super().__init__(window)
-        self._window, self._guide, self._teacher = window, guide, teacher
+        self._window, self._guide, self._training = window, guide, training
         self._session = session = window.session
         self._shown: Prompt | None = None
         self._dismissed: set[str] = set()
@@ -30,20 +32,20 @@ class Prompts(QObject):
         self._timer = QTimer(self, singleShot=True, interval=0)
         self._timer.timeout.connect(self._show_next_step)
         for signal in (
-            session.document.history_changed,
+            session.document.changed,
             session.cursor.face_changed,
             session.cursor.image_changed,
             session.fit_all.running_changed,
             guide.moved,
             guide.ended,
-            teacher.state_changed,
+            training.state_changed,
         ):
             signal.connect(self._schedule)
         for signal in (session.models.changed, session.fit_all.running_changed):
             signal.connect(lambda: window.banners.put("refit", None))
         session.models.changed.connect(self._dismissed.clear)
-        teacher.switched.connect(self._offer_refit)
-        teacher.answered.connect(self._tell_faults)
+        training.switched.connect(self._offer_refit)
+        training.answered.connect(self._tell_faults)
 
     def _schedule(self) -> None:
         self._timer.start()
@@ -61,47 +63,51 @@ class Prompts(QObject):
             banners.put("teach", text, buttons, icon=ICON, closable=True)
 
     def _next_step(self) -> Prompt | None:
-        session, teacher, face = self._session, self._teacher, self._session.cursor.face
+        session, training, face = self._session, self._training, self._session.cursor.face
         is_busy = self._guide.order or session.fit_all.running
         if is_busy or session.cursor.image is None or session.models.problem:
             return None
-        if teacher.running:
+        if training.running:
             text = "Training. The points appear on this photo when it is done."
             return (text, {}) if face is None and session.document.scheme.face else None
         lacks = len(unplaced_points(face)) if face and not is_blank(face) else 0
         lack = f"This face lacks {lacks} of the scheme's points."
         if session.models.model:
             if face and lacks:
-                refit = {} if face.status is Status.APPROVED else {"Refit": "Refit this face"}
+                refit = {} if face.status is Status.APPROVED else {"Refit": Command.REFIT}
                 return lack, PLACE | refit
             again = "You have approved more faces than this model has learned from.", TRAIN
-            return again if teacher.has_more_to_teach else None
+            return again if training.has_more_to_teach else None
         if not session.document.scheme.has_anchors:
             text = "No model fits these points. To train one, choose the scheme's two anchors."
-            return text, {"Edit the scheme…": "Edit the scheme…"}
+            return text, {"Edit the scheme…": Command.EDIT_SCHEME}
         if lacks:
-            return lack, PLACE | (TRAIN if teacher.approved else {})
-        if teacher.approved or (face and not is_blank(face) and Source.IMPORT in face.sources):
+            return lack, PLACE | (TRAIN if training.approved else {})
+        if training.approved or (face and not is_blank(face) and Source.IMPORT in face.sources):
             return "Train a model now, and it places the points on the other photos.", TRAIN
         if face and not is_blank(face):
             return "Drag any point that is off, then approve the face with Enter.", {}
         return "No model knows these points yet. Place them on one face to teach it.", PLACE
 
     def _offer_refit(self) -> None:
-        name, teacher = Path(self._session.models.current or "").stem, self._teacher
+        name, training = Path(self._session.models.current or "").stem, self._training
         self._schedule()
-        if not teacher.has_faces_to_refit:
+        if not training.has_faces_to_refit:
             clicks = "" if self._session.document.scheme.face else " Click two anchors for a fit."
             self._window.say(f"{name} is now in use.{clicks}")
             return
         self._window.banners.put(
             "refit",
             f"{name} is now in use. Refit the faces that are not approved? Your own points stay.",
-            {"Refit them": teacher.refit},
+            {"Refit them": self._refit},
             icon=ICON,
             closable=True,
         )
 
+    def _refit(self) -> None:
+        self._session.listing.set_order(Order.CONFIDENCE)
+        self._session.fit_all.start()
+
     def _tell_faults(self) -> None:
-        if result := self._teacher.result:
-            tell_faults(self._window, "Training left out some faces.", result.lesson.left_out)
+        if result := self._training.result:
+            tell_faults(self._window, "Training left out some faces.", result.result.left_out)

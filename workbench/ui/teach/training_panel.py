@@ -3,20 +3,28 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QGridLayout, QPushButton, QWidget
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
 
-from workbench.controller.teach.lesson import Lesson
-from workbench.controller.teach.teacher import Result, Teacher
-from workbench.core.model_info import ModelInfo
-from workbench.io.models import bundled_models
+from workbench.batch.training import TrainingResult
+from workbench.controller.teach.training import AdoptedModel, TrainingController
+from workbench.core.model import ModelInfo
+from workbench.io.models.files import bundled_models
 from workbench.io.text import counted
 from workbench.ui.file_dialogs import ask_file
-from workbench.ui.panels.inquiry_bar import InquiryBar
-from workbench.ui.widgets import busy_cursor, column, label, menu_text, picker, reporting, row
+from workbench.ui.names import Command
+from workbench.ui.panels.analysis_bar import AnalysisBar
+from workbench.ui.widgets import (
+    Picker,
+    busy_cursor,
+    button,
+    column,
+    label,
+    menu_text,
+    row,
+)
 from workbench.ui.window import Window
 
-NO_BASE, OTHER_BASE = "nothing", "Open…"
 FLATTERING_SHARE = 0.2
 ERROR_TIP = (
     "The mean error on faces held out of training, as a percentage of the anchor distance.\n"
@@ -26,10 +34,12 @@ ERROR_TIP = (
 
 
 class TrainingPanel(QWidget):
-    def __init__(self, window: Window, teacher: Teacher) -> None:
+    def __init__(self, window: Window, training: TrainingController) -> None:
         super().__init__()
-        self._window, self._teacher = window, teacher
-        self.base = picker("A model of faces, whose points guide the new ones", self._pick_base)
+        self._window, self._training = window, training
+        self.base = Picker[str | None](
+            "A model of faces, whose points guide the new ones", self._pick_base
+        )
         self.base.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
@@ -37,11 +47,10 @@ class TrainingPanel(QWidget):
         self._base_row.setLayout(line := row(label("Build on"), self.base))
         line.setStretchFactor(self.base, 1)
         self.terms = label(role="muted", wrap=True)
-        self.bar = InquiryBar(teacher, "Train on the approved faces", teacher.start)
+        self.bar = AnalysisBar(training, "Train on the approved faces", training.start)
         self.headline, self.remark = label(role="heading", wrap=True), label("", "muted", wrap=True)
         self.before, self.after = label(), label(role="heading")
-        self._back = QPushButton()
-        self._back.clicked.connect(window.commands["Back to the previous model"].trigger)
+        self._back = button("", lambda: window.commands[Command.PREVIOUS_MODEL].trigger())
         errors = QGridLayout()
         errors.setHorizontalSpacing(14)
         errors.setVerticalSpacing(2)
@@ -54,60 +63,65 @@ class TrainingPanel(QWidget):
         self._outcome.setLayout(column(self.headline, errors, self.remark))
         parts = (self._base_row, self.bar, self._outcome, self._back, self.terms, None)
         self.setLayout(column(*parts, margin=10, spacing=8))
-        for button in self.findChildren(QPushButton):
-            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # Enter goes on approving
-        for signal in (teacher.state_changed, teacher.answered, window.session.models.changed):
+        for signal in (training.state_changed, training.answered, window.session.models.changed):
             signal.connect(self._show)
+
+    def showEvent(self, event: QShowEvent) -> None:
         self._show()
 
-    def _pick_base(self, place: int) -> None:
-        with reporting(self):
-            if self.base.itemText(place) != OTHER_BASE:
-                self._teacher.build_on(self.base.itemData(place))
-            elif path := ask_file(self, "Build on a model", "Models (*.npz)"):
-                with busy_cursor():
-                    self._teacher.build_on(str(path))
+    def _pick_base(self, base: str | None) -> None:
+        """The empty name stands for a file that is yet to be chosen."""
         self._show()
+        if (
+            base
+            or base is None
+            or (base := str(ask_file(self, "Build on a model", "Models (*.npz)") or ""))
+        ):
+            with busy_cursor():
+                self._training.build_on(base)
+            self._show()
 
     def _show(self) -> None:
-        teacher, base = self._teacher, self._teacher.base
-        self.base.clear()
-        for choice in dict.fromkeys((*bundled_models(), base, None)):
-            self.base.addItem(Path(choice).stem if choice else NO_BASE, choice)
-        self.base.setCurrentIndex(self.base.findData(base) if base else self.base.count() - 1)
-        self.base.addItem(OTHER_BASE)
-        self.base.setEnabled(not teacher.running)
+        training, base = self._training, self._training.base
+        if not self.isVisible():  # It would load the base model, for its terms.
+            return
+        names: dict[str | None, str] = {
+            name: Path(name).stem for name in (*bundled_models(), base) if name
+        }
+        self.base.offer({**names, None: "nothing", "": "Open…"})
+        self.base.choose(base)
+        self.base.setEnabled(not training.running)
         self._base_row.setVisible(self._window.session.document.scheme.face)
-        self.terms.setText(_inherited_terms(teacher.base_info))
-        self._back.setVisible(teacher.previous is not None and not teacher.running)
-        self._back.setText(menu_text(f"Go back to {Path(teacher.previous or '').stem}"))
-        self._outcome.setVisible(teacher.result is not None and not teacher.running)
-        if teacher.result:
-            self._show_result(teacher.result)
+        self.terms.setText(_inherited_terms(training.base_info))
+        self._back.setVisible(training.previous is not None and not training.running)
+        self._back.setText(menu_text(f"Go back to {Path(training.previous or '').stem}"))
+        self._outcome.setVisible(training.result is not None and not training.running)
+        if training.result:
+            self._show_result(training.result)
 
-    def _show_result(self, result: Result) -> None:
-        info, before = result.lesson.model.info, result.lesson.error_before
+    def _show_result(self, result: AdoptedModel) -> None:
+        info, before = result.result.model.info, result.result.error_before
         after, faces = info.cross_validated_error, counted(info.face_count, "face")
         self.headline.setText(f"{Path(result.path).stem} learned from {faces}")
         for shown, error in ((self.before, before), (self.after, after)):
             shown.setText("–" if error is None else f"{error:.2f}%")
-        self.remark.setText(" ".join(_remarks(result.lesson)))
+        self.remark.setText(" ".join(_remarks(result.result)))
 
 
-def _remarks(lesson: Lesson) -> Iterator[str]:
-    before, after = lesson.error_before, lesson.model.info.cross_validated_error
+def _remarks(result: TrainingResult) -> Iterator[str]:
+    before, after = result.error_before, result.model.info.cross_validated_error
     if after is None:
         yield "It takes two faces to tell the error."
     else:
         yield "Percent of the anchor distance."
-        if lesson.unmoved >= FLATTERING_SHARE:
+        if result.unmoved >= FLATTERING_SHARE:
             yield (
-                f"{lesson.unmoved:.0%} of the points were approved where a model put them, which"
+                f"{result.unmoved:.0%} of the points were approved where a model put them, which"
                 " flatters both errors, and the earlier one most."
             )
         elif before is not None and after > before:
             yield "The model before did better on these faces."
-    if lesson.dropped_base:
+    if result.dropped_base:
         yield "The base model saw no faces here, and was left out."
 
 

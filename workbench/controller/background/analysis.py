@@ -1,0 +1,84 @@
+"""A question about the project's labels that another process answers."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from workbench.controller.background.job import Job
+from workbench.controller.project.document import Changed, DocumentChange
+from workbench.controller.session import Session
+from workbench.evaluation.truth import FaceRef
+
+
+class BackgroundAnalysis(QObject):
+    """It changes no label. Its answer goes when the project or its points are exchanged."""
+
+    state_changed = Signal()  # `running`, `problem` or `outdated`
+    progressed = Signal(str, float)
+    answered = Signal()  # there is another answer, or none
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.problem: str | None = None
+        self.outdated = False  # labels have changed since the question was put
+        self._answer: Any = None
+        self._job: Job | None = None
+        self._ids: dict[Path, int] = {}
+        self._scheme = session.document.scheme
+        session.document.changed.connect(self._follow)
+
+    @property
+    def running(self) -> bool:
+        return self._job is not None and self._job.running
+
+    def cancel(self) -> None:
+        if self._job:
+            self._job.cancel()
+
+    def go_to(self, face: FaceRef) -> bool:
+        """False if its photo has left the project."""
+        image = self._ids[face.path]
+        self._session.cursor.go_to(image, face.number)
+        return self._session.cursor.image == image
+
+    def _ask(self, function: Callable[..., Any], model: str | None, *arguments: Any) -> None:
+        """Runs `function(model, labels, *arguments)`."""
+        self._forget()
+        document = self._session.document
+        labels, ids = document.label_set(), document.ids_by_path()
+        self._ids = {image.path: ids[image.path] for image in labels.images if image.faces}
+        self._run(Job(function, model, labels, *arguments), self._take)
+
+    def _run(self, job: Job, done: Callable[[Any], None]) -> None:
+        self.cancel()
+        self._job, self.problem = job, None
+        job.progressed.connect(self.progressed)
+        job.produced.connect(done)
+        job.failed.connect(self._note_problem)
+        job.ended.connect(self.state_changed)
+        job.start()
+        self.state_changed.emit()
+
+    def _take(self, answer: Any) -> None:
+        self._answer = answer
+        self.answered.emit()
+
+    def _note_problem(self, text: str) -> None:
+        self.problem = text
+
+    def _forget(self) -> None:
+        self.cancel()
+        self.problem, self.outdated, self._ids = None, False, {}
+        self._scheme = self._session.document.scheme
+        self._take(None)
+        self.state_changed.emit()
+
+    def _follow(self, change: DocumentChange) -> None:
+        if Changed.PROJECT in change.kinds or self._session.document.scheme != self._scheme:
+            self._forget()
+        elif Changed.LABELS in change.kinds and self._ids and not self.outdated:
+            self.outdated = True
+            self.state_changed.emit()

@@ -1,0 +1,1 @@
+"""The current face, and the ways to change it."""

@@ -1,0 +1,125 @@
+"""Where the user is: the current image, its current face, and the selected points."""
+
+from collections.abc import Callable, Iterable
+
+from PySide6.QtCore import QObject, Signal, SignalInstance
+
+from workbench.controller.project.document import Changed, Document, DocumentChange
+from workbench.core.labels import Face
+from workbench.io.project.layout import same_labels
+from workbench.io.project.records import ImageLabels
+
+
+class Cursor(QObject):
+    image_changed = Signal()
+    face_changed = Signal()  # another face is the current one
+    labels_changed = Signal()  # the current image's, or another image's are current
+    selection_changed = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.image: int | None = None
+        self.labels = ImageLabels()
+        self.face_index = 0
+        self.selection: tuple[int, ...] = ()  # the last one is the point in focus
+        document.derive(self._catch_up)
+
+    @property
+    def face(self) -> Face | None:
+        """As stored, for showing. During a gesture the one to draw is `LiveFit.face`."""
+        faces = self.labels.faces
+        return faces[self.face_index] if faces else None
+
+    @property
+    def point(self) -> int | None:
+        return self.selection[-1] if self.selection else None
+
+    def settled_face(self) -> Face | None:
+        """The face for a command to start from: any edit under way is stored first."""
+        self._document.settle()
+        return self.face
+
+    def edit(
+        self, text: str, change: Callable[[ImageLabels], ImageLabels | None], key: object = None
+    ) -> bool:
+        """Of the current image's labels, as one undo step. `change` gives None to leave them."""
+        self._document.settle()
+        if self.image is None or (changed := change(self.labels)) is None:
+            return False
+        is_added = len(changed.faces) > len(self.labels.faces)
+        face, based_on = (
+            len(self.labels.faces) if is_added else self.face_index,
+            {self.image: self.labels},
+        )
+        return self._document.edit(
+            text, {self.image: changed}, based_on=based_on, face=face, key=key
+        )
+
+    def go_to(self, image: int, face: int = 0) -> None:
+        self._document.refresh()
+        if image in self._document.entries and (image, face) != (self.image, self.face_index):
+            for signal in self._move(image, face):
+                signal.emit()
+
+    def choose_face(self, index: int) -> None:
+        """Counted around, so that `face_index + 1` is always the next."""
+        if self.image is not None and self.labels.faces:
+            self.go_to(self.image, index % len(self.labels.faces))
+
+    def select(self, indices: Iterable[int], extend: bool = False) -> None:
+        chosen = [int(index) for index in indices if 0 <= index < self._document.scheme.size]
+        kept = [index for index in self.selection if extend and index not in chosen]
+        selection = tuple(dict.fromkeys(kept + chosen))
+        if selection != self.selection:
+            self.selection = selection
+            self.selection_changed.emit()
+
+    def toggle(self, index: int) -> None:
+        others = [other for other in self.selection if other != index]
+        self.select(others if index in self.selection else [*others, index])
+
+    def _move(self, image: int | None, face: int, afresh: bool = False) -> list[SignalInstance]:
+        storage = self._document.storage
+        labels = (None if image is None else storage.labels(image)) or ImageLabels()
+        face = max(0, min(face, len(labels.faces) - 1))
+        selection = tuple(
+            i for i in self.selection if i < self._document.scheme.size and not afresh
+        )
+        is_other_image = afresh or image != self.image
+        is_other_face = (face, bool(labels.faces)) != (self.face_index, bool(self.labels.faces))
+        is_relabelled = not same_labels(labels, self.labels)
+        due = (
+            (self.image_changed, is_other_image),
+            (self.face_changed, is_other_image or is_other_face),
+            (self.labels_changed, is_other_image or is_relabelled),
+            (self.selection_changed, selection != self.selection),
+        )
+        self.image, self.face_index, self.selection = image, face, selection
+        self.labels = labels if is_relabelled else self.labels
+        if (is_other_image or is_other_face) and not afresh:
+            storage.defer("position", [image, face])
+        return [signal for signal, is_due in due if is_due]
+
+    def _catch_up(self, change: DocumentChange) -> list[SignalInstance]:
+        if not change.kinds & (Changed.IMAGES | Changed.LABELS | Changed.SETUP):
+            return []
+        afresh, entries = Changed.PROJECT in change.kinds, self._document.entries
+        image, face = self._stored_position() if afresh else (self.image, self.face_index)
+        if (
+            (step := change.replayed)
+            and len(step.changes) == 1
+            and step.changes.keys() <= entries.keys()
+        ):
+            (where,) = step.changes  # Go to where an undo or a redo has happened.
+            image, face = where, (face if where == image else 0) if step.face is None else step.face
+        if image not in entries:
+            later = (other for other in entries if other > (image or 0))
+            image, face = min(later, default=max(entries, default=None)), 0
+        return self._move(image, face, afresh)
+
+    def _stored_position(self) -> tuple[int | None, int]:
+        match self._document.storage.store.get("position"):
+            case [int(image), int(face)]:
+                return image, face
+        return None, 0

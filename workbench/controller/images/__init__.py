@@ -1,0 +1,1 @@
+"""The project's photos: listed, loaded, watched and searched."""

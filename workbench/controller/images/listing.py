@@ -1,0 +1,110 @@
+"""The list of images as the user has filtered and sorted it."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from enum import StrEnum
+
+from PySide6.QtCore import QObject, Signal, SignalInstance
+
+from workbench.controller.editing.cursor import Cursor
+from workbench.controller.project.document import Changed, Document, DocumentChange
+from workbench.core.labels import Status
+from workbench.io.project.records import ImageEntry
+
+
+class Order(StrEnum):
+    ADDED = "added"
+    CONFIDENCE = "confidence"  # the least confident first
+
+
+class Listing(QObject):
+    """An edit never moves or hides a row under the user's hands: `arrange` does that."""
+
+    rows_changed = Signal()
+    counts_changed = Signal()
+
+    def __init__(self, document: Document, cursor: Cursor) -> None:
+        super().__init__()
+        self._document, self._cursor = document, cursor
+        self.statuses = frozenset(Status)
+        self.order = Order.ADDED
+        self.ids: list[int] = []  # of each row
+        self.counts: Counter[Status] = Counter()  # of all images, shown or not
+        self._rows: dict[int, int] = {}
+        self.approved_faces = 0
+        self._entries: dict[int, ImageEntry] = {}  # as they were counted
+        document.derive(self._catch_up)
+
+    def row_of(self, image: int | None) -> int | None:
+        return None if image is None else self._rows.get(image)
+
+    def set_filter(self, statuses: Collection[Status]) -> None:
+        self.statuses = frozenset(statuses)
+        self.arrange()
+
+    def set_order(self, order: Order) -> None:
+        self.order = Order(order)
+        self.arrange()
+
+    def arrange(self) -> None:
+        self._sort()
+        self.rows_changed.emit()
+        self.counts_changed.emit()
+
+    def neighbour(self, step: int) -> int | None:
+        """The image that many rows from the current one, or None past either end."""
+        row = self.row_of(self._cursor.image)
+        row = 0 if row is None else row + step
+        return self.ids[row] if 0 <= row < len(self.ids) else None
+
+    def step(self, step: int) -> None:
+        if (image := self.neighbour(step)) is not None:
+            self._cursor.go_to(image)
+
+    def go_to_unapproved(self) -> None:
+        """The next such face here, or else in the rows below and then above."""
+        current, row = self._cursor.image, self.row_of(self._cursor.image)
+        others = self.ids if row is None else self.ids[row + 1 :] + self.ids[:row]
+        for image in others if current is None else (current, *others):
+            entry = self._document.entries[image]
+            due = [i for i, status in enumerate(entry.statuses) if status is not Status.APPROVED]
+            if image == current:
+                due.sort(key=lambda index: index < self._cursor.face_index)
+            # A photo without faces is worth a stop, unless its faces were deleted.
+            is_open = image != current and not entry.statuses
+            if due or (is_open and not self._document.labels(image).deleted):
+                self._cursor.go_to(image, due[0] if due else 0)
+                return
+
+    def _catch_up(self, change: DocumentChange) -> Iterator[SignalInstance]:
+        if Changed.PROJECT in change.kinds:
+            self.statuses, self.order = frozenset(Status), Order.ADDED
+        if Changed.IMAGES in change.kinds:
+            self._sort()
+            yield from (self.rows_changed, self.counts_changed)
+        elif Changed.LABELS in change.kinds:
+            for image in change.images:
+                self._count(self._entries[image], -1)
+                self._entries[image] = self._document.entries[image]
+                self._count(self._entries[image], 1)
+            yield self.counts_changed
+
+    def _sort(self) -> None:
+        self._entries, self.counts, self.approved_faces = dict(self._document.entries), Counter(), 0
+        self.ids = sorted(
+            i for i, entry in self._entries.items() if self._count(entry, 1) in self.statuses
+        )
+        if self.order is Order.CONFIDENCE:
+            self.ids.sort(key=self._confidence)
+        self._rows = {image: row for row, image in enumerate(self.ids)}
+
+    def _count(self, entry: ImageEntry, times: int) -> Status:
+        self.counts[status := entry.status] += times
+        self.approved_faces += times * entry.statuses.count(Status.APPROVED)
+        return status
+
+    def _confidence(self, image: int) -> float:
+        entry = self._document.entries[image]
+        if entry.confidence is not None:
+            return entry.confidence
+        return -1.0 if entry.searched and not entry.statuses else 2.0

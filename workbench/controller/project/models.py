@@ -1,0 +1,129 @@
+"""The project's model, method and settings."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal, SignalInstance
+
+from workbench.batch.compatibility import reference, suits, with_model
+from workbench.batch.fitter import Fitter
+from workbench.controller.project.document import Changed, Document, DocumentChange
+from workbench.controller.project.schemes import labels_for_other_scheme, without_models
+from workbench.core.cache import Cache
+from workbench.core.errors import WorkbenchError
+from workbench.core.model import Model
+from workbench.core.settings import FitSettings
+from workbench.io.files import make_folder
+from workbench.io.models.files import bundled_models, load_model, save_model
+
+
+def models_folder(project: Path) -> Path:
+    return project.with_suffix(".models")
+
+
+class Models(QObject):
+    changed = Signal()  # `model`, `method`, `settings`, `problem` or the scheme
+    chosen = Signal(object)  # by the user, with the key of its undo step, which a refit joins
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.fitter: Fitter | None = None  # None while the project has no model
+        self.problem: str | None = None  # why the project's model cannot be used
+        self._loaded = Cache[str, Model]()
+        document.derive(self._catch_up)
+
+    @property
+    def model(self) -> Model | None:
+        return self.fitter.model if self.fitter else None
+
+    @property
+    def current(self) -> str | None:
+        """The model's entry among the `choices`."""
+        return self._document.setup.model
+
+    @property
+    def method(self) -> str:
+        return self.fitter.method if self.fitter else self._document.setup.method
+
+    @property
+    def settings(self) -> FitSettings:
+        return self._document.setup.settings
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        """The bundled names, then the paths of all other models that this project has used."""
+        setup = self._document.setup
+        return tuple(dict.fromkeys((*bundled_models(), *setup.outdated, *setup.models)))
+
+    @property
+    def previous(self) -> str | None:
+        """The model that came before the current one."""
+        used = self._document.setup.models
+        place = used.index(self.current) if self.current in used else len(used)
+        return used[place - 1] if place else None
+
+    def use(self, name_or_path: str | Path) -> None:
+        """A model of another scheme raises SchemeMismatchError, unless no work would be lost."""
+        document, name = self._document, reference(name_or_path)
+        model, key = load_model(name), object()
+        self._loaded.put(name, model)
+        if suits(document.setup, name, model.scheme):
+            document.edit("Change the model", setup=with_model(document.setup, name), key=key)
+        else:
+            labels = labels_for_other_scheme(document, model.scheme)
+            setup = with_model(replace(without_models(document.setup), scheme=model.scheme), name)
+            document.edit("Change the model", labels, setup=setup, key=key, renumbers=True)
+        if self.model is not model:  # Its file was missing, or has been replaced.
+            self._update()
+            self.changed.emit()
+        self.chosen.emit(key)
+
+    def keep(self, model: Model) -> Path:
+        """Save a newly trained model beside the project, under a name of its own, for `use`."""
+        folder = models_folder(self._document.storage.store.path)
+        make_folder(folder)
+        paths = (folder / f"model-{number}.npz" for number in count(1))
+        path = next(path for path in paths if not (path.exists() or str(path) in self.choices))
+        save_model(model, path)
+        self._document.note(properties={"worked": True})
+        return path
+
+    def set_method(self, method: str) -> None:
+        if self.model:
+            self.model.check_method(method)
+        if method != self.method:
+            setup, key = replace(self._document.setup, method=method), object()
+            self._document.edit("Change the method", setup=setup, key=key)
+            self.chosen.emit(key)
+
+    def set_settings(self, settings: FitSettings) -> None:
+        """Changes in a row, as from a slider, make one undo step."""
+        if settings != self.settings:
+            setup = replace(self._document.setup, settings=settings)
+            self._document.edit("Change the settings", setup=setup, key="settings")
+            self.chosen.emit("settings")
+
+    def _catch_up(self, change: DocumentChange) -> Iterator[SignalInstance]:
+        if Changed.SETUP in change.kinds:
+            self._update()
+            yield self.changed
+
+    def _update(self) -> None:
+        setup = self._document.setup
+        self.fitter = self.problem = None
+        if setup.model is None:
+            return
+        try:
+            model = self._loaded.obtain(setup.model, partial(load_model, setup.model))
+        except WorkbenchError as error:
+            self.problem = str(error)
+            return
+        if not suits(setup, setup.model, model.scheme):
+            self.problem = f"{setup.model}: its points are not this project's"
+            return
+        method = setup.method if setup.method in model.methods else model.methods[0]
+        self.fitter = Fitter(model, method, setup.settings)

@@ -1,0 +1,104 @@
+"""A project file, overlaid with whatever could not be written to it yet."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from workbench.batch.compatibility import with_bundled_model
+from workbench.controller.project.history import UndoEntry
+from workbench.io.project.records import Change, ImageEntry, ImageFile, ImageLabels, Setup
+from workbench.io.project.store import ConflictError, ProjectStore, Record, SaveError
+
+
+class Storage:
+    def __init__(self, store: ProjectStore) -> None:
+        self.store = store
+        self.problem: str | None = None  # why the last write failed
+        self._unsaved = UndoEntry("")
+        self._files: dict[int, ImageFile] = {}
+        self._properties: dict[str, Any] = {}
+        self.reload()
+
+    @property
+    def has_unsaved_edits(self) -> bool:
+        return not self._unsaved.is_empty
+
+    def reload(self) -> None:
+        """What is unsaved stays, laid over what the file holds now."""
+        with self.store.snapshot():
+            self.setup = with_bundled_model(self.store.setup())
+            self.entries: dict[int, ImageEntry] = self.store.entries()
+        changes = self._unsaved.changes
+        for image in [
+            i for i, change in changes.items() if change.before is None and i in self.entries
+        ]:
+            # Another program has given this id to another photo meanwhile.
+            changes[max(*self.entries, *changes) + 1] = changes.pop(image)
+        self.setup = self._unsaved.setups[1] if self._unsaved.setups else self.setup
+        self._update_entries(changes, self._files)
+
+    def labels(self, image: int) -> ImageLabels | None:
+        change = self._unsaved.changes.get(image)
+        return change.after if change else self.store.labels(image)
+
+    def records(self) -> Iterator[Record]:
+        with self.store.snapshot():
+            for image in sorted(self.entries):
+                if labels := self.labels(image):
+                    yield image, self.entries[image].file, labels
+
+    def write(
+        self,
+        changes: Mapping[int, Change],
+        setup: Setup | None = None,
+        files: Mapping[int, ImageFile] | None = None,
+        properties: Mapping[str, Any] | None = None,
+    ) -> None:
+        """Store this and all that is still unsaved, or else keep it all and set `problem`.
+
+        A ConflictError keeps nothing, and comes only when reloading would lose no earlier edit.
+        """
+        could_reload = not self.has_unsaved_edits
+        self._unsaved.absorb(changes, (self.setup, setup) if setup else None)
+        self._files.update(files or {})
+        self._properties.update(properties or {})
+        try:
+            self._flush()
+        except (SaveError, ConflictError) as error:
+            if could_reload and isinstance(error, ConflictError):
+                self._unsaved, self._files = UndoEntry(""), {}
+                raise
+            self.problem = str(error)
+        else:
+            self._unsaved, self._files, self._properties = UndoEntry(""), {}, {}
+            self.problem = None
+        self.setup = setup or self.setup
+        self._update_entries(changes, files or {})
+
+    def _flush(self) -> None:
+        if self.store.is_in_memory:
+            raise SaveError(self.problem or "The project has no file yet.")
+        setup = self._unsaved.setups[1] if self._unsaved.setups else None
+        self.store.write(self._unsaved.changes, setup, self._files, self._properties)
+
+    def defer(self, name: str, value: Any) -> None:
+        """A property that is not worth a write of its own goes with the next one."""
+        self._properties[name] = value
+
+    def check_writable(self) -> None:
+        try:
+            self.store.check_writable()
+        except SaveError as error:
+            self.problem = str(error)
+
+    def _update_entries(
+        self, changes: Mapping[int, Change], files: Mapping[int, ImageFile]
+    ) -> None:
+        for image, change in changes.items():
+            if change.after is None:
+                self.entries.pop(image, None)
+            else:
+                self.entries[image] = ImageEntry.of(change.file, change.after)
+        for image, file in files.items():
+            if entry := self.entries.get(image):
+                self.entries[image] = replace(entry, file=file)

@@ -1,0 +1,1 @@
+"""How stages are run as a pipeline, and what comes of it."""

@@ -1,0 +1,82 @@
+"""Says how far off each point of a fit is likely to be, and whether there is a face at all."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.core.arrays import Floats, Mask
+from workbench.core.features import Features
+from workbench.core.shape.covariance import Estimate
+from workbench.core.shape.geometry import lengths, radius
+from workbench.core.shape.shape_model import ShapeModel
+from workbench.core.stages.hough.response import FilterExperts
+from workbench.core.stages.regression import Regression
+
+MAX_LOG_FACTOR = 3.0
+USUAL_MODES = 20
+
+
+def logistic(value: float) -> float:
+    return float(0.5 + 0.5 * np.tanh(value / 2))
+
+
+def expected_distances(covariances: Floats) -> Floats:
+    """(n,) mean lengths of Gaussian errors with (n, 2, 2) covariances, taken as round."""
+    return np.asarray(np.sqrt(np.pi / 4 * np.trace(covariances, axis1=1, axis2=2).clip(0)))
+
+
+@dataclass(frozen=True, eq=False)
+class QualityFeatures:
+    """Gathers the signs of a good or bad fit. They do not depend on the method that made it."""
+
+    experts: FilterExperts
+    regression: Regression
+    shape: ShapeModel
+    usual_responses: Floats  # (n,)
+    usual_updates: Floats  # (n,)
+    neighbourhoods: Floats  # (n, n), rows sum to 1
+
+    def signs(self, features: Features, points: Floats, hidden: Mask) -> tuple[Floats, Floats]:
+        """(n, signs) for each point, and (signs,) for the face as a whole."""
+        likeness = self.experts.score(features, points) - self.usual_responses
+        update = lengths(self.regression.update(features, points, hidden))
+        unrest = np.log(0.5 + update / self.usual_updates)
+        likeness[hidden] = -(1 if hidden.all() else 0.5) * self.usual_responses[hidden]
+        own = np.stack([likeness, unrest], axis=1)
+        seen = own if hidden.all() else own[~hidden]
+        whole = np.array(
+            [
+                *seen.mean(axis=0),
+                np.sort(seen[:, 0])[len(seen) // 2 :].mean(),
+                np.log(
+                    0.2 + np.sum(self.shape.weights_of(points)[:USUAL_MODES] ** 2) / USUAL_MODES
+                ),
+                np.log(max(radius(points), 1e-3) / radius(self.shape.mean)),
+            ]
+        )
+        return np.concatenate([own, self.neighbourhoods @ own], axis=1), whole
+
+
+@dataclass(frozen=True, eq=False)
+class ConfidenceModel:
+    quality: QualityFeatures
+    # On the point's signs, the face's signs and a constant: the log of real over usual error.
+    error_weights: Floats
+    # On the face's signs and a constant: the log odds that there is such an object here.
+    presence_weights: Floats
+    failure: float  # the mean error, in frame pixels, from which a fit counts as failed
+    log_error_deviation: float  # the spread of the log of real over expected error
+
+    def assess(self, features: Features, estimate: Estimate, hidden: Mask) -> tuple[Floats, float]:
+        """The (n,) expected errors in frame pixels, and the chance that there is a face."""
+        own, whole = self.quality.signs(features, estimate.points, hidden)
+        whole, split = np.append(whole, 1), own.shape[1]
+        log_factor = own @ self.error_weights[:split] + whole @ self.error_weights[split:]
+        factor = np.exp(np.clip(log_factor, -MAX_LOG_FACTOR, MAX_LOG_FACTOR))
+        presence = logistic(float(whole @ self.presence_weights))
+        return expected_distances(estimate.covariances) * factor, presence
+
+    def chance_of_success(self, errors: Floats) -> float:
+        return logistic(
+            np.log(self.failure / max(float(errors.mean()), 1e-6)) / self.log_error_deviation
+        )

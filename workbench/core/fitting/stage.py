@@ -1,0 +1,73 @@
+"""What a stage is: it reads the features and an estimate, and proposes better points."""
+
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from workbench.core.arrays import Array, Floats, Ints, Mask
+from workbench.core.features import Features
+from workbench.core.fitting.fit import Maps
+from workbench.core.settings import FitSettings
+from workbench.core.shape.covariance import Estimate
+from workbench.core.shape.measurements import Measurements
+
+# The variance, in frame pixels squared, of a target about which nothing is known.
+UNKNOWN = 1e6
+
+StageDiagnostics = tuple[Mapping[str, Maps], Mapping[str, Array]]
+
+
+@dataclass(frozen=True, eq=False)
+class FitContext:
+    """What stays the same throughout one fit."""
+
+    features: Features
+    measured: Measurements
+    hidden: Mask  # (n,) points whose image evidence is ignored
+    settings: FitSettings
+
+    def by_window(self, key: Hashable, corners: Ints, compute: Callable[[Ints], Floats]) -> Floats:
+        """(n, m) maps that depend on nothing but `key` and their (n, 2) windows.
+
+        `compute` makes those of the given points. While a pin is dragged most windows stay where
+        they are, so the previous fit's maps of them are used again.
+        """
+        if not len(self.measured.pinned):
+            return compute(np.arange(len(corners)))
+        if (latest := self.features.latest_maps.get(key)) is None:
+            values = compute(np.arange(len(corners)))
+        else:
+            values = latest[1].copy()
+            if len(moved := np.flatnonzero((corners != latest[0]).any(axis=1))):
+                values[moved] = compute(moved)
+        self.features.latest_maps[key] = (corners, values)
+        return values.copy()
+
+    def maps(self, values: Floats, to_frame: Floats, indices: Ints | None) -> Maps:
+        """Maps placed in the image, from their (k, 2, 3) places in the frame."""
+        outer = self.features.to_image.matrix
+        to_image = outer[:, :2] @ to_frame
+        to_image[:, :, 2] += outer[:, 2]
+        return Maps(values, to_image, indices)
+
+
+def _no_diagnostics() -> StageDiagnostics:
+    return {}, {}
+
+
+@dataclass(frozen=True, eq=False)
+class Proposal:
+    points: Floats  # (n, 2) in the frame
+    # Called only for a trace: it lays out arrays that the stage has already computed.
+    diagnostics: Callable[[], StageDiagnostics] = _no_diagnostics
+
+
+class Stage(Protocol):
+    @property
+    def kind(self) -> str:
+        """The stage's name in a trace."""
+
+    def run(self, context: FitContext, estimate: Estimate) -> Iterator[Proposal]:
+        """One proposal an iteration; the last one counts."""

@@ -1,0 +1,145 @@
+"""Similarity transforms, Procrustes alignment and directions along contours."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from workbench.core.arrays import Array, Floats, Ints
+from workbench.core.scheme import Scheme
+
+
+def to_complex(points: Floats) -> Array:
+    """(..., 2) to (...); a view of the points where that is possible."""
+    return np.ascontiguousarray(points, np.float64).view(np.complex128)[..., 0]
+
+
+def to_pairs(numbers: Array) -> Floats:
+    return np.asarray(numbers, np.complex128, order="C")[..., None].view(np.float64)
+
+
+def lengths(vectors: Floats) -> Floats:
+    """(..., 2) to (...)."""
+    return np.asarray(np.hypot(vectors[..., 0], vectors[..., 1]))
+
+
+def radius(points: Floats) -> float:
+    """The root mean square distance of (n, 2) points from their centre."""
+    return float(np.sqrt(points.var(axis=0).sum()))
+
+
+@dataclass(frozen=True)
+class Similarity:
+    """z -> factor * z + shift, with the point (x, y) taken as the number x + iy.
+
+    Both are numbers; or (k, 1) arrays, for k transforms of (k, n, 2) points.
+    """
+
+    factor: Any
+    shift: Any
+
+    @staticmethod
+    def between(source: Floats, target: Floats, weights: Floats | None = None) -> "Similarity":
+        """The least-squares transform from source to target points, both (..., n, 2)."""
+        start, end = to_complex(source), to_complex(target)
+        share = np.ones(start.shape[-1]) if weights is None else weights
+        share = share / np.maximum(share.sum(axis=-1, keepdims=True), 1e-300)
+        start_centre, end_centre = (np.vecdot(share, each)[..., None] for each in (start, end))
+        weighted = share * (start - start_centre)
+        size = np.maximum(np.vecdot(weighted, start - start_centre).real, 1e-18)
+        factor = (np.vecdot(weighted, end - end_centre) / size)[..., None]
+        shift = end_centre - factor * start_centre
+        return (
+            Similarity(factor, shift) if shift.ndim > 1 else Similarity(factor.item(), shift.item())
+        )
+
+    def __getitem__(self, row: int) -> "Similarity":
+        return Similarity(self.factor[row].item(), self.shift[row].item())
+
+    def __call__(self, points: Floats) -> Floats:
+        return to_pairs(self.factor * to_complex(points) + self.shift)
+
+    def move(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        """The same for separate coordinates, which may be a row and a column of a grid."""
+        cos, sin = self.factor.real, self.factor.imag
+        return cos * x + (self.shift.real - sin * y), sin * x + (self.shift.imag + cos * y)
+
+    @property
+    def scale(self) -> float:
+        return float(abs(self.factor))
+
+    @property
+    def inverse(self) -> "Similarity":
+        return Similarity(1 / self.factor, -self.shift / self.factor)
+
+    @property
+    def matrix(self) -> Floats:
+        """(2, 3), takes (x, y, 1) to the moved (x, y)."""
+        cos, sin = self.factor.real, self.factor.imag
+        return np.array([[cos, -sin, self.shift.real], [sin, cos, self.shift.imag]])
+
+
+def procrustes(shapes: Floats, rounds: int = 4) -> tuple[Floats, Floats]:
+    """Align (k, n, 2) shapes to their mean, which keeps the place and size of the plain mean.
+
+    Returns the mean and the aligned shapes, projected into the mean's tangent space.
+    """
+    centred = shapes - shapes.mean(axis=1, keepdims=True)
+    mean, centre = centred.mean(axis=0), shapes.mean(axis=(0, 1))
+    for _ in range(rounds):
+        aligned = Similarity.between(mean, centred).inverse(centred)
+        mean = aligned.mean(axis=0)
+    return mean + centre, aligned + centre
+
+
+def carried(points: Floats, source: Floats, target: Floats) -> Floats:
+    """`points` under the similarity that takes `source` closest to `target`."""
+    return Similarity.between(source, target)(points)
+
+
+def completed(points: Floats, shape: Floats) -> Floats:
+    """(n, 2) points, with the shape, laid over the others, in place of those that are missing."""
+    known = np.asarray(~np.isnan(points).any(axis=1))
+    if not 2 <= known.sum() < len(known):
+        return points
+    return np.where(known[:, None], points, carried(shape, shape[known], points[known]))
+
+
+def resampled(line: Floats, count: int) -> Floats:
+    """(count, 2) points evenly spaced along an (n, 2) polyline, from end to end."""
+    along = np.append(0, np.cumsum(lengths(np.diff(line, axis=0))))
+    stops = np.linspace(0, along[-1], count)
+    return np.column_stack([np.interp(stops, along, line[:, axis]) for axis in (0, 1)])
+
+
+def contour_neighbours(scheme: Scheme) -> Ints:
+    """(n, 2): the points before and after each point on its first contour, or the point itself."""
+    neighbours = np.repeat(np.arange(scheme.size)[:, None], 2, axis=1)
+    for contour in scheme.contours.values():
+        for before, after in pairwise(contour):
+            if neighbours[before, 1] == before and neighbours[before, 0] != after:
+                neighbours[before, 1] = after
+            if neighbours[after, 0] == after and neighbours[after, 1] != before:
+                neighbours[after, 0] = before
+    return neighbours
+
+
+def normals(points: Floats, neighbours: Ints) -> Floats:
+    """(k, 2) unit vectors across the line that joins each of k pairs of neighbours.
+
+    A point with no neighbours looks away from the centre of the shape.
+    """
+    numbers = to_complex(points)
+    across = 1j * (numbers[neighbours[:, 1]] - numbers[neighbours[:, 0]])
+    alone = neighbours[:, 0] == neighbours[:, 1]
+    across = np.where(alone, numbers[neighbours[:, 0]] - numbers.mean(), across)
+    return to_pairs(np.exp(1j * np.angle(across)))
+
+
+def grid_transforms(origins: Floats, step: float) -> Floats:
+    """(k, 2, 3) transforms of upright grids whose first samples lie at (k, 2) origins."""
+    transforms = np.zeros((len(origins), 2, 3))
+    transforms[:, 0, 0] = transforms[:, 1, 1] = step
+    transforms[:, :, 2] = origins
+    return transforms

@@ -1,0 +1,157 @@
+"""The report's plots and faces, as markup that carries its own data."""
+
+from base64 import b64encode
+from collections.abc import Mapping
+from html import escape
+from io import BytesIO
+from itertools import pairwise
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+from matplotlib.ticker import PercentFormatter
+from PIL import Image
+
+from workbench.core.arrays import Floats
+from workbench.core.scheme import Scheme
+from workbench.evaluation.gallery import (
+    ERROR_COLOUR_MAP,
+    FITTED_COLOUR,
+    SIDE,
+    TRUE_COLOUR,
+    GalleryItem,
+    series_colour,
+)
+from workbench.evaluation.metrics import share_within
+from workbench.evaluation.report import plots
+from workbench.evaluation.summary import Section, Summary
+
+INK = "#4b5563"
+GRID = "#8080802e"  # see-through, to suit a light or a dark ground
+CURVE_STEPS = 400
+LEGEND_ROWS_INSIDE = 3
+
+
+def draw_curves(axes: Axes, errors: Mapping[str, Floats], limit: float, label: str) -> None:
+    """A cumulative error curve for each name. Faces not found keep a curve below 100%."""
+    thresholds = np.linspace(0, limit, CURVE_STEPS)
+    for index, (name, values) in enumerate(errors.items()):
+        shares = share_within(values, thresholds)
+        axes.plot(thresholds, shares, color=series_colour(index), linewidth=2, label=name)
+    axes.set(xlim=(0, limit), ylim=(0, 1.02), xlabel=label, ylabel="Faces within this error")
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.legend(frameon=False, loc="lower right")
+    tidy(axes)
+
+
+def draw_section_curves(axes: Axes, section: Section) -> None:
+    errors = {summary.run.trial.method: summary.errors for summary in section.summaries}
+    draw_curves(axes, errors, section.curve_limit, "Error, % of anchor distance")
+    axes.axvline(section.threshold, color="#808080", linestyle=":", linewidth=1.2)
+    axes.annotate("failures →", (section.threshold, 1.02), (0, 3), textcoords="offset points")
+    if len(errors) > LEGEND_ROWS_INSIDE:
+        axes.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5), handlelength=1)
+
+
+def draw_point_errors(axes: Axes, summary: Summary) -> None:
+    """Each point's mean error on the mean shape, by colour and by size."""
+    scheme, shape = summary.run.truth.scheme, summary.run.truth.mean_shape
+    errors = summary.point_errors
+    largest = float(np.nanmax(errors, initial=0.01))
+    for contour in scheme.contours.values():
+        axes.plot(*shape[list(contour)].T, color="#80808066", linewidth=1.2, zorder=1)
+    sizes = (15 + 110 * errors / largest) * min(1, 68 / scheme.size)
+    dots = axes.scatter(
+        shape[:, 0], shape[:, 1], sizes, errors, cmap=ERROR_COLOUR_MAP, vmin=0, vmax=largest
+    )
+    dots.set(zorder=2, edgecolor="#808080", linewidth=0.4)
+    axes.set_aspect("equal")
+    axes.invert_yaxis()
+    axes.set_axis_off()
+    bar = axes.figure.colorbar(
+        dots, ax=axes, shrink=0.7, aspect=28, label="Mean error, % of anchor distance"
+    )
+    bar.ax.spines[:].set_visible(False)
+    bar.ax.tick_params(length=0)
+
+
+def draw_stage_errors(axes: Axes, errors: Mapping[str, float], colour: str) -> None:
+    """A bar for each stage, from the top down in the order run."""
+    bars = axes.barh(range(len(errors)), list(errors.values()), height=0.62, color=colour)
+    axes.bar_label(bars, fmt="%.2f", padding=4)
+    axes.set_yticks(range(len(errors)), list(errors), parse_math=False)
+    axes.set_xlabel("Mean error, % of anchor distance")
+    axes.invert_yaxis()
+    axes.margins(x=0.12)
+    tidy(axes)
+    axes.grid(False, axis="y")
+
+
+def tidy(axes: Axes) -> None:
+    axes.spines[:].set_visible(False)
+    axes.grid(color=GRID)
+    axes.set_axisbelow(True)
+    axes.tick_params(length=0, pad=6)
+
+
+def finish(figure: Figure, ink: str = INK) -> None:
+    """Write all text in one colour, on whatever ground the figure has."""
+    for axes in figure.axes:
+        axes.set_facecolor("none")
+        axes.tick_params(colors=ink)
+    for text in figure.findobj(Text):
+        text.set_color(ink)
+
+
+def curves_picture(section: Section) -> str:
+    figure = Figure((9.5, 3.8), layout="constrained")
+    plots.draw_section_curves(figure.subplots(), section)
+    return _embed(figure, "Cumulative error curves")
+
+
+def points_picture(summary: Summary) -> str:
+    figure = Figure((4.6, 3.8), layout="constrained")
+    plots.draw_point_errors(figure.subplots(), summary)
+    return _embed(figure, "Mean error of each point, on the mean shape")
+
+
+def stages_picture(summary: Summary, index: int) -> str:
+    figure = Figure((4.6, 3.8), layout="constrained")
+    plots.draw_stage_errors(figure.subplots(), summary.stage_errors, series_colour(index))
+    return _embed(figure, "Mean error after each stage")
+
+
+def face_picture(entry: GalleryItem, scheme: Scheme) -> str:
+    photo = BytesIO()
+    Image.fromarray(entry.pixels).save(photo, "JPEG", quality=85)
+    return (
+        f'<svg viewBox="0 0 {SIDE} {SIDE}" role="img" aria-label="{escape(entry.face.title)}">'
+        f'<image width="{SIDE}" height="{SIDE}" href="{_data_address(photo, "jpeg")}"/>'
+        f"{_shape(entry.true, scheme, TRUE_COLOUR)}"
+        f"{_shape(entry.fitted, scheme, FITTED_COLOUR)}</svg>"
+    )
+
+
+def _shape(points: Floats, scheme: Scheme, colour: str) -> str:
+    # In SVG a pixel's centre is at a half.
+    at = {i: f"{x:.1f} {y:.1f}" for i, (x, y) in enumerate(points + 0.5) if not np.isnan(x + y)}
+    edges = (edge for contour in scheme.contours.values() for edge in pairwise(contour))
+    lines = "".join(f"M{at[a]}L{at[b]}" for a, b in edges if a in at and b in at)
+    dots = "".join(f"M{place}h0" for place in at.values())
+    return (
+        f'<g stroke="{colour}" stroke-linecap="round" fill="none">'
+        f'<path d="{lines}" stroke-width="0.8" opacity="0.8"/>'
+        f'<path d="{dots}" stroke-width="{3 if scheme.size > 30 else 4.5}"/></g>'
+    )
+
+
+def _embed(figure: Figure, description: str) -> str:
+    plots.finish(figure)
+    drawing = BytesIO()
+    figure.savefig(drawing, format="svg")
+    return f'<img alt="{description}" src="{_data_address(drawing, "svg+xml")}">'
+
+
+def _data_address(data: BytesIO, kind: str) -> str:
+    return f"data:image/{kind};base64,{b64encode(data.getvalue()).decode()}"

@@ -1,0 +1,232 @@
+"""The native table: one row a face. It holds all that a project does."""
+
+import math
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+
+from workbench.core.arrays import Floats, Mask
+from workbench.core.labels import Face, LabelSet, Source, Status
+from workbench.core.scheme import Scheme
+from workbench.io.folders import has_image_suffix
+from workbench.io.formats import values
+from workbench.io.formats.base import Import
+from workbench.io.formats.photos import relative_name
+from workbench.io.formats.tables.columns import column_key, has_points, point_columns
+from workbench.io.formats.tables.spreadsheet import Row, Sheet, open_sheet
+from workbench.io.project.records import ImageFile, Place, ProjectImage
+from workbench.io.project.relink import Problem, examine
+from workbench.io.schemes import scheme_from_text, scheme_to_text
+from workbench.io.text import FORMULA, csv_lines, guarded, quoted, unguarded, write_text
+
+_ANCHORS = ("left_anchor_x", "left_anchor_y", "right_anchor_x", "right_anchor_y")
+_STATES = ("face", "confidence", "subject", "status", "sources", "hidden", "pinned", *_ANCHORS)
+_STATUSES = tuple(Status)
+_DELETED = "deleted_faces"
+_EXTRA = "extra:"
+_SOURCE_LETTERS = b"MIP"
+_TO_LETTERS = bytes.maketrans(bytes(Source), _SOURCE_LETTERS)
+_FROM_LETTERS = bytes.maketrans(_SOURCE_LETTERS, bytes(Source))
+_PHOTO_HASH = "changed_from"
+# Titles of the column that names the photos, where its cells do not give it away.
+_PHOTO_TITLES = ("filename", "file", "imagename", "imageid", "img", "photo", "picture", "path")
+_SPECIMEN_TITLES = ("input", "specimen", "id", "name", "")
+
+
+def read(path: Path, job: Import) -> LabelSet:
+    images: dict[Path, ProjectImage] = {}
+    faces: dict[Path, list[Face]] = defaultdict(list)
+    stated = None
+    with open_sheet(path, has_points) as sheet:
+        columns = point_columns(sheet.titles)
+        extras = {
+            title[len(_EXTRA) :].lower(): title
+            for title in sheet.titles
+            if title.lower().startswith(_EXTRA)
+        }
+        for photo, row in _photo_rows(sheet, columns.places, path, job):
+            image = images.setdefault(photo, ProjectImage(photo, ()))
+            if row[_DELETED]:
+                image = images[photo] = replace(image, deleted=row.parsed(_DELETED, _places))
+            if row[_PHOTO_HASH]:
+                file = ImageFile(str(photo), row[_PHOTO_HASH].removeprefix("sha256:"))
+                images[photo] = replace(
+                    image, file=file, photo_changed=examine(file) is Problem.CHANGED
+                )
+            points = row.points(columns.places)
+            has_failed = row["success"] == "0"  # OpenFace then writes zeros
+            if row["status"] or row[_ANCHORS[0]] or not (has_failed or np.isnan(points).all()):
+                faces[photo].append(_face(row, points, extras))
+            stated = stated or scheme_from_text(row["scheme"])
+        if stated is None or stated.size != len(columns.names):
+            stated = values.unnamed_scheme(columns.names)
+    return LabelSet(stated, tuple(replace(images[at], faces=tuple(faces[at])) for at in images))
+
+
+def write(labels: LabelSet, path: Path) -> None:
+    write_text(path, csv_lines(_rows(labels, path)))
+
+
+def _photo_rows(
+    sheet: Sheet, points: list[int], path: Path, job: Import
+) -> Iterator[tuple[Path, Row]]:
+    rows = iter(sheet)
+    # Only another program's table has to be looked into, for the column that names the photos.
+    first = [] if "image" in sheet.columns else [(sheet.line, row) for row in islice(rows, 3)]
+    column = _photo_column(sheet, points, [row for _, row in first])
+    if (
+        column is None
+        and "confidence" not in sheet.columns
+        and not job.photos.exists(job.photos.beside(path))
+    ):
+        raise ValueError("no column names the photos; title it image")
+    for sheet.line, row in chain(first, ((sheet.line, row) for row in rows)):
+        if column is None:  # as in OpenFace's tables, which have their photo's name
+            if row["frame"] not in ("", "0", "1"):
+                raise ValueError(
+                    "the rows are frames of a video, and no column names their pictures"
+                )
+            if not row.is_aside(""):
+                yield job.photos.beside(path), row
+            continue
+        name = row[column]
+        photo = job.photos.named(name, path) if name else None
+        if photo and not (has_image_suffix(photo) or job.photos.exists(photo)):
+            with_suffix = job.photos.called(name, path)
+            photo = with_suffix if job.photos.exists(with_suffix) else photo
+        if row.is_aside(name) and not (photo and (row["status"] or job.photos.exists(photo))):
+            if name and row.filled > 1:
+                job.on_note(
+                    f"{path}, line {sheet.line}: {quoted(name)} is taken for a row of totals."
+                )
+        elif photo is None:
+            raise ValueError("the image cell is empty")
+        else:
+            yield photo, row
+
+
+def _photo_column(sheet: Sheet, points: list[int], rows: list[Row]) -> int | None:
+    if list(map(column_key, sheet.titles)).count("image") > 1:
+        raise ValueError("two columns are named image")
+    others = sorted(set(range(len(sheet.titles))) - set(points))
+    by_content = (at for at in others if any(has_image_suffix(Path(row[at])) for row in rows))
+    by_title = (
+        sheet.columns[key] for key in _PHOTO_TITLES + _SPECIMEN_TITLES if key in sheet.columns
+    )
+    return sheet.columns.get("image", next(chain(by_content, by_title), None))
+
+
+def _face(row: Row, points: Floats, extras: Mapping[str, str]) -> Face:
+    count = len(points)
+    anchors = row.numbers(_ANCHORS).reshape(2, 2) if any(map(row.__getitem__, _ANCHORS)) else None
+    if anchors is not None and np.isnan(anchors).any():
+        raise ValueError("the anchors need all four of their cells")
+    return Face(
+        points=points,
+        hidden=row.parsed("hidden", _mask, count),
+        sources=np.frombuffer(row.parsed("sources", _sources, count), np.uint8).copy(),
+        pinned=row.parsed("pinned", _mask, count),
+        status=row.parsed("status", _status, points),
+        anchors=anchors,
+        confidence=row.parsed("confidence", _confidence),
+        uncertainty=row.parsed("uncertainty", _uncertainty, count),
+        subject=unicodedata.normalize("NFC", unguarded(row["subject"])),
+        extras={key: _extra(key, row[title]) for key, title in extras.items() if row[title]},
+    )
+
+
+def _status(cell: str, points: Floats) -> Status:
+    if not cell:
+        return Status.UNFITTED if np.isnan(points).all() else Status.EDITED
+    if cell.lower() not in _STATUSES:
+        raise ValueError(f"the status {quoted(cell)} is none of {', '.join(Status)}")
+    return Status(cell.lower())
+
+
+def _sources(cell: str, count: int) -> bytes:
+    letters = (cell or "I").upper().encode()
+    if len(letters) not in (1, count) or letters.strip(_SOURCE_LETTERS):
+        raise ValueError(f"sources must be M, I or P, once or for each point, not {quoted(cell)}")
+    return letters.translate(_FROM_LETTERS) * (count if len(letters) == 1 else 1)
+
+
+def _mask(cell: str, count: int) -> Mask:
+    mask = np.zeros(count, bool)
+    for index in map(values.whole_number, cell.split()):
+        if index >= count:
+            raise ValueError(f"there is no point {index} to hide or pin")
+        mask[index] = True
+    return mask
+
+
+def _confidence(cell: str) -> float | None:
+    value = values.number(cell.removesuffix("%")) / (100 if cell.endswith("%") else 1)
+    return None if math.isnan(value) else value
+
+
+def _uncertainty(cell: str, count: int) -> Floats | None:
+    if not cell:
+        return None
+    pixels = _numbers(cell)
+    if len(pixels) != count:
+        raise ValueError(f"uncertainty lists {len(pixels)} values for {count} points")
+    return pixels
+
+
+def _places(cell: str) -> tuple[Place, ...]:
+    numbers = _numbers(cell)
+    if len(numbers) % 4 or not np.isfinite(numbers).all():
+        raise ValueError("each deleted face takes four numbers")
+    return tuple((a, b, c, d) for a, b, c, d in numbers.reshape(-1, 4).tolist())
+
+
+def _numbers(cell: str) -> Floats:
+    return np.array(cell.replace(",", ".").split(), dtype=np.float64)
+
+
+def _extra(key: str, cell: str) -> str:
+    return cell.replace(",", ".") if key == "scale" else unguarded(cell)
+
+
+def _rows(labels: LabelSet, path: Path) -> Iterator[list[str]]:
+    extras = sorted({key for _, face in labels.faces() for key in face.extras})
+    titles = [f"{axis}{index}" for index in range(labels.scheme.size) for axis in "xy"]
+    titles += [*_STATES, "uncertainty", *(_EXTRA + key for key in extras)]
+    images = list(map(ProjectImage.of, labels.images))
+    has_changed = any(image.photo_changed for image in images)
+    yield ["image", *titles, _DELETED, *[_PHOTO_HASH] * has_changed, "scheme"]
+    bare = Scheme(labels.scheme.name, Scheme.numbered(labels.scheme.size))
+    scheme = "" if labels.scheme == bare else guarded(scheme_to_text(labels.scheme))
+    for image in images:
+        name = relative_name(image.path, path)
+        # Unlike an apostrophe, "./" leaves the path true for every other program.
+        name = f"./{name}" if FORMULA.match(name) else name
+        rows = [_cells(face, place, extras) for place, face in enumerate(image.faces)]
+        deleted = " ".join(values.number_cells(np.array(image.deleted)))
+        earlier = f"sha256:{image.file.hash}" if image.photo_changed and image.file else ""
+        for cells in rows or [[""] * len(titles)]:
+            yield [name, *cells, deleted, *[earlier] * has_changed, scheme]
+            deleted = scheme = ""
+
+
+def _cells(face: Face, place: int, extras: list[str]) -> list[str]:
+    letters = face.sources.astype(np.uint8).tobytes().translate(_TO_LETTERS).decode()
+    uncertainty = [] if face.uncertainty is None else values.number_cells(face.uncertainty)
+    return [
+        *values.number_cells(face.points),
+        str(place),
+        "" if face.confidence is None else f"{face.confidence:.6f}",
+        guarded(face.subject),
+        face.status,
+        letters if len(set(letters)) > 1 else letters[:1],
+        " ".join(map(str, face.hidden.nonzero()[0])),
+        " ".join(map(str, face.pinned.nonzero()[0])),
+        *([""] * 4 if face.anchors is None else values.number_cells(face.anchors)),
+        " ".join(cell or "nan" for cell in uncertainty),
+        *(guarded(face.extras.get(key, "")) for key in extras),
+    ]

@@ -1,0 +1,54 @@
+"""From each format of model files to the next. They work on the header's list of parts."""
+
+from typing import Any
+
+from workbench.io.versions import Migrations
+
+Parts = list[dict[str, Any]]
+
+
+def _to_format_2(parts: Parts) -> Parts:
+    """Format 1 had other names, and left to the code what it now stores."""
+    kinds = {
+        "carrier": "scheme_mapping",
+        "judge": "confidence_model",
+        "link": "weighted_stage",
+        "method": "pipeline",
+        "search": "local_search",
+        "spread": "error_covariance",
+        "witness": "quality_features",
+    }
+    fields = {
+        "carrier": "mapping",
+        "caution": "covariance_scale",
+        "doubt": "log_error_deviation",
+        "judge": "confidence",
+        "links": "stages",
+        "slack": "residual_variance",
+        "spread": "covariance",
+        "start_spread": "start_covariance",
+        "witness": "quality",
+    }
+    constants: dict[str, dict[str, Any]] = {
+        "frame": {"contrast_window": 17.0},
+        "descriptors": {"cell_offsets": [-3, -1, 1, 3]},
+        "filter_experts": {"cell_spacing": 2},
+    }
+    # Format 1 let a file leave these out.
+    defaults: dict[str, dict[str, Any]] = {
+        "descriptors": {"biases": None},
+        "method": {"error_scale": 1.0, "pin_looseness": 3.0},
+        "model": {"appearance": None, "locator": None, "base": None},
+    }
+    return [
+        {
+            "kind": kinds.get(part["kind"], part["kind"]),
+            "fields": defaults.get(part["kind"], {})
+            | {fields.get(name, name): value for name, value in part["fields"].items()}
+            | constants.get(part["kind"], {}),
+        }
+        for part in parts
+    ]
+
+
+MIGRATIONS: Migrations[Parts] = (_to_format_2,)

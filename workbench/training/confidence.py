@@ -1,0 +1,152 @@
+"""Trains the confidence model on held-out fits: ordinary, failed, and to what is no face."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from sklearn.linear_model import GammaRegressor, LogisticRegression
+from sklearn.preprocessing import StandardScaler
+
+from workbench.core.arrays import Floats
+from workbench.core.features import Features, Frame
+from workbench.core.fitting.confidence import ConfidenceModel, QualityFeatures, expected_distances
+from workbench.core.fitting.detection import QUICK
+from workbench.core.fitting.stage import FitContext
+from workbench.core.pyramid import Pyramid
+from workbench.core.shape.covariance import Estimate
+from workbench.core.shape.geometry import Similarity, lengths, radius, to_complex
+from workbench.core.shape.shape_model import ShapeModel
+from workbench.core.stages.hough.response import FilterExperts
+from workbench.core.stages.regression import Regression
+from workbench.training.covariance import neighbourhoods
+from workbench.training.cross_validation import CrossValidation, Folded, PipelineBuilder
+from workbench.training.data.augmentation import Augmentation, AugmentedView
+
+# Percent of the anchor distance from which a fit has failed, unless the model is far better.
+FAILURE = 8.0
+HARD_ANCHOR_ERRORS = (0.5, 1.0, 2.0, 5.0, 9.0)
+
+
+@dataclass(frozen=True, eq=False)
+class _Case:
+    signs: Floats  # (n, own and whole signs)
+    whole: Floats
+    usual: Floats  # (n,) the error expected before looking
+    real: Floats  # (n,); NaN where the truth is not known
+
+
+def _quality_features(
+    validation: CrossValidation,
+    points: Floats,
+    experts: Folded[FilterExperts],
+    regression: Folded[Regression],
+    shapes: Folded[ShapeModel],
+) -> Folded[QualityFeatures]:
+    pairs = list(zip(validation.views, points, strict=True))
+    responses = [validation.unseen_by(view, experts).score(view, at) for view, at in pairs]
+    updates = [
+        lengths(validation.unseen_by(view, regression).update(view, at)) for view, at in pairs
+    ]
+    usual = (np.mean(responses, axis=0), np.mean(updates, axis=0) + 0.02)
+    near = neighbourhoods(shapes[None].mean)
+    return validation.each_fold(
+        lambda fold: QualityFeatures(experts[fold], regression[fold], shapes[fold], *usual, near)
+    )
+
+
+def _elsewhere(view: AugmentedView, mean: Floats, rng: np.random.Generator) -> Features:
+    """A frame on a part of the face, beside it, or upside down."""
+    factor = np.exp(rng.uniform(np.log(0.25), np.log(1.1)))
+    turn = rng.uniform(-np.pi, np.pi) if rng.random() < 0.5 else rng.normal(0, 0.3)
+    nearest = 1.0 if factor > 0.5 and abs(turn) < 1.3 else 0.0
+    away = radius(mean) * rng.uniform(nearest, 2.2) * np.exp(2j * np.pi * rng.random())
+    centre, linear = complex(to_complex(mean).mean()), complex(factor * np.exp(1j * turn))
+    move = Similarity(linear, complex(centre + away - linear * centre))
+    return view.within(view.frame, move(view.frame.anchors))
+
+
+def _texture(frame: Frame, rng: np.random.Generator) -> Features:
+    """A frame on noise of some grain, in which a search finds something like any point."""
+    grain = float(np.exp(rng.uniform(0, 2.5)))
+    size = (int(frame.rows / grain) + 2, int(frame.columns / grain) + 2)
+    return Features(Pyramid(rng.integers(0, 256, size, np.uint8)), frame, frame.anchors / grain)
+
+
+def _weights_of(estimator: Any, inputs: Floats, outputs: Floats) -> Floats:
+    """Of a linear model that is fitted on standardised inputs; the last is its constant."""
+    scaler = StandardScaler().fit(inputs)
+    estimator.fit(scaler.transform(inputs), outputs)
+    weights = estimator.coef_.ravel() / scaler.scale_
+    return np.append(weights, estimator.intercept_ - weights @ scaler.mean_)
+
+
+def train_confidence(
+    builder: PipelineBuilder,
+    experts: Folded[FilterExperts],
+    regression: Folded[Regression],
+    shapes: Folded[ShapeModel],
+    rng: np.random.Generator,
+) -> Folded[ConfidenceModel]:
+    validation, data = builder.validation, builder.validation.data
+    qualities = _quality_features(validation, builder.points, experts, regression, shapes)
+    methods, unhidden = validation.each_fold(builder.method), np.zeros(data.scheme.size, bool)
+    usual = expected_distances(builder.estimates[0].covariances)
+
+    def case(view: AugmentedView, features: Features, estimate: Estimate | None = None) -> _Case:
+        if estimate is None:
+            context = FitContext(features, validation.measured, unhidden, QUICK)
+            estimate = validation.unseen_by(view, methods).run(context)
+        own, whole = validation.unseen_by(view, qualities).signs(
+            features, estimate.points, unhidden
+        )
+        real = np.where(view.known, lengths(estimate.points - view.truth), np.nan)
+        return _Case(np.column_stack([own, np.tile(whole, (len(own), 1))]), whole, usual, real)
+
+    faces = [
+        case(view, view, at) for view, at in zip(validation.views, builder.estimates, strict=True)
+    ]
+    failure = min(FAILURE, 3 * builder.error) * data.frame.span / 100
+    others = []
+    for number in range(max(len(validation.views) // 2, 40)):
+        sample = validation.views[number % len(validation.views)].sample
+        error = HARD_ANCHOR_ERRORS[number % len(HARD_ANCHOR_ERRORS)]
+        view = AugmentedView(data, sample, False, Augmentation(error, bend=2.0, damage=0.4), rng)
+        faces.append(case(view, view))
+        others.append(case(view, _elsewhere(view, builder.mean, rng)).whole)
+        if number % 3 == 0:
+            others.append(case(view, _texture(data.frame, rng)).whole)
+
+    real = np.array([each.real for each in faces])
+    known, signs = ~np.isnan(real), np.array([each.signs for each in faces])
+    error_weights = _weights_of(
+        GammaRegressor(alpha=0.02), signs[known], (real / usual)[known].clip(0.05, 30)
+    )
+    expected = usual * np.exp(signs @ error_weights[:-1] + error_weights[-1])
+    mean_real = np.nanmean(real, axis=1)
+    log_error_deviation = (
+        0.6 * float(np.std(np.log((mean_real + 1e-3) / expected.mean(axis=1)))) + 0.03
+    )
+    present = [
+        each.whole for each, error in zip(faces, mean_real, strict=True) if error < 2 * failure
+    ]
+    present = present or [faces[int(np.nanargmin(mean_real))].whole]
+    labels = np.repeat([1.0, 0.0], [len(present), len(others)])
+    presence_weights = _weights_of(
+        LogisticRegression(C=1 / (0.002 * len(labels))), np.array(present + others), labels
+    )
+    confidence = ConfidenceModel(
+        qualities[None], error_weights, presence_weights, failure, log_error_deviation
+    )
+    return {fold: replace(confidence, quality=quality) for fold, quality in qualities.items()}
+
+
+def error_scale(builder: PipelineBuilder, confidences: Folded[ConfidenceModel]) -> float:
+    """What makes the stated errors of a method match its real ones on the held-out faces."""
+    validation, unhidden = builder.validation, np.zeros(len(builder.mean), bool)
+    stated = [
+        validation.unseen_by(view, confidences).assess(view, estimate, unhidden)[0]
+        for view, estimate in zip(validation.views, builder.estimates, strict=True)
+    ]
+    # The same faces chose the trust, which flatters the method the more the fewer they are.
+    real = validation.mean_error(builder.points) * (1 + 0.8 / validation.face_count)
+    return real / float(np.array(stated)[validation.known].mean())

@@ -1,0 +1,190 @@
+"""Runs a method, stage by stage as it is trained, on faces that those stages have not seen."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeAlias, TypeVar, cast
+
+import numpy as np
+
+from workbench.core.arrays import Floats, Mask
+from workbench.core.fitting.pipeline import Pipeline, WeightedStage
+from workbench.core.fitting.stage import FitContext, Stage
+from workbench.core.settings import FitSettings
+from workbench.core.shape.covariance import ErrorCovariance
+from workbench.core.shape.geometry import lengths
+from workbench.core.shape.measurements import PLACED, Measurements
+from workbench.training.covariance import neighbourhoods, train_covariance
+from workbench.training.data.augmentation import PLAIN, Augmentation, AugmentedView
+from workbench.training.data.samples import TrainingSet
+
+T = TypeVar("T")
+# Something trained several times: under a fold's number without that fold, under None on all.
+Folded: TypeAlias = Mapping[int | None, T]
+
+MOST_VIEWS = 500
+LEAST_VIEWS = 12
+# Numbers of training faces, and the looseness of pins that suits each.
+PIN_LOOSENESS = ((150, 1000), (3.0, 0.0))
+TRUST_CHOICES = np.linspace(0, 1, 21)
+
+
+@dataclass(frozen=True, eq=False)
+class CrossValidation:
+    """Held-out views. A lone face cannot be held out: bent copies of it stand in."""
+
+    data: TrainingSet
+    views: tuple[AugmentedView, ...]
+    measured: Measurements
+    face_count: int
+
+    @staticmethod
+    def of(
+        data: TrainingSet,
+        rng: np.random.Generator,
+        augmentation: Augmentation = PLAIN,
+        anchor_error: float = PLACED,
+        least_views: int = 0,
+    ) -> "CrossValidation":
+        samples = [data.samples[index] for index in rng.permutation(len(data.samples))]
+        if len(samples) > 1.5 * MOST_VIEWS:
+            samples = [sample for sample in samples if sample.fold < 2]
+        samples = samples[:MOST_VIEWS]
+        laps = 2 if len(samples) < 60 and data.scheme.mirror else 1
+        laps = max(laps, least_views // len(samples))
+        if len(samples) == 1:
+            laps, augmentation = max(laps, LEAST_VIEWS), replace(augmentation, bend=6.0)
+        can_mirror = data.scheme.mirror is not None
+        views = tuple(
+            AugmentedView(data, sample, can_mirror and lap % 2 == 1, augmentation, rng)
+            for sample in samples
+            for lap in range(laps)
+        )
+        measured = Measurements.of(data.scheme, data.frame.anchors, {}, anchor_error)
+        return CrossValidation(data, views, measured, len(samples))
+
+    @property
+    def is_held_out(self) -> bool:
+        return len(self.data.samples) > 1
+
+    @property
+    def folds(self) -> tuple[int | None, ...]:
+        """The keys of everything that is `Folded`."""
+        held = sorted({view.fold for view in self.views}) if self.is_held_out else []
+        return (None, *held)
+
+    @property
+    def truth(self) -> Floats:
+        return np.array([view.truth for view in self.views])
+
+    @property
+    def known(self) -> Mask:
+        return np.array([view.known for view in self.views])
+
+    def first(self, count: int) -> "CrossValidation":
+        return replace(self, views=self.views[:count], face_count=min(self.face_count, count))
+
+    def each_fold(self, train: Callable[[int | None], T]) -> Folded[T]:
+        return {fold: train(fold) for fold in self.folds}
+
+    def unseen_by(self, view: AugmentedView, trained: Folded[T]) -> T:
+        return trained[view.fold if self.is_held_out else None]
+
+    def context(self, view: AugmentedView, settings: FitSettings | None = None) -> FitContext:
+        return FitContext(
+            view, self.measured, view.known & ~view.visible, settings or FitSettings()
+        )
+
+    def mean_error(self, points: Floats) -> float:
+        """In frame pixels, of (views, n, 2) points."""
+        return float(lengths(points - self.truth)[self.known].mean())
+
+
+class PipelineBuilder:
+    """A method in the making, with where it has brought each held-out face so far."""
+
+    def __init__(self, validation: CrossValidation, learns_trust: bool) -> None:
+        self.validation, self._learns_trust = validation, learns_trust
+        self.mean = validation.data.shapes().mean(axis=0)
+        self._starts = validation.each_fold(lambda fold: validation.data.shapes(fold).mean(axis=0))
+        self._stages: list[Folded[WeightedStage]] = []
+        self._arrive(
+            np.array([validation.unseen_by(view, self._starts) for view in validation.views])
+        )
+        self._start_covariance = self.covariance
+
+    def _arrive(self, points: Floats) -> None:
+        validation = self.validation
+        self.errors = points - validation.truth
+        self.covariance: ErrorCovariance = train_covariance(
+            self.errors, validation.data.scheme, self.mean, validation.face_count
+        )
+        self._given = self.covariance.given(validation.measured)
+        self.estimates = [self._given.estimate(each) for each in points]
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._stages
+
+    @property
+    def points(self) -> Floats:
+        return np.array([estimate.points for estimate in self.estimates])
+
+    @property
+    def error(self) -> float:
+        """The held-out error so far, as a percentage of the anchor distance."""
+        return 100 * self.validation.mean_error(self.points) / self.validation.data.frame.span
+
+    def method(self, fold: int | None = None) -> Pipeline:
+        stages = tuple(weighted[fold] for weighted in self._stages)
+        looseness = float(np.interp(len(self.validation.data.samples), *PIN_LOOSENESS))
+        return Pipeline(self._starts[fold], self._start_covariance, stages, pin_looseness=looseness)
+
+    def add(
+        self, title: str, stages: Folded[Stage], proposals: Sequence[Floats] | None = None
+    ) -> None:
+        """Append a stage. `proposals` saves running it again where its training already has."""
+        validation = self.validation
+        if proposals is None:
+            proposals = [
+                [*validation.unseen_by(view, stages).run(validation.context(view), estimate)][
+                    -1
+                ].points
+                for view, estimate in zip(validation.views, self.estimates, strict=True)
+            ]
+        before, proposed = self.points, np.array(proposals)
+        trust = self._trust(before, proposed) if self._learns_trust else np.ones(len(self.mean))
+        trust[(proposed == before).all(axis=(0, 2))] = 0
+        self._arrive(before + trust[:, None] * (proposed - before))
+        self._stages.append(
+            {key: WeightedStage(title, stages[key], trust, self.covariance) for key in stages}
+        )
+
+    def last(self, kind: type[T]) -> Folded[T]:
+        """The latest stage of this kind."""
+        stages = ({fold: each.stage for fold, each in own.items()} for own in self._stages[::-1])
+        return cast(Folded[T], next(own for own in stages if isinstance(own[None], kind)))
+
+    def anchored(self, shapes: Floats) -> Floats:
+        """(k, n, 2) shapes, moved as the anchors would move them."""
+        return self._given.move(shapes)
+
+    def _trust(self, before: Floats, proposed: Floats) -> Floats:
+        """For each point, the share of the way that leaves it and its neighbours least error."""
+        validation = self.validation
+        if not validation.is_held_out:
+            helped = not self.is_empty and self._stages[0][None].stage.kind == "base"
+            return np.full(len(self.mean), 0.1 if helped else 1.0 if self.is_empty else 0.5)
+        off, way, known = (
+            before - validation.truth,
+            self.anchored(proposed) - before,
+            validation.known,
+        )
+        curves = np.array(
+            [(lengths(off + share * way) * known).sum(axis=0) for share in TRUST_CHOICES]
+        )
+        if (mirror := validation.data.scheme.mirror) is not None:
+            curves = curves + curves[:, list(mirror)]
+        pooled = 8 / (8 + validation.face_count)
+        nearby = curves @ neighbourhoods(self.mean).T
+        curves = (1 - pooled) * nearby + pooled * curves.mean(axis=1, keepdims=True)
+        return np.asarray(TRUST_CHOICES[curves.argmin(axis=0)])

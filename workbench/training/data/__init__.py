@@ -1,0 +1,1 @@
+"""From labels to the augmented views that stages learn from."""

@@ -1,0 +1,1 @@
+"""Trains each kind of stage."""

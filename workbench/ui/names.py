@@ -1,0 +1,44 @@
+"""What one part of the window calls another by. No code finds anything by the text it shows."""
+
+from enum import Enum, StrEnum, auto
+from typing import Literal
+
+# The sections of each menu, in order, and of the toolbar.
+FileSection = Literal["open", "project", "exchange", "export", "quit"]
+EditSection = Literal["history", "copy", "select", "points", "arrange", "refit"]
+FaceSection = Literal["approve", "go", "faces", "fit", "subject"]
+ViewSection = Literal["zoom", "maps", "marks", "steps", "window"]
+ModelSection = Literal["choose", "scheme", "train", "evaluate", "review"]
+HelpSection = Literal["help", "about"]
+Section = Literal[FileSection, EditSection, FaceSection, ViewSection, ModelSection, HelpSection]
+ToolbarSection = Literal["open", "history", "model", "fit", "points", "tools", "end"]
+
+
+class Command(Enum):
+    """Those that more than one module offers."""
+
+    APPROVE = auto()
+    EDIT_SCHEME = auto()
+    OPEN_MODEL = auto()
+    PLACE_POINTS = auto()
+    PREVIOUS_MODEL = auto()
+    REFIT = auto()
+    REMOVE_PHOTO = auto()
+    STOP_FITTING = auto()
+    TRAIN = auto()
+
+
+class Dock(StrEnum):
+    """A value is the dock's title, and its key in the stored layout."""
+
+    PHOTOS = "Photos"
+    INSPECTOR = "Inspector"
+    POINTS = "Points"
+    AAM = "AAM"
+    ASM = "ASM"
+    SETTINGS = "Settings"
+    MODES = "Modes"
+    GUIDE = "Guide"
+    TRAINING = "Training"
+    EVALUATION = "Evaluation"
+    REVIEW = "Review"
