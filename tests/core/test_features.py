@@ -62,7 +62,7 @@ def test_a_slope_fills_only_the_channel_of_its_direction(direction):
     y, x = np.mgrid[:40, :40].astype(np.float32)
     grey = (128 + 2 * (np.cos(angle) * x + np.sin(angle) * y)).astype(np.float32)
 
-    middle = make_channels(grey, 0 * grey)[:DIRECTIONS, 20, 20]
+    middle = make_channels(grey, 0 * grey, None, 17.0)[:DIRECTIONS, 20, 20]
 
     assert middle[direction] > 0.5
     assert np.delete(middle, direction).max() < 1e-3
