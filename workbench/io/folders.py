@@ -50,6 +50,16 @@ def _names_in(folder: Path, modified: int) -> dict[str, str]:
     return {name_key(path.name): path.name for path in folder.iterdir()}
 
 
+@lru_cache(maxsize=256)
+def route_to(folder: str, start: str) -> str:
+    """What stands before the name of a file in `folder`, seen from `start`."""
+    try:
+        route = os.path.relpath(folder, start)
+    except ValueError:  # on another drive
+        route = folder
+    return "" if route == os.curdir else f"{route.replace(os.sep, '/').rstrip('/')}/"
+
+
 def name_key(name: str) -> str:
     """Windows ignores letter case, and macOS stores accents as characters of their own."""
     return unicodedata.normalize("NFKC", name).casefold()

@@ -230,9 +230,8 @@ def _on_white(colour: Image, alpha: Array | None) -> Image:
     if alpha is None or not alpha.any():  # Some programs leave an unused fourth channel at zero.
         return colour
     picture, mask = Pillow.fromarray(colour), Pillow.fromarray(_to_8_bits(alpha))
-    return np.array(
-        Pillow.composite(picture, Pillow.new(picture.mode, picture.size, "white"), mask)
-    )
+    white = Pillow.new(picture.mode, picture.size, "white")
+    return np.array(Pillow.composite(picture, white, mask))
 
 
 def _is_deep_colour(photo: ImageFile.ImageFile) -> bool:

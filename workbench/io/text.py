@@ -15,7 +15,7 @@ from workbench.io.files import atomic_write
 from workbench.io.limits import MAX_LABEL_BYTES, check_file_size
 
 # A spreadsheet runs a cell that starts like this as a formula.
-FORMULA = re.compile(r"'*[-=+@\s]")
+_FORMULA = re.compile(r"'*[-=+@\s]")
 
 
 @contextmanager
@@ -37,6 +37,11 @@ def quoted(value: object) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def count_note(sentence: str, count: int, noun: str) -> list[str]:
+    """The sentence with how many it concerns; nothing where that is none."""
+    return [f"{sentence} ({counted(count, noun)})."] if count else []
 
 
 def listed(names: Sequence[object], most: int = 4) -> str:
@@ -85,8 +90,13 @@ def csv_lines(rows: Iterable[Iterable[object]]) -> Iterator[str]:
 
 def guarded(text: str) -> str:
     """As a cell that no spreadsheet runs."""
-    return f"'{text}" if FORMULA.match(text) else text
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def guarded_path(path: str) -> str:
+    """Unlike an apostrophe, "./" leaves the path true for every other program."""
+    return f"./{path}" if _FORMULA.match(path) else path
 
 
 def unguarded(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

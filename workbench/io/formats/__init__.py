@@ -2,10 +2,11 @@
 
 from workbench.io.formats.base import Format
 from workbench.io.formats.conventions import Convention
+from workbench.io.formats.losses import export_notes
 from workbench.io.formats.reading import format_of, read_labels, source_files
 from workbench.io.formats.recognition import folder_contents, is_label_file
 from workbench.io.formats.registry import FORMATS
-from workbench.io.formats.writing import approved_faces, export_notes, output_format, write_labels
+from workbench.io.formats.writing import approved_faces, output_format, write_labels
 
 __all__ = [
     "FORMATS",

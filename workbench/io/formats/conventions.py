@@ -108,9 +108,8 @@ def translated(
     for image in labels.images:
         own = convention
         if not image.faces or is_without_photo(image.faces[0]):
-            own = replace(
-                own, y_up=False, unrotated=False, fractions=own.fractions and bool(image.faces)
-            )
+            fractions = own.fractions and bool(image.faces)
+            own = replace(own, y_up=False, unrotated=False, fractions=fractions)
         elif shapes_only and own.y_up and not image.path.is_file():
             own = own.switched("negative-y")
         try:

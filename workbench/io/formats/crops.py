@@ -20,7 +20,7 @@ from workbench.io.formats.base import Export, Plan
 from workbench.io.formats.conventions import moved, scale_of
 from workbench.io.formats.tables import table
 from workbench.io.images import read_image
-from workbench.io.text import counted
+from workbench.io.text import count_note, write_text
 
 SIDES = range(16, 4097)
 TABLE_NAME = "crops.csv"
@@ -53,22 +53,23 @@ def plan(labels: LabelSet, export: Export) -> Plan:
         scale = math.hypot(*matrix[0, :2])
         written.append(LabelledImage(path, (_rescaled(moved(face, matrix), scale),)))
 
+    def write_table(path: Path) -> None:
+        write_text(path, table.render(LabelSet(labels.scheme, tuple(written)), path))
+
     result, counts = Plan(), dict[str, int]()
     for photo, face in faces:
         place = counts[photo.stem.casefold()] = counts.get(photo.stem.casefold(), 0) + 1
         result.files[export.path / f"{photo.stem}_{place}.png"] = partial(write_crop, photo, face)
     earlier = set(filter(is_crop, export.path.glob("*.png")))
     result.stale = sorted(earlier - result.files.keys() - {photo for photo, _ in faces})
-    result.files[export.path / TABLE_NAME] = lambda path: table.write(
-        LabelSet(labels.scheme, tuple(written)), path
-    )
+    result.files[export.path / TABLE_NAME] = write_table
     return result
 
 
 def caveats(labels: LabelSet) -> list[str]:
     scheme = _with_anchors(labels)
     count = sum(not _can_align(face, scheme) for _, face in labels.faces())
-    return [f"Faces without both anchors are left out ({counted(count, 'face')})."] if count else []
+    return count_note("Faces without both anchors are left out", count, "face")
 
 
 def is_crop(path: Path) -> bool:

@@ -19,7 +19,12 @@ Planner = Callable[[LabelSet, Export], Plan]
 Render = Callable[[LabelledImage, Scheme, Path], str]
 
 
-def one_file(write: Callable[[LabelSet, Path], None]) -> Planner:
+def one_file(render: Callable[[LabelSet, Path], Iterable[str]]) -> Planner:
+    """`render` gives the text of the file at the given path, piece by piece."""
+
+    def write(labels: LabelSet, path: Path) -> None:
+        write_text(path, render(labels, path))
+
     return lambda labels, export: Plan({export.path: partial(write, labels)})
 
 
@@ -43,7 +48,7 @@ def beside_photos(render: Render, suffix: str, *, per_face: bool) -> Planner:
             parts = [(face,) for face in image.faces] if per_face else [image.faces]
             for faces, path in zip(parts, paths, strict=False):
                 shown = LabelledImage(place if place in result.copies else image.path, faces)
-                result.files[path] = partial(write_rendered, render, shown, labels.scheme)
+                result.files[path] = partial(_write_rendered, render, shown, labels.scheme)
             if per_face:
                 result.further_faces += takewhile(Path.exists, paths)
         return result
@@ -51,7 +56,7 @@ def beside_photos(render: Render, suffix: str, *, per_face: bool) -> Planner:
     return plan
 
 
-def write_rendered(render: Render, image: LabelledImage, scheme: Scheme, path: Path) -> None:
+def _write_rendered(render: Render, image: LabelledImage, scheme: Scheme, path: Path) -> None:
     write_text(path, [render(image, scheme, path)])
 
 
@@ -84,13 +89,12 @@ def common_folder(photos: Collection[Path], target: Path) -> Path:
 
 def unique_places(places: Mapping[Path, Path]) -> dict[Path, Path]:
     """With `-2`, `-3`, … added to a name that, less its suffix, an earlier one has."""
-    wanted, taken, unique = set(map(_stem, places.values())), set[str](), {}
+    reserved, taken, unique = set(map(_stem, places.values())), set[str](), {}
     for photo, place in places.items():
         if _stem(place) in taken:
             others = (place.with_stem(f"{place.stem}-{number}") for number in count(2))
-            place = next(
-                each for each in others if not (_stem(each) in taken or _stem(each) in wanted)
-            )
+            place = next(each for each in others if _stem(each) not in reserved)
+            reserved.add(_stem(place))
         taken.add(_stem(place))
         unique[photo] = place
     return unique

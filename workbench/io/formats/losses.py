@@ -1,6 +1,7 @@
 """What a format cannot hold of the labels at hand, in words for whoever exports them."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, LabelSet, Source, Status
@@ -9,7 +10,7 @@ from workbench.io.formats.base import Format, Holds
 from workbench.io.formats.conventions import Convention
 from workbench.io.images import exif_orientation
 from workbench.io.schemes import is_bundled
-from workbench.io.text import counted
+from workbench.io.text import count_note, counted
 
 
 def _shows_progress(face: Face) -> bool:
@@ -34,7 +35,10 @@ _FACE_LOSSES: dict[Holds, tuple[Callable[[Face], object], str]] = {
 }
 
 
-def losses(labels: LabelSet, format: Format, convention: Convention) -> list[str]:
+def export_notes(
+    labels: LabelSet, format: Format, convention: Convention | None = None
+) -> list[str]:
+    """What `write_labels` would return, without writing."""
     notes = []
     for feature, (applies, sentence) in _FACE_LOSSES.items():
         if feature is Holds.MISSING and format.needs_every_point:
@@ -43,19 +47,17 @@ def losses(labels: LabelSet, format: Format, convention: Convention) -> list[str
             )
         if feature not in format.holds:
             count = sum(bool(applies(face)) for _, face in labels.faces())
-            notes += [f"{sentence} ({counted(count, 'face')})."] if count else []
+            notes += count_note(sentence, count, "face")
     if Holds.ANCHORS not in format.holds:
         count = sum(bool(face.missing.all()) for _, face in labels.faces())
-        notes += [f"Faces without points are left out ({counted(count, 'face')})."] if count else []
+        notes += count_note("Faces without points are left out", count, "face")
     if Holds.EMPTY_IMAGES not in format.holds:
         count = sum(not image.faces for image in labels.images)
-        notes += (
-            [f"Images without a face are left out ({counted(count, 'image')})."] if count else []
-        )
+        notes += count_note("Images without a face are left out", count, "image")
     notes += _scheme_losses(labels.scheme, format.holds)
-    if format.ignores_exif and not convention.unrotated:
+    if format.ignores_exif and not (convention or format.convention).unrotated:
         notes += _rotation_note(labels)
-    return notes
+    return notes + (format.caveats(labels) if format.caveats else [])
 
 
 def _scheme_losses(scheme: Scheme, holds: Holds) -> list[str]:
@@ -74,10 +76,8 @@ def _scheme_losses(scheme: Scheme, holds: Holds) -> list[str]:
 def _rotation_note(labels: LabelSet) -> list[str]:
     count = 0
     for image in labels.images:
-        try:
+        with suppress(WorkbenchError):
             count += bool(image.faces) and exif_orientation(image.path) != 1
-        except WorkbenchError:
-            continue
     note = (
         f"The points fit the upright photo, but programs that read this format may ignore an EXIF "
         f"rotation ({counted(count, 'photo')}); for those, write unrotated coordinates."

@@ -4,8 +4,8 @@ import json
 import os
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import astuple, dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from workbench.io.files import content_hash
 from workbench.io.formats.photos import relative_name
@@ -15,8 +15,7 @@ from workbench.io.text import write_text
 NAME = ".landmark-export"
 
 
-@dataclass(frozen=True)
-class _Entry:
+class _Entry(NamedTuple):
     format: str
     hash: str
     original: str  # of a photo's copy, from the folder
@@ -57,5 +56,5 @@ class Manifest:
 
     def save(self) -> None:
         there = filter(lambda name: os.path.lexists(self._folder / name), self._entries)
-        kept = {name: astuple(self._entries[name]) for name in there}
+        kept = {name: self._entries[name] for name in there}
         write_text(self._path, [json.dumps(kept)])

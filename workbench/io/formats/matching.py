@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -92,16 +93,14 @@ def rearranged(labels: LabelSet, scheme: Scheme, places: Sequence[int]) -> Label
         return LabelSet(scheme, labels.images)
     origins = {place: index for index, place in enumerate(places)}
     order = [origins.get(place) for place in range(scheme.size)]
-    return LabelSet(
-        scheme, labels.with_faces(lambda face: face.renumbered(order, Source.IMPORT)).images
-    )
+    renumbered = labels.with_faces(lambda face: face.renumbered(order, Source.IMPORT))
+    return LabelSet(scheme, renumbered.images)
 
 
 def _anchors_alone(labels: LabelSet, scheme: Scheme) -> LabelSet:
     blank = Face.of(np.full((scheme.size, 2), np.nan), Source.MODEL, Status.UNFITTED)
-    return LabelSet(
-        scheme, labels.with_faces(lambda eyes: replace(blank, anchors=eyes.points)).images
-    )
+    anchored = labels.with_faces(lambda eyes: replace(blank, anchors=eyes.points))
+    return LabelSet(scheme, anchored.images)
 
 
 def _places(names: Sequence[str], scheme: Scheme, points: Points) -> list[int] | None:
@@ -159,7 +158,7 @@ def _has_typical_shape(labels: LabelSet) -> bool:
     """Up to position, size, rotation and reflection, in the median of the first faces."""
     typical = typical_shape(labels.scheme.name)
     likeness = []
-    for _, (_, face) in zip(range(20), labels.faces(), strict=False):
+    for _, face in islice(labels.faces(), 20):
         placed = ~face.missing
         if 2 * placed.sum() > len(placed):
             shape, known = face.points[placed], typical[placed]

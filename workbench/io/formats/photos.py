@@ -3,11 +3,12 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, lru_cache
+from contextlib import suppress
+from functools import cache
 from pathlib import Path, PureWindowsPath
 from typing import TypeVar, cast
 
-from workbench.io.folders import IMAGE_SUFFIXES, absolute, has_image_suffix, name_key
+from workbench.io.folders import IMAGE_SUFFIXES, absolute, has_image_suffix, name_key, route_to
 from workbench.io.images import is_image
 
 T = TypeVar("T")
@@ -17,16 +18,8 @@ _SECOND_FACE = re.compile(r"_\d+$")
 
 def relative_name(photo: Path, label_file: Path) -> str:
     """`label_file` is absolute."""
-    return _route(os.path.dirname(photo.absolute()), label_file) + photo.name  # noqa: PTH120
-
-
-@lru_cache(maxsize=256)
-def _route(folder: str, label_file: Path) -> str:
-    try:
-        route = os.path.relpath(folder, label_file.parent)
-    except ValueError:  # on another drive
-        route = folder
-    return "" if route == os.curdir else f"{route.replace(os.sep, '/').rstrip('/')}/"
+    folder = os.path.dirname(photo.absolute())  # noqa: PTH120
+    return route_to(folder, os.path.dirname(label_file)) + photo.name  # noqa: PTH120
 
 
 class PhotoFinder:
@@ -35,7 +28,7 @@ class PhotoFinder:
     def __init__(self, photo_folder: Path | None = None) -> None:
         self._photo_folder = photo_folder
         self._folder = cache(self._find_folder)
-        self._listings: dict[Path, dict[str, list[Path]]] = {}
+        self._listing = cache(_files_by_name)
         self._claims: dict[Path, Path] = {}
         self._answers: dict[tuple[object, Path], object] = {}
 
@@ -124,17 +117,15 @@ class PhotoFinder:
             found = twin
         return Path(os.path.realpath(found))
 
-    def _listing(self, folder: Path) -> dict[str, list[Path]]:
-        if folder not in self._listings:
-            listing = self._listings[folder] = {}
-            try:
-                files = list(Path(os.path.realpath(folder)).iterdir())
-            except OSError:
-                files = []
-            for file in files:
-                for key in {name_key(file.name), name_key(file.stem)}:
-                    listing.setdefault(key, []).append(file)
-        return self._listings[folder]
+
+def _files_by_name(folder: Path) -> dict[str, list[Path]]:
+    """Each under the key of its name, and of its stem."""
+    listing: dict[str, list[Path]] = {}
+    with suppress(OSError):
+        for file in Path(os.path.realpath(folder)).iterdir():
+            for key in {name_key(file.name), name_key(file.stem)}:
+                listing.setdefault(key, []).append(file)
+    return listing
 
 
 def _preference(photo: Path, stem: str) -> tuple[bool, bool, int]:

@@ -1,16 +1,12 @@
 """A project (`.lmproj`) as one of the label formats."""
 
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from workbench.core.labels import LabelSet
-from workbench.io.formats.base import Import
-from workbench.io.project.records import (
-    ImageFile,
-    ImageLabels,
-    ProjectImage,
-    Setup,
-)
+from workbench.io.formats.base import Export, Import, Plan
+from workbench.io.project.records import ImageFile, ImageLabels, ProjectImage, Setup
 from workbench.io.project.relink import Problem, survey
 from workbench.io.project.store import ProjectStore
 
@@ -30,14 +26,14 @@ def read(path: Path, job: Import) -> LabelSet:
     return LabelSet(scheme, tuple(images))
 
 
-def write(labels: LabelSet, path: Path) -> None:
+def plan(labels: LabelSet, export: Export) -> Plan:
+    return Plan({export.path: partial(_write, labels)})
+
+
+def _write(labels: LabelSet, path: Path) -> None:
     """A photo keeps the hash that it had when it was labelled, so a change of it stays known."""
-    records = (
-        (
-            number,
-            image.file if image.file and image.file.hash else ImageFile.identify(image.path),
-            image.labels,
-        )
-        for number, image in enumerate(map(ProjectImage.of, labels.images), 1)
-    )
+    records = []
+    for number, image in enumerate(map(ProjectImage.of, labels.images), 1):
+        file = image.file if image.file and image.file.hash else ImageFile.identify(image.path)
+        records.append((number, file, image.labels))
     ProjectStore.create(path, Setup(labels.scheme), records)

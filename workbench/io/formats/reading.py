@@ -49,9 +49,8 @@ def read_labels(
     that is needed and absent; if it returns, the rest is read.
     """
     given = [path] if isinstance(path, str | os.PathLike) else path
-    sources = sorted(
-        {_data_set(absolute(each)) for each in given}, key=lambda each: natural_key(str(each))
-    )
+    data_sets = {_data_set(absolute(each)) for each in given}
+    sources = sorted(data_sets, key=lambda each: natural_key(str(each)))
     source = sources[0]
     chosen = format_of(absolute(given[0])) if format is None else named_format(format)
     wanted = scheme if scheme is None or isinstance(scheme, Scheme) else load_scheme(scheme)
@@ -133,11 +132,9 @@ def _read_file(file: Path, format: Format, job: Import) -> LabelSet:
 def _read_several(
     paths: list[Path], format: Format, job: Import, progress: Callable[[float], None]
 ) -> LabelSet:
-    files = [
-        file
-        for path in paths
-        for file in (_files_in(path, format, job) if path.is_dir() else [path])
-    ]
+    files = []
+    for path in paths:
+        files += _files_in(path, format, job) if path.is_dir() else [path]
     parts = {}
     for done, file in enumerate(files):
         progress(done / len(files))

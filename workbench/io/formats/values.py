@@ -93,6 +93,11 @@ def known_size(photo: Path, *, at_a_glance: bool = False) -> tuple[int, int] | N
         return None
 
 
+def size_fields(photo: Path) -> dict[str, int]:
+    size = known_size(photo)
+    return {"width": size[0], "height": size[1]} if size else {}
+
+
 def object_name(scheme: Scheme) -> str:
     """For formats that ask for a class."""
     return "face" if scheme.face else "object"

@@ -18,7 +18,7 @@ from workbench.io.folders import absolute, find_images, has_image_suffix
 from workbench.io.formats.base import DEFAULT_CROP_SIDE, Export, Format, Holds, Plan
 from workbench.io.formats.conventions import Convention, translated
 from workbench.io.formats.crops import is_crop
-from workbench.io.formats.losses import losses
+from workbench.io.formats.losses import export_notes
 from workbench.io.formats.manifest import Manifest
 from workbench.io.formats.photos import relative_name
 from workbench.io.formats.recognition import folder_contents, named_format
@@ -99,14 +99,6 @@ def output_format(path: Path, format: str | Format | None = None) -> Format:
     raise RequestError(f"{path}: the name does not tell which format to write; choose from {names}")
 
 
-def export_notes(
-    labels: LabelSet, format: Format, convention: Convention | None = None
-) -> list[str]:
-    """What `write_labels` would return, without writing."""
-    notes = losses(labels, format, convention or format.convention)
-    return notes + (format.caveats(labels) if format.caveats else [])
-
-
 def approved_faces(labels: LabelSet) -> LabelSet:
     return labels.only(lambda face: face.status is Status.APPROVED)
 
@@ -179,21 +171,18 @@ def _leftovers(plan: Plan, format: Format, folder: Path | None) -> list[str]:
     """What a reader would take for part of this export."""
     files = folder_contents(folder).files_of(format) if folder else plan.further_faces
     others = [path.name for path in files if path not in plan.files and path.exists()]
-    notes = [
-        f"Label files that this export did not write are still there: {listed(others)}."
-    ] * bool(others)
+    note = f"Label files that this export did not write are still there: {listed(others)}."
+    notes = [note] if others else []
     if folder and format.name == "yolo" and (folder / "images").is_dir():
-        labelled = {
-            path.relative_to(folder).with_suffix("").parts[1:] for path in (*files, *plan.files)
-        }
-        photos = find_images([folder / "images"])
-        routes = {photo: Path(os.path.relpath(photo, folder / "images")) for photo in photos}
-        bare = [
-            photo.name
-            for photo, route in routes.items()
-            if labelled.isdisjoint({route.parts, route.with_suffix("").parts})
-        ]
-        notes += [f"Photos without a label file train as background: {listed(bare)}."] * bool(bare)
+        labels = (*files, *plan.files)
+        labelled = {path.relative_to(folder).with_suffix("").parts[1:] for path in labels}
+        bare = []
+        for photo in find_images([folder / "images"]):
+            route = Path(os.path.relpath(photo, folder / "images"))
+            if labelled.isdisjoint({route.parts, route.with_suffix("").parts}):
+                bare.append(photo.name)
+        if bare:
+            notes.append(f"Photos without a label file train as background: {listed(bare)}.")
     return notes
 
 

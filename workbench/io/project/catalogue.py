@@ -10,9 +10,9 @@ from pathlib import Path
 import platformdirs
 
 from workbench.core.errors import WorkbenchError
-from workbench.io.files import atomic_write
 from workbench.io.project.records import SUFFIX
 from workbench.io.project.store import ProjectStore
+from workbench.io.text import write_text
 
 RECENT_COUNT = 10
 
@@ -48,8 +48,7 @@ def remember(project: Path) -> None:
     # The list is a convenience, whose failure must not stop a project from opening.
     with suppress(OSError, WorkbenchError):
         user_folder().mkdir(parents=True, exist_ok=True)
-        with atomic_write(user_folder() / "recent.json") as file:
-            file.write(json.dumps([str(path) for path in paths]).encode())
+        write_text(user_folder() / "recent.json", [json.dumps([str(path) for path in paths])])
 
 
 def _remembered() -> list[Path]:

@@ -5,6 +5,7 @@ import math
 import os
 import sqlite3
 import zlib
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,8 +16,9 @@ from workbench.core.arrays import Floats
 from workbench.core.labels import Face, Source, Status
 from workbench.core.scheme import Scheme
 from workbench.core.settings import FitSettings
+from workbench.io.folders import route_to
 from workbench.io.project.records import ImageFile, ImageLabels, Setup
-from workbench.io.schemes import scheme_from_dict, scheme_to_dict
+from workbench.io.schemes import scheme_to_dict
 from workbench.io.versions import Migrations
 
 
@@ -38,11 +40,7 @@ class RelativePaths:
         return self._absolute_folder(folder + slash) + name
 
     def _make_relative(self, folder: str) -> str:
-        try:
-            route = Path(os.path.relpath(os.path.realpath(folder), self.folder))
-        except ValueError:  # on another drive
-            route = Path(folder)
-        return "" if route == Path() else f"{route.as_posix().rstrip('/')}/"
+        return route_to(os.path.realpath(folder), str(self.folder))
 
     def _make_absolute(self, folder: str) -> str:
         return os.path.realpath(self.folder / folder).rstrip(os.sep) + os.sep
@@ -77,6 +75,7 @@ WHERE NOT EXISTS (SELECT 1 FROM images WHERE id = wanted)
 Row = tuple[Any, ...]
 
 _SOURCE_BITS, _HIDDEN, _PINNED = 3, 4, 8
+_SOURCES = bytes(state & _SOURCE_BITS for state in range(256))
 
 
 def face_row(face: Face) -> Row:
@@ -108,9 +107,6 @@ def check_face_row(row: Row, point_count: int) -> None:
         and (not extras or isinstance(json.loads(extras), dict))
     ):
         raise ValueError("a face's points do not match their checksum or the scheme")
-
-
-_SOURCES = bytes(state & _SOURCE_BITS for state in range(256))
 
 
 def face_from(row: Row) -> Face:
@@ -168,7 +164,7 @@ def file_row(file: ImageFile, paths: RelativePaths) -> Row:
     return path, file.hash, file.size, file.modified
 
 
-def file_from(row: Row, paths: RelativePaths) -> ImageFile:
+def file_from(row: Sequence[Any], paths: RelativePaths) -> ImageFile:
     path, digest, size, modified = row
     location = paths.absolute(path.decode(errors="surrogateescape"))
     return ImageFile(location, str(digest), int(size), int(modified))
@@ -216,7 +212,3 @@ def setup_from(scheme: Scheme, fitting: dict[str, Any], paths: RelativePaths) ->
         tuple(map(model, fitting["models"])),
         tuple(map(model, fitting["outdated"])),
     )
-
-
-def scheme_from(text: str) -> Scheme:
-    return scheme_from_dict(json.loads(text))

@@ -10,6 +10,7 @@ from workbench.core.settings import DEFAULT_METHOD, FitSettings
 from workbench.io.files import content_hash
 
 SUFFIX = ".lmproj"
+_PROGRESS = tuple(Status)
 
 # Two points (x, y, x, y) that span a face: where it is, and how large.
 Place = tuple[float, float, float, float]
@@ -29,9 +30,8 @@ class ImageFile:
         """With its hash, if the file can be read."""
         try:
             status = os.stat(path)  # noqa: PTH116
-            return ImageFile(
-                str(path), content_hash(Path(path)), status.st_size, status.st_mtime_ns
-            )
+            digest = content_hash(Path(path))
+            return ImageFile(str(path), digest, status.st_size, status.st_mtime_ns)
         except OSError:
             return ImageFile(str(path))
 
@@ -94,9 +94,6 @@ class ImageEntry:
     def status(self) -> Status:
         """That of the least advanced face."""
         return min(self.statuses, key=_PROGRESS.index, default=Status.UNFITTED)
-
-
-_PROGRESS = tuple(Status)
 
 
 @dataclass(frozen=True, eq=False, slots=True)

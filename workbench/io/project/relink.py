@@ -65,9 +65,8 @@ def survey(
     for image, file in files.items():
         if stopped():
             return result
-        found = examine(
-            file, hash_new, are_few or image in doubted or stamps[file.size, file.modified] > 1
-        )
+        by_content = are_few or image in doubted or stamps[file.size, file.modified] > 1
+        found = examine(file, hash_new, by_content)
         if isinstance(found, Problem):
             result.problems[image] = found
         elif found != file:

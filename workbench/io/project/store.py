@@ -14,6 +14,7 @@ from workbench.core.labels import Status
 from workbench.io.project import layout
 from workbench.io.project.layout import RelativePaths
 from workbench.io.project.records import Change, ImageEntry, ImageFile, ImageLabels, Setup
+from workbench.io.schemes import scheme_from_dict
 from workbench.io.versions import current_version, migrated
 
 Record = tuple[int, ImageFile, ImageLabels]
@@ -103,7 +104,7 @@ class ProjectStore:
     def setup(self) -> Setup:
         with self._reading():
             self._scheme_text = self._text("scheme")
-            scheme = layout.scheme_from(self._scheme_text)
+            scheme = scheme_from_dict(json.loads(self._scheme_text))
             return layout.setup_from(scheme, json.loads(self._text("fitting")), self._paths)
 
     def get(self, name: str) -> Any:
@@ -123,15 +124,11 @@ class ProjectStore:
                 if confidence is not None:
                     confidences[image] = min(confidence, confidences.get(image, confidence))
             images = "SELECT id, searched, path, hash, size, modified FROM images ORDER BY id"
-            return {
-                row[0]: ImageEntry(
-                    layout.file_from(row[2:], self._paths),
-                    statuses[row[0]],
-                    confidences.get(row[0]),
-                    bool(row[1]),
-                )
-                for row in self._db.execute(images)
-            }
+            entries = {}
+            for image, searched, *row in self._db.execute(images):
+                file, confidence = layout.file_from(row, self._paths), confidences.get(image)
+                entries[image] = ImageEntry(file, statuses[image], confidence, bool(searched))
+            return entries
 
     def labels(self, image: int) -> ImageLabels | None:
         """None for an image that is not in the project."""

@@ -6,7 +6,6 @@ from workbench.core.labels import LabelSet
 from workbench.io.formats import values
 from workbench.io.formats.base import Import
 from workbench.io.formats.plain.lines import open_lines, words_of
-from workbench.io.formats.values import contours_of
 
 _COLUMNS = "path, type, x, y, number, from, to"
 
@@ -29,5 +28,5 @@ def read(path: Path, job: Import) -> LabelSet:
         if len(words_of(name)) >= 7 and name[0].isdigit() and name[-1].isdigit():
             raise ValueError(f"there are more than the {count} points stated")
         photo = job.photos.named_or_beside(name, path)
-    scheme = values.unnamed_scheme(count, contours_of(edges))
+    scheme = values.unnamed_scheme(count, values.contours_of(edges))
     return values.label_set(scheme, {photo: [face] if count else []})

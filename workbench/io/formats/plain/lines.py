@@ -25,16 +25,13 @@ def open_lines(path: Path) -> Iterator["Lines"]:
         raise FileError(path, error, f"line {max(lines.number, 1)}") from error
 
 
-class Lines:
+class Lines(Iterator[str]):
     """Passes over empty lines and `#` comments."""
 
     def __init__(self, text: str) -> None:
         stripped = enumerate((line.strip().lstrip("\ufeff") for line in lines_of(text)), 1)
         self._rest = (item for item in stripped if item[1] and not item[1].startswith("#"))
         self.number = 0
-
-    def __iter__(self) -> "Lines":
-        return self
 
     def __next__(self) -> str:
         self.number, line = next(self._rest)

@@ -7,7 +7,6 @@ from workbench.core.scheme import Scheme
 from workbench.io.formats import values
 from workbench.io.formats.base import Import
 from workbench.io.formats.plain.lines import Lines, open_lines, pair_lines, text_of, words_of
-from workbench.io.formats.values import numbered_contours
 
 # WebMorph's template starts with a line from each pupil to itself, and its masks count the lines.
 _WEBMORPH_POINTS, _PUPIL_MARKS = 189, ((0, 0), (1, 1))
@@ -24,7 +23,7 @@ def read(path: Path, job: Import) -> LabelSet:
         drawn = [_contour(lines, count) for _ in range(values.whole_number(line_count[0]))]
     # A "line" of one point only marks it.
     contours = [line for line in drawn if len(set(line)) > 1]
-    scheme = values.unnamed_scheme(count, numbered_contours(contours))
+    scheme = values.unnamed_scheme(count, values.numbered_contours(contours))
     return values.label_set(scheme, {job.photos.beside(path): [face] if count else []})
 
 

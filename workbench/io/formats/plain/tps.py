@@ -21,7 +21,7 @@ from workbench.io.formats.base import Import
 from workbench.io.formats.conventions import WITHOUT_PHOTO, is_without_photo
 from workbench.io.formats.photos import relative_name
 from workbench.io.formats.plain.lines import Lines, open_lines, pair_lines, text_of, words_of
-from workbench.io.text import blamed, counted, quoted, write_text
+from workbench.io.text import blamed, counted, quoted
 
 _EXTRAS = ("id", "scale", "comment", "variables")
 _LANDMARKS, _CURVE, _OUTLINE = "landmarks", "curve", "outline"
@@ -75,9 +75,9 @@ def read(path: Path, job: Import) -> LabelSet:
         return values.label_set(values.unnamed_scheme(sum(counts), contours), faces)
 
 
-def write(labels: LabelSet, path: Path) -> None:
+def render(labels: LabelSet, path: Path) -> Iterator[str]:
     parts = _traced_parts(labels.scheme)
-    write_text(path, (_record_text(photo, face, parts, path) for photo, face in labels.faces()))
+    return (_record_text(photo, face, parts, path) for photo, face in labels.faces())
 
 
 def caveats(labels: LabelSet) -> list[str]:
@@ -146,9 +146,8 @@ def _fault(record: _Record, usual: tuple[int, int, int]) -> str:
         if len(part.pairs) != part.stated:
             return f"has {counted(len(part.pairs), 'point')} where it states {part.stated}"
     if record.is_digitised:
-        for kind, own, others in zip(
-            ("landmark", _CURVE, _OUTLINE), record.layout, usual, strict=True
-        ):
+        kinds = "landmark", _CURVE, _OUTLINE
+        for kind, own, others in zip(kinds, record.layout, usual, strict=True):
             if own != others:
                 return f"has {counted(own, kind)}, where the others have {others}"
     return ""
@@ -166,10 +165,7 @@ def _even_out(records: list[_Record], path: Path, job: Import) -> list[int]:
                 f" resampled to {count}, evenly spaced, in every record."
             )
             for part in parts:
-                points = _points(part)
-                part.pairs = _resampled(
-                    points[~np.isnan(points).any(axis=1)], count, part.kind
-                ).tolist()
+                part.pairs = _resampled(part, count).tolist()
     return counts
 
 
@@ -177,10 +173,12 @@ def _in_order(record: _Record) -> list[_Part]:
     return sorted(record.parts, key=lambda part: (_LANDMARKS, _CURVE, _OUTLINE).index(part.kind))
 
 
-def _resampled(points: Floats, count: int, kind: str) -> Floats:
+def _resampled(part: _Part, count: int) -> Floats:
+    points = _points(part)
+    points = points[~np.isnan(points).any(axis=1)]
     if len(points) < 2:
         return np.full((count, 2), math.nan)
-    if kind == _OUTLINE:
+    if part.kind == _OUTLINE:
         return resampled(np.concatenate([points, points[:1]]), count + 1)[:-1]
     return resampled(points, count)
 
@@ -194,9 +192,8 @@ def _points(part: _Part) -> Floats:
 def _face(record: _Record, has_photo: bool) -> Face:
     extras = {key: record.fields[key] for key in _EXTRAS if record.fields.get(key)}
     points = np.concatenate([_points(part) for part in _in_order(record)])
-    return replace(
-        values.imported_face(points), extras=extras if has_photo else extras | WITHOUT_PHOTO
-    )
+    face = values.imported_face(points)
+    return replace(face, extras=extras if has_photo else extras | WITHOUT_PHOTO)
 
 
 def _contours(record: _Record, counts: list[int]) -> dict[str, tuple[int, ...]]:

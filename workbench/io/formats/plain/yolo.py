@@ -16,7 +16,7 @@ from workbench.io.formats import layouts, values
 from workbench.io.formats.base import Export, Import, Plan
 from workbench.io.formats.plain.lines import open_lines, text_of, words_of
 from workbench.io.limits import MAX_SCHEME_BYTES, check_nesting
-from workbench.io.text import counted, listed, read_text, write_text
+from workbench.io.text import count_note, listed, read_text, write_text
 
 CONFIG_SUFFIXES = (".yaml", ".yml")
 # A class, a box of four fractions, and more; or a key of the settings.
@@ -61,16 +61,15 @@ def plan(labels: LabelSet, export: Export) -> Plan:
         return Plan({export.path: partial(_write_rows, labels.images[0])})
     folder = export.path / "images"
     places = layouts.photo_places([image.path for image in labels.images], folder)
-    found = layouts.unique_places(
-        {photo: _trainable(place, folder) for photo, place in places.items()}
-    )
+    trainable = {photo: _trainable(place, folder) for photo, place in places.items()}
+    found = layouts.unique_places(trainable)
     lost = [photo.name for photo in places if found[photo] != places[photo]]
     result = Plan()
     if export.copy_photos and not all(photo.is_relative_to(folder) for photo in places):
         places, result.copies = found, layouts.photo_copies(found, export)
-        result.notes += [
-            f"Copied under another name, by which Ultralytics finds them: {listed(lost)}."
-        ] * bool(lost)
+        if lost:
+            note = f"Copied under another name, by which Ultralytics finds them: {listed(lost)}."
+            result.notes.append(note)
     elif lost:
         result.notes.append(
             f"Ultralytics will not find the labels of {listed(lost)}; export to another folder,"
@@ -86,9 +85,8 @@ def plan(labels: LabelSet, export: Export) -> Plan:
 
 def _trainable(place: Path, folder: Path) -> Path:
     """Ultralytics finds a label by exchanging the last `images` of the path, and the suffix."""
-    route = (
-        f"{part}_" if part == "images" else part for part in place.relative_to(folder).parent.parts
-    )
+    parts = place.relative_to(folder).parent.parts
+    route = (f"{part}_" if part == "images" else part for part in parts)
     place, suffix = folder.joinpath(*route, place.name), place.suffix.lower()
     if suffix in _TRAINED_SUFFIXES:
         return place
@@ -101,8 +99,7 @@ def caveats(labels: LabelSet) -> list[str]:
     for image in labels.images:
         if image.faces and (size := values.known_size(image.path)):
             count += sum(_is_outside((face.points + 0.5) / size).sum() for face in image.faces)
-    note = f"Points outside the image are written as missing ({counted(count, 'point')})."
-    return [note] if count else []
+    return count_note("Points outside the image are written as missing", count, "point")
 
 
 def _point_rows(box: Floats, numbers: Floats, config: _Config) -> Floats:
@@ -119,11 +116,10 @@ def _point_rows(box: Floats, numbers: Floats, config: _Config) -> Floats:
 
     def likelihood(rows: Floats) -> float:
         inside = float((np.abs(rows[:, :2] - box[:2]) <= 0.55 * box[2:]).all(axis=1).mean())
-        if rows.shape[1] == 3 and np.isin(rows[:, 2], (_MISSING, _HIDDEN, _VISIBLE)).all():
+        has_third = rows.shape[1] == 3
+        if has_third and np.isin(rows[:, 2], (_MISSING, _HIDDEN, _VISIBLE)).all():
             return 3 + rows.size / len(numbers)
-        are_confidences = (
-            rows.shape[1] == 3 and len(rows) > 3 and rows[:, 2].min() > rows[:, :2].max()
-        )
+        are_confidences = has_third and len(rows) > 3 and rows[:, 2].min() > rows[:, :2].max()
         # A later reading must be clearly better.
         return inside + 0.5 * are_confidences + 0.1 * (rows is readings[0])
 

@@ -85,12 +85,9 @@ def _pairs(titles: Sequence[str]) -> dict[str, tuple[int, int]]:
     pairs, taken = {}, set[int]()
     for place, own in enumerate(readings):
         for name, axis in own:
-            twin = y_places.get(column_key(name), place) if axis == "x" else place
-            if (
-                twin != place
-                and not {place, twin} & taken
-                and not _NO_POINT.fullmatch(column_key(name))
-            ):
+            key = column_key(name)
+            twin = y_places.get(key, place) if axis == "x" else place
+            if twin != place and not {place, twin} & taken and not _NO_POINT.fullmatch(key):
                 pairs[name] = place, twin
                 taken |= {place, twin}
     return pairs

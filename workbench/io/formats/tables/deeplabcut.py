@@ -15,7 +15,7 @@ from workbench.io.formats.layouts import photo_copies, unique_places
 from workbench.io.formats.matching import united
 from workbench.io.formats.photos import relative_name
 from workbench.io.formats.tables.spreadsheet import Row, Sheet, open_sheet
-from workbench.io.text import FORMULA, csv_lines, guarded, unguarded, write_text
+from workbench.io.text import csv_lines, guarded, guarded_path, unguarded, write_text
 
 _FOLDER, _PREFIX = "labeled-data", "CollectedData_"
 # The individual that stands for the points of no animal.
@@ -30,9 +30,7 @@ def read(path: Path, job: Import) -> LabelSet:
     with open_sheet(path, is_header) as sheet:
         rows, animals = iter(sheet), defaultdict[str, dict[Path, list[Face]]](dict)
         columns = _columns(sheet, rows)
-        first = min(
-            place for parts in columns.values() for pair in parts.values() for place in pair
-        )
+        first = min(min(pair) for parts in columns.values() for pair in parts.values())
         if len(columns) > 1 and _NO_ANIMAL in columns:
             del columns[_NO_ANIMAL]
             job.on_note(f"{path}: the body parts that belong to no animal are passed over.")
@@ -103,9 +101,8 @@ def _photo(name: str, path: Path, job: Import) -> Path:
 
 def _write(labels: LabelSet, places: Mapping[Path, Path], path: Path) -> None:
     project = path.parent.parent
-    in_project = project.name == _FOLDER and all(
-        at.parent.parent == project for at in places.values()
-    )
+    homes = {place.parent.parent for place in places.values()}
+    in_project = project.name == _FOLDER and homes <= {project}
     count, names = max(len(image.faces) for image in labels.images) or 1, labels.scheme.names
     scorer = path.stem.removeprefix(_PREFIX) if path.stem.startswith(_PREFIX) else "workbench"
     columns = [
@@ -124,9 +121,6 @@ def _write(labels: LabelSet, places: Mapping[Path, Path], path: Path) -> None:
             for animal, face in enumerate(image.faces):
                 points[animal] = face.points
             route = place.parts[-3:] if in_project else [relative_name(place, path)]
-            yield [
-                *(f"./{part}" if FORMULA.match(part) else part for part in route),
-                *values.number_cells(points),
-            ]
+            yield [*map(guarded_path, route), *values.number_cells(points)]
 
     write_text(path, csv_lines(rows()))

@@ -36,9 +36,8 @@ def read(path: Path, job: Import) -> LabelSet:
             points = row.points(columns.places)
             points[(points == 0).all(axis=1)] = np.nan
             if not (name and name["mirror"]) or photo.is_file():
-                face = replace(
-                    values.imported_face(points), subject=name["subject"] if name else ""
-                )
+                subject = name["subject"] if name else ""
+                face = replace(values.imported_face(points), subject=subject)
                 faces.setdefault(photo, []).append(face)
     if _is_centred(path, faces):
         faces = {photo: [_from_centre(f, photo) for f in own] for photo, own in faces.items()}

@@ -122,9 +122,8 @@ class Row:
             )
         points = self._as_numbers([self.cells[place] for place in places])
         absent = np.isnan(points)
-        if absent.any():
-            for index in np.flatnonzero(absent[::2] != absent[1::2]):
-                raise ValueError(f"point {index} has only one of x and y")
+        for index in np.flatnonzero(absent[::2] != absent[1::2]):
+            raise ValueError(f"point {index} has only one of x and y")
         return points.reshape(-1, 2)
 
     def is_aside(self, name: str) -> bool:

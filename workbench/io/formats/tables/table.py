@@ -22,7 +22,7 @@ from workbench.io.formats.tables.spreadsheet import Row, Sheet, open_sheet
 from workbench.io.project.records import ImageFile, Place, ProjectImage
 from workbench.io.project.relink import Problem, examine
 from workbench.io.schemes import scheme_from_text, scheme_to_text
-from workbench.io.text import FORMULA, csv_lines, guarded, quoted, unguarded, write_text
+from workbench.io.text import csv_lines, guarded, guarded_path, quoted, unguarded
 
 _ANCHORS = ("left_anchor_x", "left_anchor_y", "right_anchor_x", "right_anchor_y")
 _STATES = ("face", "confidence", "subject", "status", "sources", "hidden", "pinned", *_ANCHORS)
@@ -44,20 +44,16 @@ def read(path: Path, job: Import) -> LabelSet:
     stated = None
     with open_sheet(path, has_points) as sheet:
         columns = point_columns(sheet.titles)
-        extras = {
-            title[len(_EXTRA) :].lower(): title
-            for title in sheet.titles
-            if title.lower().startswith(_EXTRA)
-        }
+        extra_titles = [title for title in sheet.titles if title.lower().startswith(_EXTRA)]
+        extras = {title[len(_EXTRA) :].lower(): title for title in extra_titles}
         for photo, row in _photo_rows(sheet, columns.places, path, job):
             image = images.setdefault(photo, ProjectImage(photo, ()))
             if row[_DELETED]:
                 image = images[photo] = replace(image, deleted=row.parsed(_DELETED, _places))
             if row[_PHOTO_HASH]:
                 file = ImageFile(str(photo), row[_PHOTO_HASH].removeprefix("sha256:"))
-                images[photo] = replace(
-                    image, file=file, photo_changed=examine(file) is Problem.CHANGED
-                )
+                has_changed = examine(file) is Problem.CHANGED
+                images[photo] = replace(image, file=file, photo_changed=has_changed)
             points = row.points(columns.places)
             has_failed = row["success"] == "0"  # OpenFace then writes zeros
             if row["status"] or row[_ANCHORS[0]] or not (has_failed or np.isnan(points).all()):
@@ -68,8 +64,8 @@ def read(path: Path, job: Import) -> LabelSet:
     return LabelSet(stated, tuple(replace(images[at], faces=tuple(faces[at])) for at in images))
 
 
-def write(labels: LabelSet, path: Path) -> None:
-    write_text(path, csv_lines(_rows(labels, path)))
+def render(labels: LabelSet, path: Path) -> Iterator[str]:
+    return csv_lines(_rows(labels, path))
 
 
 def _photo_rows(
@@ -79,11 +75,8 @@ def _photo_rows(
     # Only another program's table has to be looked into, for the column that names the photos.
     first = [] if "image" in sheet.columns else [(sheet.line, row) for row in islice(rows, 3)]
     column = _photo_column(sheet, points, [row for _, row in first])
-    if (
-        column is None
-        and "confidence" not in sheet.columns
-        and not job.photos.exists(job.photos.beside(path))
-    ):
+    is_openface = "confidence" in sheet.columns
+    if column is None and not (is_openface or job.photos.exists(job.photos.beside(path))):
         raise ValueError("no column names the photos; title it image")
     for sheet.line, row in chain(first, ((sheet.line, row) for row in rows)):
         if column is None:  # as in OpenFace's tables, which have their photo's name
@@ -115,9 +108,8 @@ def _photo_column(sheet: Sheet, points: list[int], rows: list[Row]) -> int | Non
         raise ValueError("two columns are named image")
     others = sorted(set(range(len(sheet.titles))) - set(points))
     by_content = (at for at in others if any(has_image_suffix(Path(row[at])) for row in rows))
-    by_title = (
-        sheet.columns[key] for key in _PHOTO_TITLES + _SPECIMEN_TITLES if key in sheet.columns
-    )
+    titles = _PHOTO_TITLES + _SPECIMEN_TITLES
+    by_title = (sheet.columns[key] for key in titles if key in sheet.columns)
     return sheet.columns.get("image", next(chain(by_content, by_title), None))
 
 
@@ -203,9 +195,7 @@ def _rows(labels: LabelSet, path: Path) -> Iterator[list[str]]:
     bare = Scheme(labels.scheme.name, Scheme.numbered(labels.scheme.size))
     scheme = "" if labels.scheme == bare else guarded(scheme_to_text(labels.scheme))
     for image in images:
-        name = relative_name(image.path, path)
-        # Unlike an apostrophe, "./" leaves the path true for every other program.
-        name = f"./{name}" if FORMULA.match(name) else name
+        name = guarded_path(relative_name(image.path, path))
         rows = [_cells(face, place, extras) for place, face in enumerate(image.faces)]
         deleted = " ".join(values.number_cells(np.array(image.deleted)))
         earlier = f"sha256:{image.file.hash}" if image.photo_changed and image.file else ""

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from workbench.core.arrays import Floats
-from workbench.core.labels import Face, LabelledImage, LabelSet
+from workbench.core.labels import Face, LabelSet
 from workbench.core.scheme import Scheme
 from workbench.io.formats import values
 from workbench.io.formats.base import Import
@@ -23,9 +23,8 @@ from workbench.io.formats.trees.json_tree import (
     rows,
     word,
 )
-from workbench.io.formats.values import contours_of, edges_of
 from workbench.io.schemes import scheme_from_text, scheme_to_text
-from workbench.io.text import blamed, quoted, write_text
+from workbench.io.text import blamed, quoted
 
 _UNLABELLED, _HIDDEN, _VISIBLE = 0, 1, 2
 
@@ -58,17 +57,34 @@ def read(path: Path, job: Import) -> LabelSet:
                     faces.setdefault(kind, {}).setdefault(paths[image], []).append(face)
         if not schemes:
             raise ValueError("there are no keypoints in this file")
-        every_image = values.label_set(
-            schemes[next(iter(faces or schemes))], dict.fromkeys(paths.values(), ())
-        )
+        first_scheme = schemes[next(iter(faces or schemes))]
+        every_image = values.label_set(first_scheme, dict.fromkeys(paths.values(), ()))
         parts = [values.label_set(schemes[kind], own) for kind, own in faces.items()]
         labels = united([every_image, *parts])
     # Where no point has 2, as in MMPose's face sets, 1 means visible.
     return labels if hides else labels.with_faces(_all_visible)
 
 
-def write(labels: LabelSet, path: Path) -> None:
-    write_text(path, _pieces(labels, path))
+def render(labels: LabelSet, path: Path) -> Iterator[str]:
+    scheme = labels.scheme
+    category = {
+        "id": 1,
+        "name": values.object_name(scheme),
+        "supercategory": values.object_name(scheme),
+        "keypoints": scheme.names,
+        "skeleton": [[start + 1, end + 1] for start, end in values.edges_of(scheme)],
+        "scheme": scheme_to_text(scheme),
+    }
+    yield '{"info": {"description": "Landmarks"}, "licenses": [],\n'
+    yield f'"categories": [{json.dumps(category)}],\n"images": ['
+    for id, image in enumerate(labels.images, 1):
+        name, size = relative_name(image.path, path), values.size_fields(image.path)
+        yield f"{',' * (id > 1)}\n{json.dumps({'id': id, 'file_name': name, **size})}"
+    yield '],\n"annotations": ['
+    faces = ((id, face) for id, image in enumerate(labels.images, 1) for face in image.faces)
+    for id, (image_id, face) in enumerate(faces, 1):
+        yield f"{',' * (id > 1)}\n{json.dumps({'id': id, 'image_id': image_id, **_entry(face)})}"
+    yield "]}\n"
 
 
 def _photos(root: JsonObject, path: Path, job: Import) -> dict[str, Path]:
@@ -96,7 +112,7 @@ def _scheme(category: JsonObject) -> Scheme:
     skeleton = edges(category, "skeleton")
     # Some programs count from 0, which only a 0 gives away.
     first = 0 if any(0 in edge for edge in skeleton) else 1
-    contours = contours_of((start - first, end - first) for start, end in skeleton)
+    contours = values.contours_of((start - first, end - first) for start, end in skeleton)
     return values.unnamed_scheme(names, contours)
 
 
@@ -109,37 +125,10 @@ def _all_visible(face: Face) -> Face:
     return replace(face, hidden=np.zeros_like(face.hidden))
 
 
-def _pieces(labels: LabelSet, path: Path) -> Iterator[str]:
-    scheme = labels.scheme
-    category = {
-        "id": 1,
-        "name": values.object_name(scheme),
-        "supercategory": values.object_name(scheme),
-        "keypoints": scheme.names,
-        "skeleton": [[start + 1, end + 1] for start, end in edges_of(scheme)],
-        "scheme": scheme_to_text(scheme),
-    }
-    yield '{"info": {"description": "Landmarks"}, "licenses": [],\n'
-    yield f'"categories": [{json.dumps(category)}],\n"images": ['
-    for id, image in enumerate(labels.images, 1):
-        yield f"{',' * (id > 1)}\n{json.dumps(_image_entry(id, image, path))}"
-    yield '],\n"annotations": ['
-    faces = ((id, face) for id, image in enumerate(labels.images, 1) for face in image.faces)
-    for id, (image_id, face) in enumerate(faces, 1):
-        yield f"{',' * (id > 1)}\n{json.dumps({'id': id, 'image_id': image_id, **_entry(face)})}"
-    yield "]}\n"
-
-
-def _image_entry(id: int, image: LabelledImage, path: Path) -> dict[str, object]:
-    size = dict(zip(("width", "height"), values.known_size(image.path) or (), strict=False))
-    return {"id": id, "file_name": relative_name(image.path, path), **size}
-
-
 def _entry(face: Face) -> dict[str, object]:
     keypoints: list[float] = []
-    for xy, hidden, missing in zip(
-        values.rounded(face.points).tolist(), face.hidden, face.missing, strict=True
-    ):
+    points = values.rounded(face.points).tolist()
+    for xy, hidden, missing in zip(points, face.hidden, face.missing, strict=True):
         keypoints += [0, 0, _UNLABELLED] if missing else [*xy, _HIDDEN if hidden else _VISIBLE]
     box = values.rounded(values.box_of(face)).tolist()
     return {

@@ -25,11 +25,11 @@ from workbench.io.formats.trees.xml_tree import (
     read_elements,
     xml_text,
 )
-from workbench.io.formats.values import contours_of, edges_of
-from workbench.io.text import blamed, quoted, write_text
+from workbench.io.text import blamed, quoted
 
 # Ours: the way from the file to the photos, whose names must be those that a task has.
 _PHOTO_FOLDER = "photo_folder"
+_DATA_ATTRIBUTE = re.compile(r"""data-([\w-]{1,20})=(["'])(.*?)\2""")
 
 
 def read(path: Path, job: Import) -> LabelSet:
@@ -52,13 +52,28 @@ def read(path: Path, job: Import) -> LabelSet:
                         skeletons.append(_face(skeleton.findall("points"), True).on(photo))
         declared = values.label_set(_declared(labels, kinds), dict.fromkeys(loose, ()))
         faces = skeletons or list(_loose_faces(loose, path))
-        return united(
-            [declared, *faces], Points.IN_ORDER if declared.scheme.size else Points.BY_NAME
-        )
+        points = Points.IN_ORDER if declared.scheme.size else Points.BY_NAME
+        return united([declared, *faces], points)
 
 
-def write(labels: LabelSet, path: Path) -> None:
-    write_text(path, _pieces(labels, path))
+def render(labels: LabelSet, path: Path) -> Iterator[str]:
+    """CVAT matches images by exact name, or else takes `id` as the frame, in order of the names."""
+    folder = common_folder([image.path for image in labels.images], path)
+    images = {image.path.relative_to(folder).as_posix(): image for image in labels.images}
+    kind, meta = values.object_name(labels.scheme), node(None, "meta")
+    declared = node(node(meta, "task"), "labels")
+    _add_label(declared, kind, "skeleton", svg="".join(_drawing(labels)))
+    for name in labels.scheme.names:
+        _add_label(declared, name, "points", parent=kind)
+    node(meta, _PHOTO_FOLDER, relative_name(folder / "_", path)[:-1])
+    yield f"{DECLARATION}<annotations>\n<version>1.1</version>\n{xml_text(meta)}"
+    for id, (name, image) in enumerate(sorted(images.items())):
+        element = node(None, "image", id=id, name=name, **values.size_fields(image.path))
+        for face in image.faces:
+            skeleton = node(element, "skeleton", label=kind, source="manual", z_order=0)
+            _add_points(skeleton, face, labels.scheme)
+        yield xml_text(element)
+    yield "</annotations>\n"
 
 
 def _photo(image: Element, folder: str, subsets: dict[Path, str], path: Path, job: Import) -> Path:
@@ -114,13 +129,8 @@ def _declared(labels: list[Element], kinds: set[str]) -> Scheme:
     own = (label for label in labels if text(label, "parent") in kinds - {""})
     names = list(dict.fromkeys(text(label, "name") for label in own))
     drawing = "".join(text(label, "svg") for label in labels if text(label, "name") in kinds)
-    tags = [
-        {
-            key: unescape(value)
-            for key, _, value in re.findall(r"""data-([\w-]{1,20})=(["'])(.*?)\2""", tag)
-        }
-        for tag in drawing.split("<")
-    ]
+    found = (_DATA_ATTRIBUTE.findall(tag) for tag in drawing.split("<"))
+    tags = [{key: unescape(value) for key, _, value in attributes} for attributes in found]
     places = {name: place for place, name in enumerate(names)}
     nodes = {
         tag.get("node-id"): places[tag["label-name"]]
@@ -129,37 +139,13 @@ def _declared(labels: list[Element], kinds: set[str]) -> Scheme:
     }
     ends = ((tag["node-from"], tag.get("node-to")) for tag in tags if "node-from" in tag)
     edges = [(nodes[start], nodes[end]) for start, end in ends if start in nodes and end in nodes]
-    return values.unnamed_scheme(names, contours_of(edges))
+    return values.unnamed_scheme(names, values.contours_of(edges))
 
 
-def _pieces(labels: LabelSet, path: Path) -> Iterator[str]:
-    """CVAT matches images by exact name, or else takes `id` as the frame, in order of the names."""
-    folder = common_folder([image.path for image in labels.images], path)
-    images = {image.path.relative_to(folder).as_posix(): image for image in labels.images}
-    kind, meta = values.object_name(labels.scheme), node(None, "meta")
-    _add_labels(node(node(meta, "task"), "labels"), labels, kind)
-    node(meta, _PHOTO_FOLDER, relative_name(folder / "_", path)[:-1])
-    yield f"{DECLARATION}<annotations>\n<version>1.1</version>\n{xml_text(meta)}"
-    for id, (name, image) in enumerate(sorted(images.items())):
-        size = dict(zip(("width", "height"), values.known_size(image.path) or (), strict=False))
-        element = node(None, "image", id=id, name=name, **size)
-        for face in image.faces:
-            skeleton = node(element, "skeleton", label=kind, source="manual", z_order=0)
-            _add_points(skeleton, face, labels.scheme)
-        yield xml_text(element)
-    yield "</annotations>\n"
-
-
-def _add_labels(parent: Element, labels: LabelSet, kind: str) -> None:
-    entries = [
-        {"name": kind, "type": "skeleton", "attributes": "", "svg": "".join(_drawing(labels))}
-    ]
-    for name in labels.scheme.names:
-        entries.append({"name": name, "type": "points", "attributes": "", "parent": kind})
-    for entry in entries:
-        label = node(parent, "label")
-        for tag, text in entry.items():
-            node(label, tag, text)
+def _add_label(labels: Element, name: str, type: str, **more: str) -> None:
+    label = node(labels, "label")
+    for tag, text in {"name": name, "type": type, "attributes": "", **more}.items():
+        node(label, tag, text)
 
 
 def _add_points(skeleton: Element, face: Face, scheme: Scheme) -> None:
@@ -179,7 +165,7 @@ def _drawing(labels: LabelSet) -> Iterator[str]:
     if face is not None:
         box = values.box_of(face)
         sketch = np.nan_to_num(5 + 90 * (face.points - box[:2]) / max(*box[2:], 1), nan=50).round(2)
-    for start, end in edges_of(labels.scheme):
+    for start, end in values.edges_of(labels.scheme):
         (x1, y1), (x2, y2) = sketch[start], sketch[end]
         edge = {"data-type": "edge", "data-node-from": start + 1, "data-node-to": end + 1}
         yield xml_text(node(None, "line", " ", x1=x1, y1=y1, x2=x2, y2=y2, **edge))

@@ -19,7 +19,7 @@ from workbench.io.formats.trees.xml_tree import (
     xml_text,
 )
 from workbench.io.schemes import scheme_from_text, scheme_to_text
-from workbench.io.text import blamed, counted, write_text
+from workbench.io.text import blamed, count_note
 
 _SCHEME_NOTE = "Scheme: "
 
@@ -37,29 +37,7 @@ def read(path: Path, job: Import) -> LabelSet:
         return gathered(faces, paths, stated)
 
 
-def write(labels: LabelSet, path: Path) -> None:
-    write_text(path, _pieces(labels, path))
-
-
-def caveats(labels: LabelSet) -> list[str]:
-    faces = [face for _, face in labels.faces() if not face.missing.all()]
-    fractional = any((np.abs(face.points - np.rint(face.points)) > 0).any() for face in faces)
-    notes = ["Points are rounded to whole pixels."] if fractional else []
-    if count := sum(bool(face.missing.any()) for face in faces):
-        notes.append(f"Missing points are left out ({counted(count, 'face')}).")
-    return notes
-
-
-def _face(box: Element) -> NamedFace:
-    face = NamedFace()
-    for part in box.findall("part"):
-        name = attribute(part, "name").strip()
-        name = (name.lstrip("0") or "0") if name.isdecimal() else name
-        face.add(name, *(values.number(attribute(part, axis)) for axis in "xy"))
-    return face
-
-
-def _pieces(labels: LabelSet, path: Path) -> Iterator[str]:
+def render(labels: LabelSet, path: Path) -> Iterator[str]:
     yield f"{DECLARATION}<dataset>\n"
     yield xml_text(node(None, "name", path.stem))
     yield xml_text(node(None, "comment", _SCHEME_NOTE + scheme_to_text(labels.scheme)))
@@ -70,6 +48,23 @@ def _pieces(labels: LabelSet, path: Path) -> Iterator[str]:
             _add_box(element, face)
         yield xml_text(element)
     yield "</images>\n</dataset>\n"
+
+
+def caveats(labels: LabelSet) -> list[str]:
+    faces = [face for _, face in labels.faces() if not face.missing.all()]
+    fractional = any((np.abs(face.points - np.rint(face.points)) > 0).any() for face in faces)
+    notes = ["Points are rounded to whole pixels."] if fractional else []
+    count = sum(bool(face.missing.any()) for face in faces)
+    return notes + count_note("Missing points are left out", count, "face")
+
+
+def _face(box: Element) -> NamedFace:
+    face = NamedFace()
+    for part in box.findall("part"):
+        name = attribute(part, "name").strip()
+        name = (name.lstrip("0") or "0") if name.isdecimal() else name
+        face.add(name, *(values.number(attribute(part, axis)) for axis in "xy"))
+    return face
 
 
 def _add_box(image: Element, face: Face) -> None:

@@ -78,10 +78,9 @@ def _place(shape: JsonObject) -> Floats:
 
 def _is_hidden(shape: JsonObject) -> bool:
     flags = shape.get("flags")
+    is_flagged = isinstance(flags, dict) and flags.get("hidden") is True
     # X-AnyLabeling marks a hidden point as difficult.
-    return (isinstance(flags, dict) and flags.get("hidden") is True) or shape.get(
-        "difficult"
-    ) is True
+    return is_flagged or shape.get("difficult") is True
 
 
 def _boxes_around(points: Mapping[int, JsonObject], shapes: Iterable[JsonObject]) -> dict[int, int]:

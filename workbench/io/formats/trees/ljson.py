@@ -16,7 +16,6 @@ from workbench.io.formats.trees.json_tree import (
     rows,
     word,
 )
-from workbench.io.formats.values import contours_of, edges_of
 from workbench.io.text import blamed, quoted
 
 _FIRST_GROUP = "LJSON"
@@ -42,7 +41,7 @@ def render(image: LabelledImage, scheme: Scheme, path: Path) -> str:
     for place, face in enumerate(image.faces, 1):
         pairs = zip(values.rounded(face.points).tolist(), face.missing, strict=True)
         points = [[None, None] if missing else pair for pair, missing in pairs]
-        landmarks = {"points": points, "connectivity": edges_of(scheme)}
+        landmarks = {"points": points, "connectivity": values.edges_of(scheme)}
         name = _FIRST_GROUP if place == 1 else f"{_FIRST_GROUP}_{place}"
         groups[name] = {"landmarks": landmarks, "labels": labels}
     return json.dumps({"version": 3, "groups": groups}) + "\n"
@@ -60,7 +59,7 @@ def _groups(root: JsonObject) -> list[tuple[Face, dict[str, tuple[int, ...]]]]:
 def _group(group: JsonObject) -> tuple[Face, dict[str, tuple[int, ...]]]:
     landmarks = field(group, "landmarks", dict)
     face = values.imported_face(rows(landmarks, "points", 2))
-    lines = contours_of(edges(landmarks, "connectivity"))
+    lines = values.contours_of(edges(landmarks, "connectivity"))
     labels = {
         frozenset(rows(label, "mask", 1).ravel().tolist()): word(label, "label")
         for label in objects(group, "labels")
