@@ -14,17 +14,14 @@ from workbench.io.images import read_image
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 SERIES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#7f7f7f")
-ERROR_COLOUR_MAP = "plasma"
 TRUE_COLOUR = "#ff3b30"
 FITTED_COLOUR = "#30e070"
+GALLERY_SIZE = 12
+SIDE = 256
 
 
 def series_colour(index: int) -> str:
     return SERIES[index % len(SERIES)]
-
-
-GALLERY_SIZE = 12
-SIDE = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,10 +34,10 @@ class GalleryItem:
     fitted: Floats  # (n, 2) in the picture; NaN if the face was not found
 
 
-def worst_faces(summary: Summary, count: int = GALLERY_SIZE) -> list[GalleryItem]:
+def worst_faces(summary: Summary) -> list[GalleryItem]:
     run, errors = summary.run, summary.run.errors
     entries = []
-    for row in summary.worst(count):
+    for row in summary.worst(GALLERY_SIZE):
         face, true = run.truth.faces[row], run.truth.points[row]
         try:
             photo = Pyramid(read_image(face.path))

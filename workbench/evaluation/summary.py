@@ -122,12 +122,10 @@ def summarise(run: Run, chosen: Mask, threshold: float = FAILURE_ABOVE) -> Summa
             measures[Measure("Median error", measure.unit, key=key)] = median
         else:
             measures[measure] = mean
-    measures[Measure(f"Failures above {threshold:g}", OF_FACES, 1, key=True)] = Statistic(
-        100 * metrics.failure_rate(errors, threshold)
-    )
-    measures[Measure(f"Area under the curve to {threshold:g}", "perfect is 1", 3)] = Statistic(
-        metrics.area_under_curve(errors, threshold)
-    )
+    failures = Measure(f"Failures above {threshold:g}", OF_FACES, 1, key=True)
+    measures[failures] = Statistic(100 * metrics.failure_rate(errors, threshold))
+    area = Measure(f"Area under the curve to {threshold:g}", "perfect is 1", 3)
+    measures[area] = Statistic(metrics.area_under_curve(errors, threshold))
     stage_errors = {
         title: float(known_mean(relative_error(points, truth.points, truth.anchors)[chosen]))
         for title, points in run.stages.items()

@@ -95,10 +95,8 @@ def _contour_exchanges(scheme: Scheme) -> Iterator[Exchange]:
             yield Exchange(Kind.SWAPPED, both, twins[both], tuple(dict.fromkeys((name, twin_name))))
         orders = [line[::-1]]
         if contour[0] == contour[-1]:
-            orders += [
-                np.roll(line[::-1], 1),
-                *(np.roll(line, by) for by in (-1, 1, len(line) // 2)),
-            ]
+            orders.append(np.roll(line[::-1], 1))
+            orders += [np.roll(line, by) for by in (-1, 1, len(line) // 2)]
         for order in orders:
             yield Exchange(Kind.ORDER, line, order, (name,))
 

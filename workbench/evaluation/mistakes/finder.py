@@ -120,9 +120,8 @@ def _photo_scores(photos: PhotoEvidence) -> Floats:
     unlike_limit = np.clip(5 * _usual(np.abs(unlike), 0.1), 0.35, 0.7)
     distance_limit = 2.3 * max(_usual(photos.distance, USUAL_DISTANCE), USUAL_DISTANCE)
     unsure = 1 - photos.confidence / max(_usual(photos.confidence, 1), 0.01)
-    doubts = np.clip(
-        [unlike / unlike_limit, photos.distance / distance_limit, unsure / UNSURE], 0, 3
-    )
+    far = photos.distance / distance_limit
+    doubts = np.clip([unlike / unlike_limit, far, unsure / UNSURE], 0, 3)
     scores = np.nan_to_num(known_mean(-np.sort(-doubts, axis=0)[:2], axis=0))
     return np.where(photos.outside > MOSTLY, CERTAIN, scores)
 

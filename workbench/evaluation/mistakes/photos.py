@@ -1,6 +1,6 @@
 """What the photos say about their labels."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +18,8 @@ MOST_POINTS = 32
 SIDE = 9
 STEP = 0.025  # in the frame
 GREY = np.full((1, 3), 1 / 3, np.float32)
+FEWEST_LOOKS = 4  # to tell what the set looks like
+LEAST_LIKENESS = 0.2  # below it, the set's photos have too little in common to judge one by
 
 
 def look_of(photo: Pyramid, points: Floats, pose: Similarity) -> Floats:
@@ -31,17 +33,6 @@ def look_of(photo: Pyramid, points: Floats, pose: Similarity) -> Floats:
     # The added contrast keeps the noise of a blank patch from counting as a pattern.
     patches /= patches.std(axis=1, keepdims=True) + 2
     return np.asarray(patches.ravel() / (np.linalg.norm(patches) + 1e-9), np.float16)
-
-
-def likeness(looks: Collection[Floats]) -> Floats:
-    """The correlation of each look with the mean of all the others."""
-    total = sum(look.astype(np.float64) for look in looks)
-    others = ((look, total - look) for look in looks)
-    return np.array([look @ rest / (np.linalg.norm(rest) + 1e-9) for look, rest in others])
-
-
-FEWEST_LOOKS = 4  # to tell what the set looks like
-LEAST_LIKENESS = 0.2  # below it, the set's photos have too little in common to judge one by
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,9 +82,12 @@ def examine_photos(
 
 
 def _relative_likeness(looks: dict[int, Floats], count: int) -> Floats:
+    """The correlation of each look with the mean of all the others, over the median of that."""
     relative = np.full(count, np.nan)
     if len(looks) >= FEWEST_LOOKS:
-        values = likeness(looks.values())
+        total = sum(look.astype(np.float64) for look in looks.values())
+        others = ((look, total - look) for look in looks.values())
+        values = np.array([look @ rest / (np.linalg.norm(rest) + 1e-9) for look, rest in others])
         if (usual := np.median(values)) >= LEAST_LIKENESS:
             relative[list(looks)] = values / usual
     return relative

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
@@ -21,14 +20,6 @@ WARP_REACH = 1.0  # in the frame
 NEARBY = 1.5  # in the frame, from the centre of the labels to that of a face found
 
 
-class ReferenceModel(Protocol):
-    @property
-    def model(self) -> Model: ...
-
-    def fit_to(self, photo: Pyramid, points: Floats) -> tuple[Floats, float]:
-        """The (n, 2) points of a fit that starts from complete labels, and its confidence."""
-
-
 @dataclass(frozen=True, eq=False)
 class OwnModel:
     """A model of the labels' scheme."""
@@ -36,6 +27,7 @@ class OwnModel:
     model: Model
 
     def fit_to(self, photo: Pyramid, points: Floats) -> tuple[Floats, float]:
+        """The (n, 2) points of a fit that starts from complete labels, and its confidence."""
         fit = self.model.fit(photo, self.model.scheme.anchors_of(points))
         return fit.points, fit.confidence
 
@@ -52,6 +44,9 @@ class BorrowedModel:
         eyes = _carry(self.model.scheme.anchors_of(self.model_shape), self.shape, points)
         fit = self.model.fit(photo, eyes)
         return _carry(self.shape, self.model_shape, fit.points), fit.confidence
+
+
+ReferenceModel = OwnModel | BorrowedModel
 
 
 def borrow(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from workbench.evaluation.report.page import report_page
-from workbench.evaluation.report.tables import face_table, point_table, summary_table
+from workbench.evaluation.report.tables import csv_text, face_rows, point_rows, summary_rows
 from workbench.evaluation.runner import Evaluation
 from workbench.evaluation.summary import Section
 from workbench.io.files import atomic_write, make_folder
@@ -17,9 +17,9 @@ def write_report(evaluation: Evaluation, sections: Sequence[Section], folder: Pa
     make_folder(folder)
     texts = (
         report_page(evaluation, sections),
-        summary_table(sections),
-        face_table(evaluation),
-        point_table(sections),
+        csv_text(summary_rows(sections)),
+        csv_text(face_rows(evaluation)),
+        csv_text(point_rows(sections)),
     )
     for name, text in zip(REPORT_FILES, texts, strict=True):
         with atomic_write(folder / name) as file:

@@ -7,7 +7,7 @@ from workbench import __version__
 from workbench.evaluation import wording
 from workbench.evaluation.gallery import FITTED_COLOUR, TRUE_COLOUR, series_colour, worst_faces
 from workbench.evaluation.metrics import Statistic
-from workbench.evaluation.report import plots as pictures
+from workbench.evaluation.report import plots
 from workbench.evaluation.runner import Evaluation
 from workbench.evaluation.summary import Measure, Section, Summary
 from workbench.io.files import bundled_folder
@@ -30,11 +30,11 @@ def report_page(evaluation: Evaluation, sections: Sequence[Section]) -> str:
 
 
 def _section(section: Section) -> str:
-    methods = "".join(_method(section, index) for index in range(len(section.summaries)))
+    methods = "".join(_method(index, summary) for index, summary in enumerate(section.summaries))
     return f"""<section><h2>{section.title}</h2>
 {_key_figures(section.summaries[0])}
 <article><h3>Measures</h3>{_table(section)}<p class="note">{wording.READING_GUIDE}</p></article>
-<article><h3>Cumulative error</h3>{pictures.curves_picture(section)}</article>
+<article><h3>Cumulative error</h3>{plots.curves_picture(section)}</article>
 {methods}</section>"""
 
 
@@ -70,11 +70,10 @@ def _cell(measure: Measure, statistic: Statistic) -> str:
     )
 
 
-def _method(section: Section, index: int) -> str:
-    summary = section.summaries[index]
-    run = summary.run
+def _method(index: int, summary: Summary) -> str:
+    run, colour = summary.run, series_colour(index)
     gallery = "".join(
-        f"<figure>{pictures.face_picture(entry, run.truth.scheme)}<figcaption>"
+        f"<figure>{plots.face_picture(entry, run.truth.scheme)}<figcaption>"
         f"<b>{escape(entry.verdict)}</b>{escape(entry.face.title)}</figcaption></figure>"
         for entry in worst_faces(summary)
     )
@@ -83,16 +82,15 @@ def _method(section: Section, index: int) -> str:
         for row, reason in run.misses.items()
         if summary.chosen[row]
     ]
-    return f"""<article><h3>{_swatch(series_colour(index))}{escape(run.trial.method)}</h3>
-{_plots(section, index) if len(misses) < summary.chosen.sum() else ""}
+    return f"""<article><h3>{_swatch(colour)}{escape(run.trial.method)}</h3>
+{_plots(summary, colour) if len(misses) < summary.chosen.sum() else ""}
 <h4>The worst faces <small>{_swatch(TRUE_COLOUR)}true {_swatch(FITTED_COLOUR)}fitted</small></h4>
 <div class="gallery">{gallery}</div>{_folded("Faces not found", misses)}</article>"""
 
 
-def _plots(section: Section, index: int) -> str:
-    summary = section.summaries[index]
-    points = pictures.points_picture(summary)
-    stages = pictures.stages_picture(summary, index)
+def _plots(summary: Summary, colour: str) -> str:
+    points = plots.points_picture(summary)
+    stages = plots.stages_picture(summary.stage_errors, colour)
     return (
         f'<div class="pair"><div><h4>Error of each point</h4>{points}</div>'
         f"<div><h4>Error after each stage</h4>{stages}</div></div>"

@@ -16,7 +16,6 @@ from PIL import Image
 from workbench.core.arrays import Floats
 from workbench.core.scheme import Scheme
 from workbench.evaluation.gallery import (
-    ERROR_COLOUR_MAP,
     FITTED_COLOUR,
     SIDE,
     TRUE_COLOUR,
@@ -24,11 +23,11 @@ from workbench.evaluation.gallery import (
     series_colour,
 )
 from workbench.evaluation.metrics import share_within
-from workbench.evaluation.report import plots
 from workbench.evaluation.summary import Section, Summary
 
 INK = "#4b5563"
 GRID = "#8080802e"  # see-through, to suit a light or a dark ground
+ERROR_COLOUR_MAP = "plasma"
 CURVE_STEPS = 400
 LEGEND_ROWS_INSIDE = 3
 
@@ -45,17 +44,20 @@ def draw_curves(axes: Axes, errors: Mapping[str, Floats], limit: float, label: s
     tidy(axes)
 
 
-def draw_section_curves(axes: Axes, section: Section) -> None:
+def curves_picture(section: Section) -> str:
+    figure, axes = _figure(width=9.5)
     errors = {summary.run.trial.method: summary.errors for summary in section.summaries}
     draw_curves(axes, errors, section.curve_limit, "Error, % of anchor distance")
     axes.axvline(section.threshold, color="#808080", linestyle=":", linewidth=1.2)
     axes.annotate("failures →", (section.threshold, 1.02), (0, 3), textcoords="offset points")
     if len(errors) > LEGEND_ROWS_INSIDE:
         axes.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5), handlelength=1)
+    return _embed(figure, "Cumulative error curves")
 
 
-def draw_point_errors(axes: Axes, summary: Summary) -> None:
+def points_picture(summary: Summary) -> str:
     """Each point's mean error on the mean shape, by colour and by size."""
+    figure, axes = _figure(width=4.6)
     scheme, shape = summary.run.truth.scheme, summary.run.truth.mean_shape
     errors = summary.point_errors
     largest = float(np.nanmax(errors, initial=0.01))
@@ -69,15 +71,17 @@ def draw_point_errors(axes: Axes, summary: Summary) -> None:
     axes.set_aspect("equal")
     axes.invert_yaxis()
     axes.set_axis_off()
-    bar = axes.figure.colorbar(
+    bar = figure.colorbar(
         dots, ax=axes, shrink=0.7, aspect=28, label="Mean error, % of anchor distance"
     )
     bar.ax.spines[:].set_visible(False)
     bar.ax.tick_params(length=0)
+    return _embed(figure, "Mean error of each point, on the mean shape")
 
 
-def draw_stage_errors(axes: Axes, errors: Mapping[str, float], colour: str) -> None:
+def stages_picture(errors: Mapping[str, float], colour: str) -> str:
     """A bar for each stage, from the top down in the order run."""
+    figure, axes = _figure(width=4.6)
     bars = axes.barh(range(len(errors)), list(errors.values()), height=0.62, color=colour)
     axes.bar_label(bars, fmt="%.2f", padding=4)
     axes.set_yticks(range(len(errors)), list(errors), parse_math=False)
@@ -86,6 +90,7 @@ def draw_stage_errors(axes: Axes, errors: Mapping[str, float], colour: str) -> N
     axes.margins(x=0.12)
     tidy(axes)
     axes.grid(False, axis="y")
+    return _embed(figure, "Mean error after each stage")
 
 
 def tidy(axes: Axes) -> None:
@@ -93,33 +98,6 @@ def tidy(axes: Axes) -> None:
     axes.grid(color=GRID)
     axes.set_axisbelow(True)
     axes.tick_params(length=0, pad=6)
-
-
-def finish(figure: Figure, ink: str = INK) -> None:
-    """Write all text in one colour, on whatever ground the figure has."""
-    for axes in figure.axes:
-        axes.set_facecolor("none")
-        axes.tick_params(colors=ink)
-    for text in figure.findobj(Text):
-        text.set_color(ink)
-
-
-def curves_picture(section: Section) -> str:
-    figure = Figure((9.5, 3.8), layout="constrained")
-    plots.draw_section_curves(figure.subplots(), section)
-    return _embed(figure, "Cumulative error curves")
-
-
-def points_picture(summary: Summary) -> str:
-    figure = Figure((4.6, 3.8), layout="constrained")
-    plots.draw_point_errors(figure.subplots(), summary)
-    return _embed(figure, "Mean error of each point, on the mean shape")
-
-
-def stages_picture(summary: Summary, index: int) -> str:
-    figure = Figure((4.6, 3.8), layout="constrained")
-    plots.draw_stage_errors(figure.subplots(), summary.stage_errors, series_colour(index))
-    return _embed(figure, "Mean error after each stage")
 
 
 def face_picture(entry: GalleryItem, scheme: Scheme) -> str:
@@ -146,8 +124,18 @@ def _shape(points: Floats, scheme: Scheme, colour: str) -> str:
     )
 
 
+def _figure(width: float) -> tuple[Figure, Axes]:
+    figure = Figure((width, 3.8), layout="constrained")
+    return figure, figure.subplots()
+
+
 def _embed(figure: Figure, description: str) -> str:
-    plots.finish(figure)
+    """With all its text in one colour."""
+    for axes in figure.axes:
+        axes.set_facecolor("none")
+        axes.tick_params(colors=INK)
+    for text in figure.findobj(Text):
+        text.set_color(INK)
     drawing = BytesIO()
     figure.savefig(drawing, format="svg")
     return f'<img alt="{description}" src="{_data_address(drawing, "svg+xml")}">'

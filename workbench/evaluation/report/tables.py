@@ -1,6 +1,7 @@
 """An evaluation's numbers as CSV."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import astuple
 
 import numpy as np
 
@@ -9,18 +10,6 @@ from workbench.evaluation.summary import BY_ANCHORS, Section, face_errors
 from workbench.io.text import csv_lines, guarded
 
 Row = Sequence[str | float]
-
-
-def summary_table(sections: Sequence[Section]) -> str:
-    return csv_text(_summary_rows(sections))
-
-
-def face_table(evaluation: Evaluation) -> str:
-    return csv_text(_face_rows(evaluation))
-
-
-def point_table(sections: Sequence[Section]) -> str:
-    return csv_text(_point_rows(sections))
 
 
 def csv_text(rows: Iterable[Row]) -> str:
@@ -37,25 +26,18 @@ def _group(trained: bool) -> str:
     return "trained" if trained else "unseen"
 
 
-def _summary_rows(sections: Sequence[Section]) -> Iterator[Row]:
+def summary_rows(sections: Sequence[Section]) -> Iterator[Row]:
     yield "group", "method", "measure", "unit", "value", "low", "high"
     for section in sections:
         for summary in section.summaries:
             start = _group(section.trained), summary.run.trial.method
             for measure, statistic in summary.measures.items():
-                yield (
-                    *start,
-                    measure.name,
-                    measure.unit,
-                    statistic.value,
-                    statistic.low,
-                    statistic.high,
-                )
+                yield *start, measure.name, measure.unit, *astuple(statistic)
             for title, error in summary.stage_errors.items():
                 yield *start, f"After {title}", BY_ANCHORS, error, np.nan, np.nan
 
 
-def _face_rows(evaluation: Evaluation) -> Iterator[Row]:
+def face_rows(evaluation: Evaluation) -> Iterator[Row]:
     truth = evaluation.truth
     errors = [face_errors(run) for run in evaluation.runs]
     titles = [f"{measure.name} ({measure.unit})".lower() for measure in errors[0]]
@@ -73,7 +55,7 @@ def _face_rows(evaluation: Evaluation) -> Iterator[Row]:
         yield str(face.path), face.number, "left out", *[""] * (3 + len(titles)), reason
 
 
-def _point_rows(sections: Sequence[Section]) -> Iterator[Row]:
+def point_rows(sections: Sequence[Section]) -> Iterator[Row]:
     yield "group", "method", "point", "name", f"mean error ({BY_ANCHORS})"
     for section in sections:
         for summary in section.summaries:
