@@ -72,10 +72,8 @@ class FitAll(QObject):
         self._step, self._begun_with = UndoEntry("Fit all"), self._way_of_fitting()
         with document.changing_history() as history:
             history.push(self._step)
-        spec, count = (
-            FitterSpec(model, fitter.method, fitter.settings, True),
-            _processes(len(tasks)),
-        )
+        spec = FitterSpec(model, fitter.method, fitter.settings, True)
+        count = _processes(len(tasks))
         self._jobs = [Job(fit_photos, spec, tasks[first::count]) for first in range(count)]
         for job in self._jobs:
             job.produced.connect(self._receive)

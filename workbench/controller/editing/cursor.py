@@ -48,10 +48,8 @@ class Cursor(QObject):
         if self.image is None or (changed := change(self.labels)) is None:
             return False
         is_added = len(changed.faces) > len(self.labels.faces)
-        face, based_on = (
-            len(self.labels.faces) if is_added else self.face_index,
-            {self.image: self.labels},
-        )
+        face = len(self.labels.faces) if is_added else self.face_index
+        based_on = {self.image: self.labels}
         return self._document.edit(
             text, {self.image: changed}, based_on=based_on, face=face, key=key
         )
@@ -83,9 +81,8 @@ class Cursor(QObject):
         storage = self._document.storage
         labels = (None if image is None else storage.labels(image)) or ImageLabels()
         face = max(0, min(face, len(labels.faces) - 1))
-        selection = tuple(
-            i for i in self.selection if i < self._document.scheme.size and not afresh
-        )
+        size = self._document.scheme.size
+        selection = () if afresh else tuple(i for i in self.selection if i < size)
         is_other_image = afresh or image != self.image
         is_other_face = (face, bool(labels.faces)) != (self.face_index, bool(self.labels.faces))
         is_relabelled = not same_labels(labels, self.labels)
@@ -106,11 +103,8 @@ class Cursor(QObject):
             return []
         afresh, entries = Changed.PROJECT in change.kinds, self._document.entries
         image, face = self._stored_position() if afresh else (self.image, self.face_index)
-        if (
-            (step := change.replayed)
-            and len(step.changes) == 1
-            and step.changes.keys() <= entries.keys()
-        ):
+        step = change.replayed
+        if step and len(step.changes) == 1 and step.changes.keys() <= entries.keys():
             (where,) = step.changes  # Go to where an undo or a redo has happened.
             image, face = where, (face if where == image else 0) if step.face is None else step.face
         if image not in entries:

@@ -56,15 +56,8 @@ class PhotoMonitor(QObject):
         store, files = self._document.storage.store, self._files()
         if files:
             folder = None if is_unnamed(store.path) else store.path.parent
-            work = partial(
-                survey,
-                files,
-                folder,
-                store.get("folder"),
-                tuple(also_in),
-                stop.is_set,
-                doubted=set(self.lost),
-            )
+            places = (folder, store.get("folder"), tuple(also_in))
+            work = partial(survey, files, *places, stop.is_set, doubted=set(self.lost))
             self.worker.submit(work, partial(self._surveyed, files, stop))
 
     def stop(self) -> None:
@@ -72,14 +65,12 @@ class PhotoMonitor(QObject):
 
     def adopt(self, paths: Sequence[Path]) -> None:
         """Before photos are added: those that are lost images under a new name get their labels."""
+        if not paths:
+            return
         files = self._files()
-        gone = (
-            [i for i, file in files.items() if file.hash and not file.path.exists()]
-            if paths
-            else []
-        )
+        gone = [image for image, file in files.items() if file.hash and not file.path.exists()]
         self._relink(match_lost(files, gone, paths))
-        entries = self._document.entries.items() if paths else ()
+        entries = self._document.entries.items()
         blank = [image for image, entry in entries if not (entry.file.hash or entry.statuses)]
         self._relink(match_by_name(self._files(), blank, paths))
 

@@ -30,12 +30,8 @@ class Photos(QObject):
         self, document: Document, cursor: Cursor, listing: Listing, monitor: PhotoMonitor
     ) -> None:
         super().__init__()
-        self._document, self._cursor, self._listing, self._monitor = (
-            document,
-            cursor,
-            listing,
-            monitor,
-        )
+        self._document, self._cursor = document, cursor
+        self._listing, self._monitor = listing, monitor
         self.worker = Worker(waiting=2)
         self._shown: dict[int | None, Pyramid | None] = {}
         self._cache = Cache[ImageFile, Pyramid](CACHED_BYTES, _weight)
@@ -61,13 +57,9 @@ class Photos(QObject):
         self.changed.emit()
 
     def _follow_relink(self, change: DocumentChange) -> None:
-        image, is_relinked = self._cursor.image, Changed.FILES in change.kinds
-        if (
-            is_relinked
-            and image
-            and image in change.images
-            and self._file(image) not in self._cache
-        ):
+        image = self._cursor.image
+        relinked = change.images if Changed.FILES in change.kinds else ()
+        if image and image in relinked and self._file(image) not in self._cache:
             self._request(image)
 
     def _file(self, image: int) -> ImageFile:

@@ -257,9 +257,8 @@ class Document(QObject):
         changes = {}
         for image, entry in self.entries.items():
             if entry.statuses and image not in step.changes:
-                unsearched = ImageLabels(
-                    deleted=(self.storage.labels(image) or ImageLabels()).deleted
-                )
+                stored = self.storage.labels(image) or ImageLabels()
+                unsearched = ImageLabels(deleted=stored.deleted)
                 changes[image] = Change(entry.file, unsearched, unsearched)
         return changes
 
@@ -283,9 +282,8 @@ class Document(QObject):
         self.storage.reload()
         if self.scheme != setup.scheme or not ids <= self.entries.keys():
             self.history = History()  # its steps speak of points or images that are gone
-        kinds = _if(self.entries.keys() != ids, Changed.IMAGES) | _if(
-            self.setup != setup, Changed.SETUP
-        )
+        kinds = _if(self.entries.keys() != ids, Changed.IMAGES)
+        kinds |= _if(self.setup != setup, Changed.SETUP)
         self._tell(kinds | Changed.LABELS | Changed.HISTORY, self.entries.keys())
 
     def _announce(self, step: UndoEntry, replayed: UndoEntry | None = None) -> None:

@@ -146,9 +146,8 @@ class SchemeDraft:
         return self._with_contours((new if n == old else n, line) for n, line in contours.items())
 
     def without_contour(self, name: str) -> "SchemeDraft":
-        return self._with_contours(
-            each for each in self.outline.contours.items() if each[0] != name
-        )
+        contours = self.outline.contours
+        return self._with_contours((n, line) for n, line in contours.items() if n != name)
 
     def paired(self, one: int, other: int) -> "SchemeDraft":
         """Their former twins are undecided again."""

@@ -88,9 +88,8 @@ class Guide(QObject):
 
     def _unplaced(self) -> list[int]:
         session = self._session
-        return unplaced_points(
-            session.cursor.settled_face() or faces.blank_face(session.document.scheme)
-        )
+        face = session.cursor.settled_face() or faces.blank_face(session.document.scheme)
+        return unplaced_points(face)
 
     def _current_subject(self) -> tuple[object, ...]:
         cursor, document = self._session.cursor, self._session.document
