@@ -27,8 +27,7 @@ from workbench.io.project.records import ImageFile, ImageLabels
 from workbench.io.project.store import ProjectStore, SaveError
 from workbench.ui import opening, theme
 from workbench.ui.menus.help import ShortcutSheet
-from workbench.ui.panels.photo_list import PhotoList
-from workbench.ui.panels.photo_rows import describe
+from workbench.ui.panels.photo_list import PhotoList, describe
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
@@ -95,10 +94,10 @@ def test_fit_all_then_the_least_sure_first(start, folder, qtbot):
         user.keys("Ctrl+Shift+R")
     photos = user.panel("Photos", PhotoList)
     user.pick(photos.order, "Least sure")
-    confidences = [user.session.document.entries[image].confidence for image in photos.rows.ids]
+    confidences = [user.session.document.entries[image].confidence for image in photos.rows.items]
     assert confidences == sorted(confidences)
     QTest.mouseClick(photos.table.viewport(), LEFT, pos=QPoint(80, 80))
-    assert user.session.cursor.image == photos.rows.ids[1]
+    assert user.session.cursor.image == photos.rows.items[1]
 
 
 def test_fit_all_can_be_stopped_from_the_status_bar(start, folder):

@@ -49,7 +49,7 @@ def test_the_review_list_leads_to_the_wrong_point(user, qtbot):
     assert (open_photo(user), user.session.cursor.selection) == ("leaf7.png", (SPOT,))
     wrong = user.session.cursor.image
     QTest.keyClick(panel.list, Qt.Key.Key_Down)
-    assert open_photo(user) == panel.findings.findings[1].face.path.name
+    assert open_photo(user) == panel.findings.items[1].face.path.name
     user.session.opener.remove([wrong])
     click_row(user, panel.list, 0)
     assert "no longer in the project" in user.window.statusBar().currentMessage()

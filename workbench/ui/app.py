@@ -9,8 +9,8 @@ from types import TracebackType
 
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from workbench.ui.dialogs import APPLICATION_NAME, reporting, tell
 from workbench.ui.notices import offer_unnamed_work
-from workbench.ui.widgets import APPLICATION_NAME, reporting, tell
 from workbench.ui.window import Window
 
 

@@ -36,8 +36,7 @@ class Banners(QWidget):
         sign, message = QLabel(), label(text, wrap=True)
         sign.setPixmap(theme.icon(icon, theme.current().warning).pixmap(20, 20))
         message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        line = row(sign, message, margin=6, spacing=8)
-        line.setStretchFactor(message, 1)
+        line = row(sign, message, margin=6, spacing=8, grow=message)
         for name, run in (buttons or {}).items():
             line.addWidget(button(name, run))
         if closable:

@@ -8,8 +8,9 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QToolBar, QWidget
 
 from workbench.ui import names, theme
+from workbench.ui.dialogs import reporting
 from workbench.ui.names import Command, Section, ToolbarSection
-from workbench.ui.widgets import reporting, stretch
+from workbench.ui.widgets import stretch
 
 MENUS = {
     "&File": names.FileSection,
@@ -25,9 +26,8 @@ class Commands:
     def __init__(self, window: QMainWindow) -> None:
         self._window = window
         self.menus = [window.menuBar().addMenu(title) for title in MENUS]
-        self.toolbar = QToolBar("Toolbar", movable=False)
+        self.toolbar = QToolBar("Toolbar", movable=False, iconSize=QSize(20, 20))
         self.toolbar.setObjectName("toolbar")
-        self.toolbar.setIconSize(QSize(20, 20))
         self.toolbar.toggleViewAction().setVisible(False)
         window.addToolBar(self.toolbar)
         self.on_canvas: list[QAction] = []  # for the context menu of points

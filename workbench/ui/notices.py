@@ -3,10 +3,9 @@
 from workbench.controller.project.document import Changed
 from workbench.io.images import dropped_pages
 from workbench.io.project.relink import Problem
-from workbench.ui.file_dialogs import ask_folder
+from workbench.ui.dialogs import ask_folder, tell, tell_faults
 from workbench.ui.names import Command
 from workbench.ui.opening import last_changed
-from workbench.ui.widgets import tell, tell_faults
 from workbench.ui.window import Window
 
 

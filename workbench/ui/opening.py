@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, QObject, Qt, Signal
+from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from workbench.controller.project.opener import (
@@ -20,17 +20,19 @@ from workbench.controller.session import Session
 from workbench.core.errors import WorkbenchError
 from workbench.io.folders import has_image_suffix
 from workbench.io.project.records import SUFFIX
-from workbench.ui.file_dialogs import ask_save_path
-from workbench.ui.waiting import StoppedError, wait_for
-from workbench.ui.widgets import (
+from workbench.ui.dialogs import (
+    Icon,
+    StoppedError,
+    ask_save_path,
     busy_cursor,
     confirm,
-    menu_text,
     message_box,
     reporting,
     tell,
     tell_faults,
+    wait_for,
 )
+from workbench.ui.widgets import menu_text
 
 PROJECT_FILTER = f"Projects (*{SUFFIX})"
 Button = QMessageBox.StandardButton
@@ -58,10 +60,7 @@ class Opening(QObject):
         if not rest:
             self.labels_given.emit(labels, None if self._session.projects.is_untouched else True)
         elif self.may_leave():
-            try:
-                self._report(self._session.opener.open, partial(gather_to_open, rest))
-            except SeveralProjectsError as several:
-                self._ask_which(several, rest)
+            self._report(self._session.opener.open, gather_to_open, rest)
             self.labels_given.emit(labels, False)
 
     def add(self, paths: Sequence[Path]) -> None:
@@ -69,7 +68,7 @@ class Opening(QObject):
             self._window, "Reading…", lambda _: split_labels(paths, folders=True)
         )
         if rest:
-            self._report(self._session.opener.add, partial(gather, rest))
+            self._report(self._session.opener.add, gather, rest)
         self.labels_given.emit(labels, False)
 
     def take(self, paths: Sequence[Path]) -> None:
@@ -107,33 +106,37 @@ class Opening(QObject):
         try:
             self._session.projects.prepare_to_leave()
         except UnsavedEditsError as error:
-            box = message_box(self._window, QMessageBox.Icon.Warning, str(error))
+            box = message_box(self._window, Icon.Warning, str(error))
             box.setStandardButtons(Button.Save | Button.Discard | Button.Cancel)
             box.button(Button.Save).setText("Save elsewhere…")
             box.button(Button.Discard).setText("Discard the edits")
             box.setDefaultButton(Button.Save)
             answer = box.exec()
-            box.deleteLater()
             if answer != Button.Discard:
                 return answer == Button.Save and self.save_as()
             self._session.projects.discard_unsaved()
         return True
 
-    def _report(self, take: Callable[[Gathered], list[str]], read: Callable[..., Gathered]) -> None:
+    def _report(
+        self,
+        take: Callable[[Gathered], list[str]],
+        read: Callable[..., Gathered],
+        paths: list[Path],
+    ) -> None:
         try:
-            found = wait_for(self._window, "Reading…", read)
+            found = wait_for(self._window, "Reading…", partial(read, paths))
             with busy_cursor():
                 remarks = take(found)
             tell_faults(self._window, "Not everything was opened as it is.", remarks)
         except StoppedError:
             pass
-        except SeveralProjectsError:
-            raise
+        except SeveralProjectsError as several:
+            self._ask_which(several, paths)
         except WorkbenchError as error:
             tell(self._window, str(error))
 
     def _ask_which(self, several: SeveralProjectsError, paths: Sequence[Path]) -> None:
-        box = message_box(self._window, QMessageBox.Icon.Question, f"{several} Open which?")
+        box = message_box(self._window, Icon.Question, f"{several} Open which?")
         box.setInformativeText(
             "\n".join(f"{p.name}: changed {last_changed(p)}" for p in several.projects)
         )
@@ -141,7 +144,6 @@ class Opening(QObject):
             button = box.addButton(menu_text(project.stem), QMessageBox.ButtonRole.AcceptRole)
             button.clicked.connect(lambda _=False, chosen=project: self.open([chosen, *paths]))
         box.addButton(Button.Cancel)
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         box.open()
 
 
@@ -155,11 +157,9 @@ def split_labels(paths: Sequence[Path], *, folders: bool) -> tuple[list[Path], l
             return False
         from workbench.io import formats  # slow to load, and of no use for plain photos
 
-        return (
-            bool(formats.folder_contents(path).labels)
-            if path.is_dir()
-            else formats.is_label_file(path)
-        )
+        if path.is_dir():
+            return bool(formats.folder_contents(path).labels)
+        return formats.is_label_file(path)
 
     is_labels = {path: holds_labels(path) for path in paths}
     return [p for p in is_labels if is_labels[p]], [p for p in is_labels if not is_labels[p]]

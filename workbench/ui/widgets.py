@@ -1,23 +1,20 @@
-"""Small widgets and dialogs. All of them show text as it is, never as markup."""
+"""Small widgets and layouts. All of them show text as it is, never as markup."""
 
 import html
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
-    QApplication,
     QBoxLayout,
+    QCheckBox,
     QComboBox,
-    QDialog,
-    QDialogButtonBox,
+    QFormLayout,
     QHBoxLayout,
     QLabel,
     QLayout,
-    QMessageBox,
     QPlainTextEdit,
     QProgressBar,
     QPushButton,
@@ -29,10 +26,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.core.errors import WorkbenchError
+from workbench.ui.dialogs import reporting
 
-APPLICATION_NAME = "Landmark Workbench"
 T = TypeVar("T")
+Item = QWidget | QLayout | None
+Policy = QSizePolicy.Policy
+_FIRST = object()
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
@@ -77,17 +76,17 @@ class Readout(QWidget):
             painter.drawText(self.rect(), self._align, shown)
 
 
-def row(*items: QWidget | QLayout | None, margin: int = 0, spacing: int = 6) -> QBoxLayout:
-    """None is a stretch."""
-    return _fill(QHBoxLayout(), items, margin, spacing)
+def row(*items: Item, margin: int = 0, spacing: int = 6, grow: Item = None) -> QBoxLayout:
+    """None is a stretch, and `grow` the item that takes the spare room."""
+    return _fill(QHBoxLayout(), items, margin, spacing, grow)
 
 
-def column(*items: QWidget | QLayout | None, margin: int = 0, spacing: int = 6) -> QBoxLayout:
-    return _fill(QVBoxLayout(), items, margin, spacing)
+def column(*items: Item, margin: int = 0, spacing: int = 6, grow: Item = None) -> QBoxLayout:
+    return _fill(QVBoxLayout(), items, margin, spacing, grow)
 
 
 def _fill(
-    layout: QBoxLayout, items: tuple[QWidget | QLayout | None, ...], margin: int, spacing: int
+    layout: QBoxLayout, items: Iterable[Item], margin: int, spacing: int, grow: Item
 ) -> QBoxLayout:
     layout.setContentsMargins(margin, margin, margin, margin)
     layout.setSpacing(spacing)
@@ -95,17 +94,28 @@ def _fill(
         if item is None:
             layout.addStretch()
         elif isinstance(item, QLayout):
-            layout.addLayout(item)
+            layout.addLayout(item, stretch=item is grow)
         else:
-            layout.addWidget(item)
+            layout.addWidget(item, stretch=item is grow)
     return layout
+
+
+def form(fields: Mapping[str, QWidget]) -> QFormLayout:
+    made = QFormLayout()
+    for name, field in fields.items():
+        made.addRow(name, field)
+    return made
+
+
+def holding(layout: QLayout) -> QWidget:
+    made = QWidget()
+    made.setLayout(layout)
+    return made
 
 
 def stretch() -> QWidget:
     """For toolbars, which take no layout's stretch."""
-    gap = QWidget()
-    gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-    return gap
+    return QWidget(sizePolicy=QSizePolicy(Policy.Expanding, Policy.Preferred))
 
 
 def slider(low: int, high: int, value: int, changed: Callable[[int], object]) -> QSlider:
@@ -145,17 +155,21 @@ class Picker(QComboBox, Generic[T]):
     def value(self) -> T:
         return self._values[self.currentIndex()]
 
-    def offer(self, choices: Mapping[T, str]) -> None:
-        """The first is chosen."""
+    def offer(self, choices: Mapping[T, str], chosen: object = _FIRST) -> None:
         self._values = list(choices)
         self.clear()
         self.addItems(list(choices.values()))
+        if chosen is not _FIRST:
+            self.choose(chosen)
 
     def choose(self, value: object) -> None:
         """None of them, if it is not on offer."""
-        self.setCurrentIndex(
-            next((at for at, each in enumerate(self._values) if each == value), -1)
-        )
+        self.setCurrentIndex(self._values.index(value) if value in self._values else -1)
+
+    def shrink_to(self, letters: int) -> None:
+        """So that a long name on offer does not widen it."""
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(letters)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         """A zoom that strays from the photo must not change the model."""
@@ -179,12 +193,15 @@ def button(text: str, run: Callable[[], object]) -> QPushButton:
     return made
 
 
-def dialog_buttons(dialog: QDialog, verb: str) -> tuple[QDialogButtonBox, QPushButton]:
-    """Cancel, and the button that accepts the dialog."""
-    box = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-    box.accepted.connect(dialog.accept)
-    box.rejected.connect(dialog.reject)
-    return box, box.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
+def check_box(
+    text: str, clicked: Callable[[], object] | None = None, tip: str = "", *, checked: bool = False
+) -> QCheckBox:
+    made = QCheckBox(text)
+    made.setToolTip(tip)
+    made.setChecked(checked)
+    if clicked:
+        made.clicked.connect(lambda: clicked())
+    return made
 
 
 def tool_button(action: QAction) -> QToolButton:
@@ -192,58 +209,6 @@ def tool_button(action: QAction) -> QToolButton:
     made.setDefaultAction(action)
     made.setIconSize(QSize(18, 18))
     return made
-
-
-def message_box(parent: QWidget, kind: QMessageBox.Icon, text: str) -> QMessageBox:
-    box = QMessageBox(kind, APPLICATION_NAME, text, parent=parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    return box
-
-
-def tell(parent: QWidget, text: str, kind: QMessageBox.Icon = QMessageBox.Icon.Warning) -> None:
-    """Show a message, and return without waiting for it to be closed."""
-    box = message_box(parent, kind, text)
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    box.open()
-
-
-def tell_faults(parent: QWidget, heading: str, faults: Sequence[str]) -> None:
-    """The first few, with all of them under Details. Nothing if there are none."""
-    if faults:
-        box = message_box(parent, QMessageBox.Icon.Warning, "\n\n".join([heading, *faults[:4]]))
-        if len(faults) > 4:
-            box.setInformativeText(f"And {len(faults) - 4:,} more.")
-            box.setDetailedText("\n".join(faults))
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        box.open()
-
-
-def confirm(parent: QWidget, question: str, yes: str) -> bool:
-    """Ask, with `yes` on the button that agrees. Enter and Escape both decline."""
-    box = message_box(parent, QMessageBox.Icon.Question, question)
-    agree = box.addButton(yes, QMessageBox.ButtonRole.AcceptRole)
-    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
-    box.exec()
-    box.deleteLater()
-    return box.clickedButton() is agree
-
-
-@contextmanager
-def reporting(parent: QWidget) -> Iterator[None]:
-    """Turn a WorkbenchError into a message."""
-    try:
-        yield
-    except WorkbenchError as error:
-        tell(parent, str(error))
-
-
-@contextmanager
-def busy_cursor() -> Iterator[None]:
-    QApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)
-    try:
-        yield
-    finally:
-        QApplication.restoreOverrideCursor()
 
 
 _MOST = 200

@@ -16,7 +16,7 @@ from workbench.ui.names import Dock
 from workbench.ui.opening import Opening, dropped_paths
 from workbench.ui.preferences import preferences
 from workbench.ui.view_state import ViewState
-from workbench.ui.widgets import column
+from workbench.ui.widgets import column, holding
 
 Area = Qt.DockWidgetArea
 MESSAGE_MS = 6000
@@ -39,8 +39,7 @@ class Window(QMainWindow):
         self.canvas = Canvas(session, self.view, self.commands.on_canvas)
         self.docks: dict[Dock, QDockWidget] = {}
         self.centre = column(self.banners, self.canvas, spacing=0)
-        self.setCentralWidget(middle := QWidget())
-        middle.setLayout(self.centre)
+        self.setCentralWidget(holding(self.centre))
         self._panels_menu = self.commands.add_menu("window", "&Panels")
         for feature in FEATURES:
             import_module(feature).install(self)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
@@ -11,20 +11,22 @@ from workbench.controller.project.document import Changed, DocumentChange
 from workbench.controller.session import Session
 from workbench.evaluation.truth import FaceRef
 
+T = TypeVar("T")
 
-class BackgroundAnalysis(QObject):
+
+class BackgroundAnalysis(QObject, Generic[T]):
     """It changes no label. Its answer goes when the project or its points are exchanged."""
 
     state_changed = Signal()  # `running`, `problem` or `outdated`
     progressed = Signal(str, float)
-    answered = Signal()  # there is another answer, or none
+    answered = Signal()  # there is another `result`, or none
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
         self.problem: str | None = None
         self.outdated = False  # labels have changed since the question was put
-        self._answer: Any = None
+        self.result: T | None = None
         self._job: Job | None = None
         self._ids: dict[Path, int] = {}
         self._scheme = session.document.scheme
@@ -62,8 +64,8 @@ class BackgroundAnalysis(QObject):
         job.start()
         self.state_changed.emit()
 
-    def _take(self, answer: Any) -> None:
-        self._answer = answer
+    def _take(self, result: T | None) -> None:
+        self.result = result
         self.answered.emit()
 
     def _note_problem(self, text: str) -> None:

@@ -14,12 +14,8 @@ from workbench.evaluation.mistakes.finder import Finding, Review
 from workbench.evaluation.runner import Run, Trial
 
 
-class Evaluating(BackgroundAnalysis):
+class Evaluating(BackgroundAnalysis[EvaluationResult]):
     saved = Signal(object)  # the path of the report's page
-
-    @property
-    def result(self) -> EvaluationResult | None:
-        return self._answer if isinstance(self._answer, EvaluationResult) else None
 
     def start(self, methods: Sequence[str], automatic: bool) -> None:
         models = self._session.models
@@ -41,11 +37,7 @@ class Evaluating(BackgroundAnalysis):
         return True
 
 
-class Reviewing(BackgroundAnalysis):
-    @property
-    def review(self) -> Review | None:
-        return self._answer if isinstance(self._answer, Review) else None
-
+class Reviewing(BackgroundAnalysis[Review]):
     def start(self) -> None:
         models = self._session.models
         self._ask(run_review, models.current if models.model else None)

@@ -27,7 +27,7 @@ class AdoptedModel:
     replaced: str | None  # the model that was in use until then
 
 
-class TrainingController(BackgroundAnalysis):
+class TrainingController(BackgroundAnalysis[AdoptedModel]):
     switched = Signal()  # to a new model, or back: the faces not yet approved may be refitted
 
     def __init__(self, session: Session) -> None:
@@ -45,10 +45,6 @@ class TrainingController(BackgroundAnalysis):
     @property
     def base_info(self) -> ModelInfo | None:
         return (self._base_info or load_model(self.base).info) if self.base else None
-
-    @property
-    def result(self) -> AdoptedModel | None:
-        return self._answer if isinstance(self._answer, AdoptedModel) else None
 
     @property
     def approved(self) -> int:

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QWidget
 from workbench.controller.session import Session
 from workbench.core.arrays import Floats
 from workbench.ui.canvas.tool import Pointer, Tool
+from workbench.ui.dialogs import reporting
 from workbench.ui.drawing import marks
 from workbench.ui.drawing.viewport import Viewport
-from workbench.ui.widgets import reporting
 
 
 class AnchorTool(Tool):

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt, QTimer, Signal
+from PySide6.QtCore import QPointF, Qt, QTimer
 from PySide6.QtGui import (
     QAction,
     QContextMenuEvent,
@@ -47,8 +47,6 @@ NOTHING_OPEN = (
 
 
 class Canvas(PhotoView):
-    tool_changed = Signal()
-
     def __init__(self, session: Session, view: ViewState, menu_actions: list[QAction]) -> None:
         super().__init__()
         self._session, self._view = session, view
@@ -226,7 +224,6 @@ class Canvas(PhotoView):
             old, self.tool, self.dragging = self.tool, tool, False
             if old:
                 old.cancel()
-            self.tool_changed.emit()
         self.update()
 
     def _show_photo(self) -> None:

@@ -19,6 +19,7 @@ from workbench.ui.view_state import ViewState
 POINT_REACH, CONTOUR_REACH, DRAG_START = 8, 5, 3
 SHIFT, CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
 
+Shape = Qt.CursorShape
 Move = Callable[[Pointer], None]
 
 
@@ -73,18 +74,14 @@ class EditTool(Tool):
         elif not extend and self._anchor_at(pointer) is None:
             self._cursor.select([])
 
-    def hover(self, pointer: Pointer) -> Qt.CursorShape:
+    def hover(self, pointer: Pointer) -> Shape:
         box = self._box(pointer.viewport)
         if box and (handle := box.handle_at(pointer.view)):
-            return (
-                Qt.CursorShape.SizeFDiagCursor
-                if handle == "scale"
-                else Qt.CursorShape.OpenHandCursor
-            )
+            return Shape.SizeFDiagCursor if handle == "scale" else Shape.OpenHandCursor
         if self.point_at(pointer) is not None:
-            return Qt.CursorShape.CrossCursor
+            return Shape.CrossCursor
         is_inside = (box and box.holds(pointer.view)) or self._anchor_at(pointer) is not None
-        return Qt.CursorShape.SizeAllCursor if is_inside else Qt.CursorShape.ArrowCursor
+        return Shape.SizeAllCursor if is_inside else Shape.ArrowCursor
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
         if self._band is not None:
@@ -162,9 +159,8 @@ class EditTool(Tool):
         return move
 
     def _begin_selection(self, start: Pointer) -> None:
-        self._gestures.begin_points(
-            self._cursor.selection, wants_refit(self._view, start.modifiers)
-        )
+        refit = wants_refit(self._view, start.modifiers)
+        self._gestures.begin_points(self._cursor.selection, refit)
 
     def _begin_band(self, start: Pointer) -> Move:
         before = self._cursor.selection if start.modifiers & CONTROL else ()

@@ -7,34 +7,24 @@ from workbench.controller.background.evaluation import Evaluating
 from workbench.evaluation import wording
 from workbench.evaluation.runner import Run
 from workbench.evaluation.summary import Section, Summary
+from workbench.ui.dialogs import reporting
 from workbench.ui.evaluation.gallery import Gallery
 from workbench.ui.evaluation.results import ResultsDialog
 from workbench.ui.names import Dock
 from workbench.ui.panels.analysis_bar import AnalysisBar
-from workbench.ui.widgets import (
-    Picker,
-    button,
-    column,
-    label,
-    reporting,
-    row,
-)
+from workbench.ui.widgets import Picker, button, column, holding, label, row
 from workbench.ui.window import Window
 
 INTRODUCTION = "Measures the model against the faces that have approved or imported labels."
 
 
 def install(window: Window) -> None:
-    def evaluate() -> None:
-        window.show_dock(Dock.EVALUATION)
-        panel.start()
-
     panel = EvaluationPanel(window)
     window.add_dock(Dock.EVALUATION, panel, tabbed_with=Dock.PHOTOS, visible=False)
     window.commands.add(
         "evaluate",
         "&Evaluate",
-        evaluate,
+        panel.start,
         icon="chart-bell-curve-cumulative",
         tip="Measure the model against the approved and imported faces",
         enabled=lambda: window.session.models.model,
@@ -55,15 +45,11 @@ class EvaluationPanel(QWidget):
         self.gallery = Gallery()
         self.results: ResultsDialog | None = None
         more = button("Measures and plots…", self._open_results)
-        self._answer = QWidget()
-        self._answer.setLayout(
-            column(self.shown, self.figures, more, label("The worst faces", "heading"))
-        )
-        top = column(
-            row(self.methods, self.anchors), self.bar, self.headline, self._answer, margin=8
-        )
-        self.setLayout(layout := column(top, spacing=0))
-        layout.addWidget(self.gallery, stretch=1)
+        worst = label("The worst faces", "heading")
+        self._answer = holding(column(self.shown, self.figures, more, worst))
+        choices = row(self.methods, self.anchors)
+        top = column(choices, self.bar, self.headline, self._answer, margin=8)
+        self.setLayout(column(top, self.gallery, spacing=0, grow=self.gallery))
 
         self.gallery.itemSelectionChanged.connect(self._open_selected)
         self.gallery.clicked.connect(self._open_selected)
@@ -75,22 +61,19 @@ class EvaluationPanel(QWidget):
 
     def _list_choices(self) -> None:
         models = self._window.session.models
-        model, method = models.model, None if self._wants_all else models.method
-        self.methods.offer(
-            {**{name: name for name in model.methods}, None: "all methods"} if model else {}
-        )
-        self.methods.choose(method)
+        wants_all = self.methods.count() > 0 and self.methods.value is None
         automatic = self.anchors.count() > 1 and self.anchors.value
-        self.anchors.offer(
-            {False: "true anchors"} | ({True: "automatic"} if model and model.scheme.face else {})
-        )
-        self.anchors.choose(automatic and self.anchors.count() > 1)
-
-    @property
-    def _wants_all(self) -> bool:
-        return self.methods.count() > 0 and self.methods.value is None
+        methods: dict[str | None, str] = {}
+        anchors = {False: "true anchors"}
+        if model := models.model:
+            methods = {**{name: name for name in model.methods}, None: "all methods"}
+            if model.scheme.face:
+                anchors[True] = "automatic"
+        self.methods.offer(methods, None if wants_all else models.method)
+        self.anchors.offer(anchors, automatic and True in anchors)
 
     def start(self) -> None:
+        self._window.show_dock(Dock.EVALUATION)
         models = self._window.session.models
         every = models.model.methods if models.model else ()
         chosen = [name for name in every if self.methods.value in (name, None)]
@@ -99,9 +82,8 @@ class EvaluationPanel(QWidget):
     def _show_result(self) -> None:
         result = self.evaluating.result
         self.gallery.clear()
-        self.shown.offer(
-            {view: wording.view_title(*view) for view in (result.views if result else ())}
-        )
+        views = result.views if result else ()
+        self.shown.offer({view: wording.view_title(*view) for view in views})
         self.shown.setVisible(self.shown.count() > 1)
         self._answer.setVisible(result is not None)
         if self.results:

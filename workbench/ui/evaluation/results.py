@@ -6,14 +6,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import (
-    QDialog,
-    QHeaderView,
-    QTableWidget,
-    QTableWidgetItem,
-    QTabWidget,
-    QWidget,
-)
+from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QTabWidget
 
 from workbench.controller.background.evaluation import Evaluating
 from workbench.evaluation import wording
@@ -21,20 +14,18 @@ from workbench.evaluation.gallery import series_colour
 from workbench.evaluation.runner import Run
 from workbench.evaluation.summary import BY_ANCHORS, Section, Summary
 from workbench.ui import theme
+from workbench.ui.dialogs import Dialog, ask_folder, confirm
 from workbench.ui.drawing.heat import colour_table
-from workbench.ui.file_dialogs import ask_folder
 from workbench.ui.plots import label_axes, plot_widget
-from workbench.ui.widgets import Picker, button, column, confirm, label, row
+from workbench.ui.widgets import Picker, button, column, holding, label, row
 from workbench.ui.window import Window
 
 
-class ResultsDialog(QDialog):
+class ResultsDialog(Dialog):
     def __init__(
         self, window: Window, evaluating: Evaluating, open_face: Callable[[Run, int], None]
     ) -> None:
-        super().__init__(window)
-        self.setWindowTitle("Evaluation")
-        self.resize(980, 640)
+        super().__init__(window, "Evaluation", (980, 640), kept=True)
         self._window, self._evaluating, self._open_face = window, evaluating, open_face
         self.headline, self.status = label(role="heading"), label(role="muted", wrap=True)
         self.shown = Picker("Whose points and stages to plot", self._show)
@@ -49,13 +40,12 @@ class ResultsDialog(QDialog):
         self.curves, self.stages, self.points = plot_widget(), plot_widget(), plot_widget()
         self.curves.setToolTip("Click a dot to open its face. The wheel zooms")
         self.points.setToolTip("Each point's mean error. Click one to select it")
-        (plots := QWidget()).setLayout(row(column(self.curves, self.stages), self.points))
+        plots = holding(row(column(self.curves, self.stages), self.points))
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.addTab(plots, "Plots")
         self.tabs.addTab(self.table, "Measures")
         self._save = button("Save report…", self._save_report)
-        buttons = row(self._save, button("Close", self.close))
-        buttons.insertWidget(0, self.status, stretch=1)
+        buttons = row(self.status, self._save, button("Close", self.close), grow=self.status)
         self.setLayout(column(row(self.headline, None, self.shown), self.tabs, buttons, margin=12))
         evaluating.saved.connect(self._tell_saved)
         evaluating.state_changed.connect(self._follow_saving)
@@ -65,8 +55,7 @@ class ResultsDialog(QDialog):
         assert result
         self.headline.setText(wording.headline(result.evaluation))
         self.status.setText(wording.READING_GUIDE)
-        self.shown.offer({each: wording.view_title(*each) for each in result.views})
-        self.shown.choose(view)
+        self.shown.offer({each: wording.view_title(*each) for each in result.views}, view)
         self._show(view)
         self.show()
         self.raise_()
@@ -130,19 +119,11 @@ class ResultsDialog(QDialog):
 
         errors = summary.stage_errors
         label_axes(self.stages, "", f"Mean error after each stage, {BY_ANCHORS}")
-        self.stages.addItem(
-            BarGraphItem(
-                x0=0,
-                y=range(len(errors)),
-                width=list(errors.values()),
-                height=0.6,
-                brush=colour,
-                pen=colour,
-            )
-        )
-        self.stages.getAxis("left").setTicks(
-            [list(enumerate(f"{title}  {error:.2f}" for title, error in errors.items()))]
-        )
+        places, widths = range(len(errors)), list(errors.values())
+        bars = BarGraphItem(x0=0, y=places, width=widths, height=0.6, brush=colour, pen=colour)
+        self.stages.addItem(bars)
+        titles = (f"{title}  {error:.2f}" for title, error in errors.items())
+        self.stages.getAxis("left").setTicks([list(enumerate(titles))])
         self.stages.invertY()
 
     def _draw_points(self, summary: Summary) -> None:

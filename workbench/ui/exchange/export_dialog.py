@@ -3,13 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QDialog,
-    QFormLayout,
-    QSpinBox,
-)
+from PySide6.QtWidgets import QSpinBox
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import LabelSet
@@ -19,31 +13,29 @@ from workbench.io.formats.base import DEFAULT_CROP_SIDE, Holds
 from workbench.io.formats.crops import SIDES
 from workbench.io.project.records import ProjectImage
 from workbench.io.text import counted
-from workbench.ui.exchange.switches import ConventionSwitches
-from workbench.ui.file_dialogs import ask_folder, ask_save_path
-from workbench.ui.preferences import preferences
-from workbench.ui.waiting import StoppedError, wait_for
-from workbench.ui.widgets import (
-    Picker,
-    Report,
+from workbench.ui.dialogs import (
+    Dialog,
+    StoppedError,
+    ask_folder,
+    ask_save_path,
     busy_cursor,
-    column,
     confirm,
-    dialog_buttons,
     reporting,
     tell_faults,
+    wait_for,
 )
+from workbench.ui.exchange.switches import ConventionSwitches
+from workbench.ui.preferences import preferences
+from workbench.ui.widgets import Picker, Report, check_box, column, form
 from workbench.ui.window import Window
 
 _LAST_FORMAT = "export format"
 
 
-class ExportDialog(QDialog):
+class ExportDialog(Dialog):
     def __init__(self, window: Window) -> None:
-        super().__init__(window)
+        super().__init__(window, "Export labels", (480, 560))
         self._window, self._session = window, window.session
-        self.setWindowTitle("Export labels")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._build()
         last = preferences().value(_LAST_FORMAT)
         self.formats.choose(last if last in FORMATS else "csv")
@@ -68,23 +60,18 @@ class ExportDialog(QDialog):
     def _build(self) -> None:
         writable = {name: format.title for name, format in FORMATS.items() if format.plan}
         self.formats = Picker("The format to write", lambda _: self._choose_format(), writable)
-        self._approved = QCheckBox("Only approved faces")
-        self._current = QCheckBox("Only this photo")
-        self._copy = QCheckBox("Copy the photos along")
-        self._copy.setChecked(True)
-        self._copy.setToolTip("These label files find their photos by lying beside them")
+        self._approved = check_box("Only approved faces", self._explain)
+        self._current = check_box("Only this photo", self._explain)
+        why = "These label files find their photos by lying beside them"
+        self._copy = check_box("Copy the photos along", tip=why, checked=True)
         self.side = QSpinBox(minimum=SIDES[0], maximum=SIDES[-1], suffix=" px")
         self.side.setValue(DEFAULT_CROP_SIDE)
         self.switches, self.report = ConventionSwitches(can_be_scaled=False), Report()
-        for signal in (self._approved.clicked, self._current.clicked, self.switches.changed):
-            signal.connect(self._explain)
-        buttons, self._export = dialog_buttons(self, "Export…")
-        self._form = QFormLayout()
-        self._form.addRow("Format", self.formats)
-        self._form.addRow("Side", self.side)
+        self.switches.changed.connect(self._explain)
+        buttons, self._export = self.buttons("Export…")
+        self._form = form({"Format": self.formats, "Side": self.side})
         choices = (self._approved, self._current, self._copy, self.switches)
         self.setLayout(column(self._form, *choices, self.report, buttons, margin=12))
-        self.resize(480, 560)
 
     @property
     def _format(self) -> Format:

@@ -6,14 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QDialog,
-    QFormLayout,
-    QWidget,
-)
-
 from workbench.controller.project.importing import ImportCounts, import_labels
 from workbench.controller.project.schemes import SchemeMismatchError
 from workbench.core.errors import WorkbenchError
@@ -21,35 +13,24 @@ from workbench.core.labels import Face, LabelSet, Status
 from workbench.io.formats import FORMATS, Format, format_of, read_labels
 from workbench.io.formats.base import Points
 from workbench.io.text import counted
+from workbench.ui.dialogs import Dialog, ask_folder, busy_cursor, reporting
 from workbench.ui.exchange.preview import Preview
 from workbench.ui.exchange.switches import ConventionSwitches
-from workbench.ui.file_dialogs import ask_folder
-from workbench.ui.widgets import (
-    Picker,
-    Report,
-    busy_cursor,
-    button,
-    column,
-    dialog_buttons,
-    reporting,
-    row,
-)
+from workbench.ui.widgets import Picker, Report, button, check_box, column, form, holding, row
 from workbench.ui.window import Window
 
 
-class ImportDialog(QDialog):
+class ImportDialog(Dialog):
     def __init__(self, window: Window, paths: Sequence[Path], new_project: bool | None) -> None:
         """`new_project` presets that choice; None leaves it to what the open project holds."""
-        super().__init__(window)
+        name = paths[0].name if len(paths) == 1 else counted(len(paths), "file")
+        super().__init__(window, f"Import {name}", (960, 620))
         self._window, self._document, self._paths = window, window.session.document, paths
         self._labels: LabelSet | None = None
         self._faults: list[WorkbenchError] = []
         self._notes: list[str] = []
         self._photo_folder: Path | None = None
         self._request: object = None  # the reading under way
-        name = paths[0].name if len(paths) == 1 else counted(len(paths), "file")
-        self.setWindowTitle(f"Import {name}")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._build()
         if self._document.storage.store.is_in_memory and not self._document.entries:
             new_project = True  # none is open yet
@@ -82,22 +63,16 @@ class ImportDialog(QDialog):
         whose = {False: "As the file suggests", True: "This project's"}
         self.schemes = Picker("Which points these are", lambda _: self._read(), whose)
         locate = button("The photos are elsewhere…", self._locate_photos)
-        self._new = QCheckBox("Start a new project")
-        self._approve = QCheckBox("Mark the faces as approved")
-        self._replace = QCheckBox("Replace work done here")
-        for box in (self._new, self._approve, self._replace):
-            box.clicked.connect(self._explain)
+        self._new = check_box("Start a new project", self._explain)
+        self._approve = check_box("Mark the faces as approved", self._explain)
+        self._replace = check_box("Replace work done here", self._explain)
         self._new.clicked.connect(self._stop_guessing_project)
-        buttons, self._import = dialog_buttons(self, "Import")
-        form = QFormLayout()
-        form.addRow("Format", self.formats)
-        form.addRow("Scheme", self.schemes)
-        side = QWidget()
-        side.setFixedWidth(self.fontMetrics().averageCharWidth() * 50)
+        buttons, self._import = self.buttons("Import")
+        reading = form({"Format": self.formats, "Scheme": self.schemes})
         choices = (self._new, self._approve, self._replace)
-        side.setLayout(column(form, self.switches, locate, self.report, *choices))
+        side = holding(column(reading, self.switches, locate, self.report, *choices))
+        side.setFixedWidth(self.fontMetrics().averageCharWidth() * 50)
         self.setLayout(column(row(self.preview, side, spacing=12), buttons, margin=12))
-        self.resize(960, 620)
 
     @property
     def _format(self) -> Format:

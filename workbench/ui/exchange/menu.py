@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from workbench.ui.file_dialogs import ask_files, ask_folder
+from workbench.ui.dialogs import ask_folder, ask_paths
 from workbench.ui.window import Window
 
 
 def install(window: Window) -> None:
     def import_files() -> None:
-        offer_labels(window, ask_files(window, "Import labels", _label_filters()))
+        offer_labels(window, ask_paths(window, "Import labels", _label_filters()))
 
     def import_folder() -> None:
         if folder := ask_folder(window, "Import a folder of label files"):

@@ -28,8 +28,7 @@ class Preview(QWidget):
         self.caption = Readout()
         self._back = button("Previous", lambda: self._show(self._place - 1))
         self._forward = button("Next", lambda: self._show(self._place + 1))
-        below = row(self._back, self._forward)
-        below.addWidget(self.caption, 1)
+        below = row(self._back, self._forward, self.caption, grow=self.caption)
         self.setLayout(column(self.view, below))
 
     def show_labels(self, labels: LabelSet | None) -> None:

@@ -3,11 +3,11 @@
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QGroupBox
+from PySide6.QtWidgets import QGroupBox
 
 from workbench.io.formats import Convention
 from workbench.io.formats.conventions import SWITCHES
-from workbench.ui.widgets import Picker, column
+from workbench.ui.widgets import Picker, check_box, column
 
 _ORIGINS = {0.0: "Pixels count from 0", 1.0: "Pixels count from 1", 0.5: "From the image's corner"}
 
@@ -30,12 +30,11 @@ class ConventionSwitches(QGroupBox):
         self.origin = Picker(
             "What the file calls its first pixel", lambda _: self.changed.emit(), _ORIGINS
         )
-        self._boxes = {}
-        for name, (text, tip) in _FLAGS.items():
-            if can_be_scaled or name != "scaled":
-                self._boxes[name] = box = QCheckBox(text)
-                box.setToolTip(tip)
-                box.clicked.connect(partial(self._follow_click, name))
+        self._boxes = {
+            name: check_box(text, partial(self._follow_click, name), tip)
+            for name, (text, tip) in _FLAGS.items()
+            if can_be_scaled or name != "scaled"
+        }
         self.setLayout(column(self.origin, *self._boxes.values(), margin=8))
 
     @property

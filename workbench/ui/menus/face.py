@@ -19,11 +19,8 @@ def install(window: Window) -> None:
 
 
 def _add_going(window: Window) -> None:
-    add, listing, cursor = (
-        partial(window.commands.add, "go"),
-        window.session.listing,
-        window.session.cursor,
-    )
+    add = partial(window.commands.add, "go")
+    listing, cursor = window.session.listing, window.session.cursor
     for text, icon, key, by in (
         ("&Previous photo", "chevron-left", "PgUp", -1),
         ("&Next photo", "chevron-right", "PgDown", 1),

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDialog, QFormLayout, QMenu, QMessageBox, QScrollArea, QWidget
+from PySide6.QtWidgets import QFormLayout, QMenu
 
 from workbench import __version__
 from workbench.ui import theme
-from workbench.ui.widgets import APPLICATION_NAME, column, label, message_box, row
+from workbench.ui.dialogs import APPLICATION_NAME, Dialog, Icon, message_box
+from workbench.ui.panels.panel import scrolling
+from workbench.ui.widgets import column, holding, label, row
 from workbench.ui.window import Window
 
 ON_THE_PHOTO = (
@@ -38,13 +39,11 @@ def install(window: Window) -> None:
     window.commands.add("about", f"&About {APPLICATION_NAME}", lambda: _about(window))
 
 
-class ShortcutSheet(QDialog):
+class ShortcutSheet(Dialog):
     """Read from the menus, so it cannot fall behind them."""
 
     def __init__(self, window: Window) -> None:
-        super().__init__(window)
-        self.setWindowTitle("Shortcuts")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(window, "Shortcuts")
         file, edit, face, *others = (
             (menu.menuAction().iconText(), list(_shortcuts(menu))) for menu in window.commands.menus
         )
@@ -58,10 +57,8 @@ class ShortcutSheet(QDialog):
                 for what, keys in shortcuts:
                     form.addRow(label(keys, "muted"), label(what))
             columns.addLayout(form)
-        sheet, scroller = QWidget(), QScrollArea(widgetResizable=True)
-        sheet.setLayout(columns)
-        scroller.setWidget(sheet)
-        self.setLayout(column(scroller))
+        sheet = holding(columns)
+        self.setLayout(column(scrolling(sheet)))
         self.resize(sheet.sizeHint().boundedTo(self.screen().availableSize() * 0.92))
 
 
@@ -80,7 +77,6 @@ def _about(window: Window) -> None:
         "Fit, inspect, correct and teach landmarks. Photos are never changed, and never leave "
         "this computer.\n\nEach model has terms of its own: see Model > Terms and credits."
     )
-    box = message_box(window, QMessageBox.Icon.NoIcon, text)
+    box = message_box(window, Icon.NoIcon, text)
     box.setIconPixmap(theme.application_icon().pixmap(64, 64))
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()

@@ -3,15 +3,16 @@
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QFormLayout, QWidget
 
 from workbench.controller.project.schemes import SchemeMismatchError
 from workbench.core.model import Model
-from workbench.ui.file_dialogs import ask_file
+from workbench.ui.dialogs import Dialog, ask_file, busy_cursor
 from workbench.ui.names import Command
-from workbench.ui.widgets import Picker, busy_cursor, column, label
+from workbench.ui.widgets import Picker, column, label
 from workbench.ui.window import Window
 
+ERROR_UNIT = "of the anchor distance, cross-validated"
 METHOD_TIPS = {
     "combined": "Regression, Hough voting, AAM and ASM, each trusted as far as it has earned",
     "hough": "Local Hough voting, coarse to fine",
@@ -58,10 +59,7 @@ class Pickers(QObject):
         self.method = Picker[str]("How the model is fitted", self._models.set_method)
         for box, name, length in ((self.model, "model", 9), (self.method, "method", 11)):
             box.setObjectName(name)
-            box.setSizeAdjustPolicy(
-                QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-            )
-            box.setMinimumContentsLength(length)
+            box.shrink_to(length)
             box.setPlaceholderText("none")
         self._models.changed.connect(self._show)
         self._show()
@@ -90,26 +88,21 @@ class Pickers(QObject):
         self.model.offer({**{name: Path(name).stem for name in models.choices}, None: "Open…"})
         self.model.choose(models.current if models.model else "")
         methods = models.model.methods if models.model else ()
-        self.method.offer({method: method for method in methods})
+        self.method.offer({method: method for method in methods}, models.method)
         for row, method in enumerate(methods):
             self.method.setItemData(row, METHOD_TIPS[method], Qt.ItemDataRole.ToolTipRole)
-        self.method.choose(models.method)
         self.method.setEnabled(models.model is not None)
 
 
-class ModelDialog(QDialog):
+class ModelDialog(Dialog):
     def __init__(self, parent: QWidget, model: Model) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Terms and credits")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Terms and credits")
         info, error = model.info, model.info.cross_validated_error
         facts = {
             "Model": f"{info.name}: {model.scheme.size} points, {info.preset} preset",
             "Trained on": f"{info.face_count:,} faces",
             "Builds on": info.base,
-            "Error": ""
-            if error is None
-            else f"{error:.2f}% of the anchor distance, cross-validated",
+            "Error": "" if error is None else f"{error:.2f}% {ERROR_UNIT}",
             "Terms of use": info.terms or "None stated",
             "Credits": info.credits,
         }

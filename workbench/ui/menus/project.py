@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QMenu
 
 from workbench.controller.project.document import Changed
 from workbench.io.folders import IMAGE_SUFFIXES
-from workbench.ui.file_dialogs import ask_file, ask_files, ask_folder
+from workbench.ui.dialogs import APPLICATION_NAME, FileMode, ask_paths
 from workbench.ui.names import Command
 from workbench.ui.opening import PROJECT_FILTER, last_changed
-from workbench.ui.widgets import APPLICATION_NAME, menu_text
+from workbench.ui.widgets import menu_text
 from workbench.ui.window import Window
 
 _PATTERNS = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in IMAGE_SUFFIXES)
@@ -25,52 +25,40 @@ def install(window: Window) -> None:
 
 
 def _add_opening(window: Window) -> None:
-    add, opening, session = (
-        partial(window.commands.add, "open"),
-        window.opening,
-        window.session,
-    )
+    add = partial(window.commands.add, "open")
+    opening, session = window.opening, window.session
 
-    def open_folder() -> None:
-        if folder := ask_folder(window, "Open a folder"):
-            opening.open([folder])
-
-    def open_project() -> None:
-        if project := ask_file(window, "Open a project", PROJECT_FILTER):
-            opening.open([project])
+    def ask(title: str, filters: str, mode: FileMode) -> None:
+        opening.open(ask_paths(window, title, filters, mode))
 
     add("&New project", lambda: opening.leave_for(session.projects.new), keys="Ctrl+N")
     add(
         "&Open photos…",
-        lambda: opening.open(ask_files(window, "Open photos", PHOTO_FILTER)),
+        lambda: ask("Open photos", PHOTO_FILTER, FileMode.ExistingFiles),
         icon="image-outline",
         keys="Ctrl+O",
         toolbar="open",
     )
     add(
         "Open a &folder…",
-        open_folder,
+        lambda: ask("Open a folder", "", FileMode.Directory),
         icon="folder-open-outline",
         keys="Ctrl+Shift+O",
         tip="Its photos, those of its subfolders, and any label files beside them",
         toolbar="open",
     )
-    add("Open a &project…", open_project)
+    add("Open a &project…", lambda: ask("Open a project", PROJECT_FILTER, FileMode.ExistingFile))
     recent = window.commands.add_menu("open", "Open &recent")
     recent.aboutToShow.connect(lambda: _list_recent(window, recent))
     add("Open the sa&mples", lambda: opening.leave_for(session.opener.open_samples))
 
 
 def _add_keeping(window: Window) -> None:
-    add, opening, session = (
-        partial(window.commands.add, "project"),
-        window.opening,
-        window.session,
-    )
+    add = partial(window.commands.add, "project")
+    opening, session = window.opening, window.session
 
     def add_folder() -> None:
-        if folder := ask_folder(window, "Add a folder to the project"):
-            opening.add([folder])
+        opening.add(ask_paths(window, "Add a folder to the project", mode=FileMode.Directory))
 
     def save() -> None:
         if session.projects.path is None or not session.projects.retry_saving():
@@ -92,7 +80,7 @@ def _add_keeping(window: Window) -> None:
         toolbar="open",
     )
     add("Save the project &as…", opening.save_as, keys="Ctrl+Shift+S")
-    add("A&dd photos…", lambda: opening.add(ask_files(window, "Add photos", PHOTO_FILTER)))
+    add("A&dd photos…", lambda: opening.add(ask_paths(window, "Add photos", PHOTO_FILTER)))
     add("Add a folder…", add_folder)
     add(
         "Remove this photo from the project",

@@ -1,15 +1,16 @@
-"""Zoom, what is drawn, and the theme."""
+"""Zoom, what is drawn, and the theme: in the View menu, and in the bar above the canvas."""
 
 from collections.abc import Sequence
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup, QGuiApplication
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QToolBar, QToolButton, QWidgetAction
 
 from workbench.ui import theme
 from workbench.ui.drawing.heat import COLOUR_MAPS
 from workbench.ui.names import Section
-from workbench.ui.panels.overlay_bar import add_overlay_bar
+from workbench.ui.widgets import button, form, holding, label, slider, stretch
 from workbench.ui.window import Window
 
 ZOOM_STEP = 1.4
@@ -33,6 +34,9 @@ MARK_SWITCHES = (
     ("L&oupe while dragging", "loupe", "", ""),
     ("Fit &beside the truth", "fit_beside_truth", "", "On approved and imported faces"),
 )
+# What the bar calls the overlays and the maps' switches.
+OVERLAY_WORDS = ("Photo", "Voting", "Response", "Fused")
+SWITCH_WORDS = ("All points", "Log")
 
 
 def install(window: Window) -> None:
@@ -41,7 +45,7 @@ def install(window: Window) -> None:
     switches = [_add_switch(window, "maps", *switch) for switch in MAP_SWITCHES]
     for switch in MARK_SWITCHES:
         _add_switch(window, "marks", *switch)
-    add_overlay_bar(window, overlays, switches, _add_zoom(window))
+    _add_bar(window, overlays, switches, _add_zoom(window))
     for menu, option, values in (
         (commands.add_menu("maps", "Map colou&rs"), "colours", COLOUR_MAPS),
         (commands.add_menu("window", "&Theme"), "theme", theme.THEMES),
@@ -49,11 +53,7 @@ def install(window: Window) -> None:
         choices = [(value.capitalize(), value, "", "") for value in values]
         _add_choice(window, menu, option, choices)
     commands.add("window", "Reset the layout", window.reset_layout)
-
-    def follow_theme() -> None:
-        theme.apply_theme(view.options.theme)
-
-    view.options_changed.connect(follow_theme)
+    view.options_changed.connect(lambda: theme.apply_theme(view.options.theme))
     QGuiApplication.styleHints().colorSchemeChanged.connect(view.options_changed)
 
 
@@ -96,3 +96,50 @@ def _add_choice(
             window.commands.add(place, text, choose, keys=key, tip=tip, checked=is_chosen)
         )
     return group.actions()
+
+
+def _add_bar(
+    window: Window, overlays: list[QAction], switches: list[QAction], zooms: list[QAction]
+) -> None:
+    bar, view = QToolBar(iconSize=window.commands.toolbar.iconSize() * 0.9), window.view
+    for actions, words in ((overlays, OVERLAY_WORDS), (switches, SWITCH_WORDS)):
+        for action, word in zip(actions, words, strict=True):
+            action.setIconText(word)
+        bar.addActions(actions)
+        bar.addSeparator()
+    opacity = slider(5, 100, round(view.options.opacity * 100), lambda v: view.set(opacity=v / 100))
+    opacity.setObjectName("opacity")
+    opacity.setFixedWidth(90)
+    opacity.setToolTip("Opacity of the maps")
+    bar.addWidget(label("Opacity ", "muted"))
+    bar.addWidget(opacity)
+    bar.addWidget(stretch())
+    bar.addWidget(_tone_button(window))
+    bar.addActions(zooms)
+    window.centre.insertWidget(window.centre.indexOf(window.canvas), bar)
+
+
+def _tone_button(window: Window) -> QToolButton:
+    def apply(_: int) -> None:
+        window.canvas.tone = (brightness.value() / 100, contrast.value() / 100)
+        window.canvas.update()
+
+    def reset() -> None:
+        brightness.setValue(0)
+        contrast.setValue(0)
+
+    brightness, contrast = slider(-100, 100, 0, apply), slider(-100, 100, 0, apply)
+    brightness.setObjectName("brightness")
+    contrast.setObjectName("contrast")
+    fields = {"Brightness": brightness, "Contrast": contrast, "": button("Reset", reset)}
+    sheet = holding(form(fields))
+    sheet.setMinimumWidth(260)
+    opener = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+    opener.setToolTip("Brightness and contrast\nOf the view only: fits use the photo as it is")
+    opener.setIcon(theme.icon("brightness-6"))
+    opener.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    holder, menu = QWidgetAction(opener), QMenu(opener)
+    holder.setDefaultWidget(sheet)
+    menu.addAction(holder)
+    opener.setMenu(menu)
+    return opener

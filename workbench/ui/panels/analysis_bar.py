@@ -1,6 +1,7 @@
 """The button that starts an analysis, which gives way to its progress and a way to stop it."""
 
 from collections.abc import Callable
+from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
@@ -12,7 +13,7 @@ STEPS = 1000
 
 class AnalysisBar(QWidget):
     def __init__(
-        self, analysis: BackgroundAnalysis, verb: str, start: Callable[[], object]
+        self, analysis: BackgroundAnalysis[Any], verb: str, start: Callable[[], object]
     ) -> None:
         super().__init__()
         self._analysis = analysis

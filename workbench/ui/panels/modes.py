@@ -97,12 +97,10 @@ class ModePreview(QWidget):
                 picture = heat.coloured(shares, "grey")
                 draw_picture(painter, viewport.framing(corners, 0.03), picture, np.eye(2, 3))
             else:
-                self._paint_shape(
-                    painter, viewport.framing(self.model.shape.mean, 0.16), self.model
-                )
+                self._paint_shape(painter, viewport, self.model)
 
     def _paint_shape(self, painter: QPainter, viewport: Viewport, model: Model) -> None:
-        colours = theme.current()
+        colours, viewport = theme.current(), viewport.framing(model.shape.mean, 0.16)
         mean = viewport.to_view(model.shape.mean)
         moved = viewport.to_view(model.shape.instance(self.weights))
         marks.draw_contours(painter, mean, model.scheme, marks.pen(colours.faint))

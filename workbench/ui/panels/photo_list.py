@@ -1,16 +1,33 @@
 """The list of photos, with its filter, its order and the progress."""
 
-from PySide6.QtCore import QModelIndex, Qt
-from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
+from PySide6.QtCore import QModelIndex, QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QHeaderView, QStyleOptionViewItem, QTableView, QWidget
 
 from workbench.controller.images.listing import Order
+from workbench.controller.session import Session
 from workbench.core.labels import Status
+from workbench.io.project.relink import Problem
+from workbench.ui import theme
 from workbench.ui.commands import only_within
+from workbench.ui.drawing.photo import to_qimage
+from workbench.ui.drawing.rows import Rows
 from workbench.ui.names import Command, Dock
-from workbench.ui.panels.photo_rows import ROW_HEIGHT, PhotoDelegate, PhotoRows
 from workbench.ui.widgets import Picker, Readout, column, row, thin_bar
 from workbench.ui.window import Window
 
+Elide = Qt.TextElideMode
+THUMBNAIL, PADDING = 46, 5
+ROW_HEIGHT = THUMBNAIL + 2 * PADDING
+DOUBTFUL = 0.5
+# Each with its icon and the name of its colour in the theme.
+STATUS_LOOKS = {
+    Status.UNFITTED: ("circle-outline", "muted"),
+    Status.FITTED: ("circle-half-full", "muted"),
+    Status.EDITED: ("pencil", "text"),
+    Status.APPROVED: ("check-circle", "good"),
+}
+PROBLEM_WORDS = {Problem.MISSING: "Missing", Problem.CHANGED: "Changed", None: "Damaged"}
 FILTERS = {
     frozenset(Status): "All",
     frozenset(Status) - {Status.APPROVED}: "To approve",
@@ -33,9 +50,8 @@ class PhotoList(QWidget):
         listing = session.listing
         self.filter = Picker("Show photos by status", listing.set_filter, FILTERS)
         self.order = Picker("Order of the photos", listing.set_order, ORDERS)
-        self.rows = PhotoRows(session, self)
-        self.table = _table(self.rows)
-        self.table.setItemDelegate(PhotoDelegate(session, self.rows))
+        self.table = _table()
+        self.rows = PhotoRows(self.table, session)
         self.table.selectionModel().currentChanged.connect(self._open_row)
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.table.addAction(window.commands[Command.REMOVE_PHOTO])
@@ -57,8 +73,10 @@ class PhotoList(QWidget):
         self._show_counts()
 
     def _open_row(self, index: QModelIndex) -> None:
-        image, cursor = self.rows.image_at(index), self._session.cursor
-        if not self._is_following and image is not None and image != cursor.image:
+        if self._is_following or not index.isValid():
+            return
+        image, cursor = self.rows.items[index.row()], self._session.cursor
+        if image in self._session.document.entries and image != cursor.image:
             cursor.go_to(image)
 
     def _follow_cursor(self) -> None:
@@ -69,7 +87,7 @@ class PhotoList(QWidget):
 
     def _show_rows(self) -> None:
         listing = self._session.listing
-        self.rows.reload()
+        self.rows.show_items(listing.ids)
         self._follow_cursor()
         self.filter.choose(listing.statuses)
         self.order.choose(listing.order)
@@ -87,13 +105,12 @@ class PhotoList(QWidget):
         self.table.viewport().update()
 
 
-def _table(rows: PhotoRows) -> QTableView:
+def _table() -> QTableView:
     """A table of one column, since a list view asks for every row when it is laid out."""
     table = QTableView(showGrid=False)
     table.setTabKeyNavigation(False)
     table.setProperty("role", "flush")
     table.setAccessibleName("Photos")
-    table.setModel(rows)
     table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
     table.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
     table.horizontalHeader().hide()
@@ -101,3 +118,64 @@ def _table(rows: PhotoRows) -> QTableView:
     table.verticalHeader().hide()
     table.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
     return table
+
+
+def describe(session: Session, image: int) -> tuple[str, str, str]:
+    """A row's second line, with its icon and the name of its colour."""
+    entry = session.document.entries[image]
+    if session.monitor.problem(image):
+        return PROBLEM_WORDS[session.monitor.lost.get(image)], "alert", "bad"
+    if entry.searched and not entry.statuses:
+        return "No face", "help-circle-outline", "warning"
+    icon, colour = STATUS_LOOKS[entry.status]
+    parts = [entry.status.value.capitalize()]
+    if len(entry.statuses) > 1:
+        parts.append(f"{len(entry.statuses)} faces")
+    if entry.confidence is not None and entry.status is not Status.APPROVED:
+        parts.append(f"{entry.confidence:.0%}")
+        colour = "warning" if entry.confidence < DOUBTFUL else colour
+    return " · ".join(parts), icon, colour
+
+
+class PhotoRows(Rows[int]):
+    """Of images, some of which may have left the project since they were listed."""
+
+    def __init__(self, view: QTableView, session: Session) -> None:
+        super().__init__(view)
+        self._session = session
+
+    def texts(self, image: int) -> tuple[str, str]:
+        if (entry := self._session.document.entries.get(image)) is None:
+            return "", ""
+        problem = self._session.monitor.problem(image)
+        return entry.path.name, f"{entry.path}\n{problem or ''}".strip()
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, image: int) -> None:
+        if (entry := self._session.document.entries.get(image)) is None:
+            return
+        colours, rect = theme.current(), option.rect
+        square = QRect(rect.x() + 8, rect.y() + PADDING, THUMBNAIL, THUMBNAIL)
+        self._paint_thumbnail(painter, square, image)
+        text = rect.adjusted(THUMBNAIL + 16, 0, -6, 0)
+        upper = QRect(text.x(), text.center().y() - 19, text.width(), 19)
+        lower = upper.translated(0, 20)
+        line, icon, colour = describe(self._session, image)
+        tint = getattr(colours, colour)
+        theme.icon(icon, tint).paint(painter, QRect(lower.x(), lower.y() + 2, 14, 14))
+        for words, room, ink, elide in (
+            (entry.path.name, upper, colours.text, Elide.ElideMiddle),
+            (line, lower.adjusted(18, 0, 0, 0), tint, Elide.ElideRight),
+        ):
+            painter.setPen(QColor(ink))
+            shown = option.fontMetrics.elidedText(words, elide, room.width())
+            painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, shown)
+
+    def _paint_thumbnail(self, painter: QPainter, square: QRect, image: int) -> None:
+        if (pixels := self._session.thumbnails.get(image)) is None:
+            painter.fillRect(square, QColor(theme.current().hover))
+            return
+        height, width = pixels.shape[:2]
+        side = min(height, width)
+        middle = QRectF((width - side) / 2, (height - side) / 2, side, side)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.drawImage(QRectF(square), to_qimage(pixels), middle)

@@ -3,7 +3,7 @@
 from functools import cache
 
 import numpy as np
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPointF, Qt
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPointF, QSignalBlocker, Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
@@ -39,7 +39,6 @@ class PointList(Panel):
         self._scheme: Scheme | None = None
         self._face: Face | None = None
         self._items: list[QTreeWidgetItem] = []
-        self._is_following = False
         self.tree = tree = QTreeWidget()
         tree.setRootIsDecorated(False)
         tree.setUniformRowHeights(True)
@@ -53,18 +52,17 @@ class PointList(Panel):
             tree.setColumnWidth(section, width)
         tree.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         tree.addActions(window.canvas.menu_actions)
-        tree.itemSelectionChanged.connect(self._select)
+        tree.itemSelectionChanged.connect(lambda: cursor.select(self._selected()))
         self.setLayout(column(tree))
 
     def refresh(self) -> None:
-        self._is_following = True
         scheme, face = self._document.scheme, self._cursor.face
-        if scheme != self._scheme:
-            self._list_points(scheme)
-        if face is not self._face:
-            self._show_states(face)
-        self._show_selection()
-        self._is_following = False
+        with QSignalBlocker(self.tree):
+            if scheme != self._scheme:
+                self._list_points(scheme)
+            if face is not self._face:
+                self._show_states(face)
+            self._show_selection()
 
     def _list_points(self, scheme: Scheme) -> None:
         contour_of = {i: name for name, line in scheme.contours.items() for i in line}
@@ -83,13 +81,10 @@ class PointList(Panel):
         for index, item in enumerate(self._items):
             state, icon, doubt = "", QIcon(), ""
             if face:
-                look = (
-                    Source(face.sources[index]),
-                    bool(face.hidden[index]),
-                    bool(face.pinned[index]),
-                )
-                state, icon = _look(*look, bool(missing[index]))
-                if face.uncertainty is not None and not (missing[index] or face.pinned[index]):
+                source = Source(face.sources[index])
+                hidden, pinned = bool(face.hidden[index]), bool(face.pinned[index])
+                state, icon = _look(source, hidden, pinned, bool(missing[index]))
+                if face.uncertainty is not None and not (missing[index] or pinned):
                     doubt = f"{face.uncertainty[index]:.1f}"
             item.setIcon(NAME, icon)
             item.setText(STATE, state)
@@ -108,10 +103,6 @@ class PointList(Panel):
 
     def _selected(self) -> list[int]:
         return [index.row() for index in self.tree.selectionModel().selectedRows()]
-
-    def _select(self) -> None:
-        if not self._is_following:
-            self._cursor.select(self._selected())
 
 
 @cache

@@ -1,12 +1,13 @@
 """What can be changed about a fit without training again, and the method to compare with."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QCheckBox, QGridLayout
+from PySide6.QtWidgets import QGridLayout
 
 from workbench.core.settings import FitSettings
+from workbench.ui.dialogs import reporting
 from workbench.ui.names import Dock
 from workbench.ui.panels.panel import Panel, scrolling
-from workbench.ui.widgets import Picker, Readout, button, column, label, reporting, row, slider
+from workbench.ui.widgets import Picker, Readout, button, check_box, column, label, row, slider
 from workbench.ui.window import Window
 
 FUSION_NAMES = {"ridge": "Ridge (equation 13)", "product": "Product (equation 9)", "none": "None"}
@@ -42,10 +43,9 @@ class SettingsPanel(Panel):
             "How a voting and a response map become one", self._edited, FUSION_NAMES
         )
         self.rival = Picker("Draw a second method's fit on the same face", self._live.compare_with)
-        self.stages = {kind: QCheckBox(name) for kind, name in STAGE_NAMES.items()}
+        self.stages = {kind: check_box(name, self._edited) for kind, name in STAGE_NAMES.items()}
         for box in self.stages.values():
             box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            box.clicked.connect(self._edited)
         self.reset = button("Reset", lambda: self._models.set_settings(FitSettings()))
         width = self.fontMetrics().horizontalAdvance("trained ")
         self._values = [Readout(width, Qt.AlignmentFlag.AlignRight) for _ in range(3)]
@@ -62,11 +62,9 @@ class SettingsPanel(Panel):
             ("Shape limit", self.limit, "Standard deviations that each shape mode may reach"),
             ("Iterations", self.iterations, "Of each voting, AAM and ASM stage"),
         )
-        for line, ((name, control, tip), value) in enumerate(
-            zip(sliders, self._values, strict=True)
-        ):
+        for line, (name, control, tip) in enumerate(sliders):
             control.setToolTip(tip)
-            for place, widget in enumerate((label(name), control, value)):
+            for place, widget in enumerate((label(name), control, self._values[line])):
                 grid.addWidget(widget, line, place)
         for line, name, box in ((3, "Fusion", self.fusion), (5, "Compare with", self.rival)):
             grid.addWidget(label(name), line, 0)
@@ -80,8 +78,8 @@ class SettingsPanel(Panel):
         self.setEnabled(model is not None)
         if not self._applier.isActive():
             self._show(settings)
-        monitor = model.pipelines[self._models.method].stages if model else ()
-        kinds = list(dict.fromkeys(link.stage.kind for link in monitor))
+        links = model.pipelines[self._models.method].stages if model else ()
+        kinds = list(dict.fromkeys(link.stage.kind for link in links))
         for kind, box in self.stages.items():
             self._stage_grid.removeWidget(box)
             if kind in kinds:
@@ -91,10 +89,8 @@ class SettingsPanel(Panel):
         for control in (self.kernel, self.fusion):
             control.setEnabled("hough" in kinds)
         self.reset.setEnabled(settings != FitSettings())
-        self.rival.offer(
-            {None: "Nothing", **{name: name for name in (model.methods if model else ())}}
-        )
-        self.rival.choose(self._live.compared_method)
+        rivals: dict[str | None, str] = {name: name for name in (model.methods if model else ())}
+        self.rival.offer({None: "Nothing", **rivals}, self._live.compared_method)
 
     def _show(self, settings: FitSettings) -> None:
         self._is_following = True
@@ -108,13 +104,10 @@ class SettingsPanel(Panel):
         self._show_values(settings)
 
     def _show_values(self, settings: FitSettings) -> None:
-        texts = (
-            f"{settings.kernel_width:.1f} px",
-            f"{settings.shape_limit:.1f} sd",
-            str(settings.iterations or "trained"),
-        )
-        for value, text in zip(self._values, texts, strict=True):
-            value.show_text(text)
+        kernel, limit, iterations = self._values
+        kernel.show_text(f"{settings.kernel_width:.1f} px")
+        limit.show_text(f"{settings.shape_limit:.1f} sd")
+        iterations.show_text(str(settings.iterations or "trained"))
 
     def _chosen(self) -> FitSettings:
         return FitSettings(

@@ -1,11 +1,10 @@
 """The status bar: a hint, the progress of Fit all, the current face, and the cursor's place."""
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QWidget
 
 from workbench.core.arrays import Floats
 from workbench.ui.names import Command
-from workbench.ui.widgets import Readout, label, row, thin_bar, tool_button
+from workbench.ui.widgets import Readout, holding, label, row, thin_bar, tool_button
 from workbench.ui.window import Window
 
 RIGHT = Qt.AlignmentFlag.AlignRight
@@ -25,10 +24,8 @@ class StatusLine(QObject):
         self.place, self.zoom = Readout(16 * letter, RIGHT), Readout(7 * letter, RIGHT)
         self.progress, self.count = thin_bar(), label(role="muted")
         self.progress.setFixedWidth(120)
-        self.job = QWidget(visible=False)
-        self.job.setLayout(
-            row(self.count, self.progress, tool_button(window.commands[Command.STOP_FITTING]))
-        )
+        stop = tool_button(window.commands[Command.STOP_FITTING])
+        self.job = holding(row(self.count, self.progress, stop))
         bar = window.statusBar()
         bar.setSizeGripEnabled(False)
         bar.setContentsMargins(6, 0, 8, 0)

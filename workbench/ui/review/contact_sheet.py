@@ -1,50 +1,37 @@
 """One point across all faces, each turned upright with that point at its centre."""
 
-from typing import Any
-
 import numpy as np
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QDialog,
-    QListView,
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-)
+from PySide6.QtCore import QModelIndex, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QPainter
+from PySide6.QtWidgets import QComboBox, QListView, QStyle, QStyleOptionViewItem
 
 from workbench.controller.images.contact_sheet import ContactSheet
 from workbench.controller.project.document import Changed
 from workbench.io.text import counted
 from workbench.ui import theme
+from workbench.ui.dialogs import Dialog
 from workbench.ui.drawing import marks
 from workbench.ui.drawing.photo import to_qimage
-from workbench.ui.review.findings import Index, Role
-from workbench.ui.widgets import column, label, plain_tip, row
+from workbench.ui.drawing.rows import Rows
+from workbench.ui.widgets import check_box, column, label, row
 from workbench.ui.window import Window
 
 SIDE, GAP = 104, 4
 
 
-class ContactSheetDialog(QDialog):
+class ContactSheetDialog(Dialog):
     def __init__(self, window: Window) -> None:
-        super().__init__(window)
-        self.setWindowTitle("Contact sheet")
-        self.resize(8 * (SIDE + 2 * GAP) + 44, 620)
+        super().__init__(window, "Contact sheet", (8 * (SIDE + 2 * GAP) + 44, 620), kept=True)
         self._session = session = window.session
         self._view = window.view
         self.sheet = sheet = ContactSheet(session)
         self.points = QComboBox(maxVisibleItems=20, minimumContentsLength=8)
-        self.unusual_first = QCheckBox("Most unusual first")
-        self.unusual_first.setChecked(True)
+        self.unusual_first = check_box("Most unusual first", checked=True)
         self.status = label(role="muted")
         self.grid = QListView(uniformItemSizes=True, flow=QListView.Flow.LeftToRight)
         self.grid.setWrapping(True)
         self.grid.setResizeMode(QListView.ResizeMode.Adjust)
-        self.grid.setModel(_Rows(sheet))
-        self.grid.setItemDelegate(_TilePainter(sheet))
+        self._tiles = TileRows(self.grid, sheet)
         controls = row(
             label("Point"), self.points, self.unusual_first, None, self.status, spacing=10
         )
@@ -90,50 +77,33 @@ class ContactSheetDialog(QDialog):
             self.close()
 
 
-class _Rows(QAbstractListModel):
-    def __init__(self, sheet: ContactSheet) -> None:
-        super().__init__(sheet)
+class TileRows(Rows[int]):
+    highlighted = QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_MouseOver
+
+    def __init__(self, view: QListView, sheet: ContactSheet) -> None:
+        super().__init__(view)
         self._sheet = sheet
-        sheet.rows_changed.connect(self._reset)
+        sheet.rows_changed.connect(lambda: self.show_items(range(sheet.count)))
 
-    def rowCount(self, parent: Index | None = None) -> int:
-        return self._sheet.count
+    def texts(self, row: int) -> tuple[str, str]:
+        title = self._sheet.face(row).title
+        return title, title
 
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        title = self._sheet.face(index.row()).title
-        if role == Role.ToolTipRole:
-            return plain_tip(title)
-        return title if role == Role.DisplayRole else None
+    def size(self, metrics: QFontMetrics) -> QSize:
+        return QSize(SIDE + 2 * GAP, SIDE + 2 * GAP + metrics.height())
 
-    def _reset(self) -> None:
-        self.beginResetModel()
-        self.endResetModel()
-
-
-class _TilePainter(QStyledItemDelegate):
-    def __init__(self, sheet: ContactSheet) -> None:
-        super().__init__(sheet)
-        self._sheet = sheet
-
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(SIDE + 2 * GAP, SIDE + 2 * GAP + option.fontMetrics.height())
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, row: int) -> None:
         colours, metrics = theme.current(), option.fontMetrics
         square = QRect(option.rect.x() + GAP, option.rect.y() + GAP, SIDE, SIDE)
-        painter.save()
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        if option.state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_MouseOver):
-            painter.fillRect(option.rect, QColor(colours.selection))
         painter.fillRect(square, QColor(colours.backdrop))
         painter.setPen(QColor(colours.muted))
-        title = metrics.elidedText(index.data(), Qt.TextElideMode.ElideMiddle, SIDE)
+        title = metrics.elidedText(self._sheet.face(row).title, Qt.TextElideMode.ElideMiddle, SIDE)
         painter.drawText(
             option.rect, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom, title
         )
-        if (tile := self._sheet.tile(index.row())) is not None:
+        if (tile := self._sheet.tile(row)) is not None:
             painter.drawImage(square, to_qimage(tile))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             centre = QRectF(square).center()
             marks.draw_dots(painter, np.array([[centre.x(), centre.y()]]), marks.PEAK, 3)
-        painter.restore()

@@ -2,19 +2,24 @@
 
 from functools import cache, partial
 
-from PySide6.QtCore import QModelIndex
-from PySide6.QtWidgets import QListView, QWidget
+from PySide6.QtCore import QModelIndex, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
+from PySide6.QtWidgets import QListView, QStyleOptionViewItem, QWidget
 
 from workbench.controller.background.evaluation import Reviewing
+from workbench.evaluation.mistakes.finder import Finding
 from workbench.evaluation.wording import review_headline
+from workbench.ui import theme
+from workbench.ui.drawing.rows import Rows
 from workbench.ui.names import Dock
 from workbench.ui.panels.analysis_bar import AnalysisBar
 from workbench.ui.review.contact_sheet import ContactSheetDialog
-from workbench.ui.review.findings import FindingList, FindingPainter
 from workbench.ui.review.subjects import SubjectsDialog
 from workbench.ui.widgets import column, label
 from workbench.ui.window import Window
 
+Align = Qt.AlignmentFlag
+MARGIN = 8
 INTRODUCTION = (
     "Looks for left and right swapped, points out of order or far off, "
     "and labels that belong to another photo."
@@ -59,11 +64,9 @@ class ReviewPanel(QWidget):
         self.reviewing = reviewing = Reviewing(window.session)
         self.bar = AnalysisBar(reviewing, "Find mistakes", reviewing.start)
         self.headline = label(INTRODUCTION, "muted", wrap=True)
-        self.findings = FindingList()
         self.list = QListView(uniformItemSizes=True)
         self.list.setProperty("role", "flush")
-        self.list.setModel(self.findings)
-        self.list.setItemDelegate(FindingPainter(self.findings))
+        self.findings = FindingRows(self.list)
         self.setLayout(column(column(self.bar, self.headline, margin=8), self.list, spacing=0))
         self.list.selectionModel().selectionChanged.connect(self._open_selected)
         self.list.clicked.connect(self._open)
@@ -71,18 +74,49 @@ class ReviewPanel(QWidget):
         window.closing.connect(reviewing.cancel)
 
     def _show_review(self) -> None:
-        review = self.reviewing.review
+        review = self.reviewing.result
         self.headline.setText(review_headline(review) if review else INTRODUCTION)
-        self.findings.show_findings(review.findings if review else ())
+        self.findings.show_items(review.findings if review else ())
 
     def _open_selected(self) -> None:
         for index in self.list.selectedIndexes():
             self._open(index)
 
     def _open(self, index: QModelIndex) -> None:
-        finding = self.findings.findings[index.row()]
+        finding = self.findings.items[index.row()]
         if self.reviewing.open_finding(finding):
             self._window.view.set(fit_beside_truth=False)
             self._window.say(f"{finding.face.title}: {finding.verdict}")
         else:
             self._window.say("That photo is no longer in the project.")
+
+
+class FindingRows(Rows[Finding]):
+    """The name, the score and why."""
+
+    def texts(self, finding: Finding) -> tuple[str, str]:
+        text = f"{finding.face.title}\n{finding.verdict}"
+        return text, f"{text}\nScore {finding.score:.1f}; from 1 up a mistake is likely"
+
+    def size(self, metrics: QFontMetrics) -> QSize:
+        return QSize(120, 3 * metrics.lineSpacing() + MARGIN + 4)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, finding: Finding) -> None:
+        colours = theme.current()
+        metrics, area = option.fontMetrics, option.rect.adjusted(MARGIN, 5, -MARGIN, -5)
+        score = f"{finding.score:.1f}"
+        room = area.width() - metrics.horizontalAdvance(score) - 2 * MARGIN
+        title = metrics.elidedText(finding.face.title, Qt.TextElideMode.ElideMiddle, room)
+        painter.setPen(QColor(colours.line))
+        painter.drawLine(option.rect.bottomLeft(), option.rect.bottomRight())
+        painter.setPen(QColor(colours.text))
+        painter.drawText(area, Align.AlignLeft, title)
+        painter.setPen(QColor(colours.muted))
+        below = area.adjusted(0, metrics.lineSpacing(), 0, 0)
+        painter.drawText(below, Qt.TextFlag.TextWordWrap, finding.verdict)
+        if finding.likely:
+            font = QFont(option.font)
+            font.setBold(True)
+            painter.setFont(font)
+            painter.setPen(QColor(colours.bad))
+        painter.drawText(area, Align.AlignRight, score)

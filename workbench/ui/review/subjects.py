@@ -2,19 +2,12 @@
 
 from itertools import islice
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QDialog,
-    QHeaderView,
-    QLineEdit,
-    QRadioButton,
-    QTreeWidget,
-    QTreeWidgetItem,
-)
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QRadioButton, QTreeWidget, QTreeWidgetItem
 
 from workbench.core.errors import WorkbenchError
 from workbench.io.text import counted
-from workbench.ui.widgets import Picker, column, dialog_buttons, label, row
+from workbench.ui.dialogs import Dialog
+from workbench.ui.widgets import Picker, column, label, row
 from workbench.ui.window import Window
 
 PATTERNS = {
@@ -26,12 +19,9 @@ PATTERNS = {
 PREVIEW_ROWS = 200
 
 
-class SubjectsDialog(QDialog):
+class SubjectsDialog(Dialog):
     def __init__(self, window: Window) -> None:
-        super().__init__(window)
-        self.setWindowTitle("Subjects")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(520, 480)
+        super().__init__(window, "Subjects", (520, 480))
         self._window, self._session = window, window.session
         self._subjects: dict[int, str] = {}
         face = self._session.cursor.face
@@ -48,16 +38,11 @@ class SubjectsDialog(QDialog):
         self.preview.setHeaderLabels(["File", "Subject"])
         self.preview.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.status = label(role="muted", wrap=True)
-        buttons, self._ok = dialog_buttons(self, "OK")
+        buttons, self._ok = self.buttons("OK")
         why = "Faces of one subject stay together when training tests itself on held-out faces."
-        self.setLayout(
-            column(
-                *(label(why, "muted", wrap=True), row(self.one, self.name), self.every),
-                *(row(self.presets, self.pattern), self.preview, self.status, buttons),
-                margin=14,
-                spacing=8,
-            )
-        )
+        choices = (row(self.one, self.name), self.every, row(self.presets, self.pattern))
+        parts = (label(why, "muted", wrap=True), *choices, self.preview, self.status, buttons)
+        self.setLayout(column(*parts, margin=14, spacing=8))
         self.one.setEnabled(face is not None)
         self.name.setEnabled(face is not None)
         (self.one if face else self.every).setChecked(True)

@@ -6,15 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import (
-    QDialog,
-    QFormLayout,
-    QLineEdit,
-    QMenu,
-    QPushButton,
-    QTabBar,
-    QWidget,
-)
+from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QTabBar
 
 from workbench.controller.project.schemes import SchemeMismatchError
 from workbench.controller.teach import adopting
@@ -24,22 +16,12 @@ from workbench.controller.teach.scheme_editing import SchemeEditing
 from workbench.core.errors import WorkbenchError
 from workbench.io.schemes import bundled_schemes, save_scheme
 from workbench.ui import theme
-from workbench.ui.file_dialogs import ask_file, ask_save_path
+from workbench.ui.dialogs import Dialog, ask_file, ask_save_path, busy_cursor, confirm, reporting
 from workbench.ui.names import Command
 from workbench.ui.teach import editor_tools as tools
 from workbench.ui.teach.editor_lists import ContourList, DraftPointList
 from workbench.ui.teach.editor_view import DraftView
-from workbench.ui.widgets import (
-    Picker,
-    busy_cursor,
-    button,
-    column,
-    confirm,
-    label,
-    reporting,
-    row,
-    tool_button,
-)
+from workbench.ui.widgets import Picker, button, column, form, holding, label, row, tool_button
 from workbench.ui.window import Window
 
 SCHEME_FILES = "Schemes (*.toml)"
@@ -47,17 +29,13 @@ KINDS = {True: "Faces", False: "Other objects"}
 SIDE_WIDTH = 330
 
 
-class SchemeEditor(QDialog):
+class SchemeEditor(Dialog):
     def __init__(self, window: Window, is_new: bool) -> None:
-        super().__init__(window)
+        super().__init__(window, "New scheme" if is_new else "Edit the scheme")
         self._window, self._session = window, (session := window.session)
-        self.setWindowTitle("New scheme" if is_new else "Edit the scheme")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.editing = editing = SchemeEditing(
-            adopting.empty_draft(session)
-            if is_new
-            else adopting.draft_of(session, session.document.scheme)
-        )
+        scheme = session.document.scheme
+        draft = adopting.empty_draft(session) if is_new else adopting.draft_of(session, scheme)
+        self.editing = editing = SchemeEditing(draft)
         self.view = DraftView(editing)
         self.points, self.contours = DraftPointList(editing), ContourList(editing)
         self._tools = (
@@ -75,7 +53,7 @@ class SchemeEditor(QDialog):
             lambda is_face: editing.change(lambda draft: draft.of_kind(is_face)),
             KINDS,
         )
-        self.status, self._pairing = label(wrap=True), QWidget()
+        self.status = label(wrap=True)
         self._use = button("Use this scheme", self._adopt)
         self._save = button("Save to a file…", self._save_file)
         self._undo = self._action("Undo", "Ctrl+Z", partial(editing.replay, forward=False), "undo")
@@ -117,29 +95,22 @@ class SchemeEditor(QDialog):
             self.steps.addTab(tool.title)
         self._hint.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 6)
         change = self.editing.change
-        self._pairing.setLayout(
-            row(
-                button("Guess the pairs", partial(change, SchemeDraft.with_guessed_pairs)),
-                button("Clear", partial(change, SchemeDraft.without_pairs)),
-            )
-        )
+        guess = button("Guess the pairs", partial(change, SchemeDraft.with_guessed_pairs))
+        clear = button("Clear", partial(change, SchemeDraft.without_pairs))
+        self._pairing = holding(row(guess, clear))
         actions = map(tool_button, (self._undo, self._redo, self._remove))
-        advice = row(self._hint, self._pairing)
-        advice.setStretchFactor(self._hint, 1)
-        form = QFormLayout()
-        form.addRow("Name", self.name)
-        form.addRow("For", self.kind)
-        side = QWidget()
+        advice = row(self._hint, self._pairing, grow=self._hint)
+        lists = column(form({"Name": self.name, "For": self.kind}), self.points, self.contours)
+        side = holding(lists)
         side.setFixedWidth(SIDE_WIDTH)
-        side.setLayout(lists := column(form, self.points, self.contours))
         lists.setStretchFactor(self.points, 3)
         lists.setStretchFactor(self.contours, 1)
         start = QPushButton("Start from…", autoDefault=False)
         start.setMenu(self._starting_points())
         start.setStyleSheet("QPushButton::menu-indicator { image: none; }")
         self._use.setDefault(True)
-        footer = row(start, self._save, self.status, button("Cancel", self.reject), self._use)
-        footer.setStretchFactor(self.status, 1)
+        cancel = button("Cancel", self.reject)
+        footer = row(start, self._save, self.status, cancel, self._use, grow=self.status)
         photo = column(row(self.steps, None, *actions), advice, self.view)
         self.setLayout(column(row(photo, side, spacing=10), footer, margin=10, spacing=10))
         self.resize(self._window.size() * 0.92)

@@ -85,9 +85,8 @@ class PointTool(DraftTool):
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
         if self._dragged_to is not None:
-            marks.draw_crosses(
-                painter, viewport.to_view(self._dragged_to[None]), marks.PIN, upright=True
-            )
+            place = viewport.to_view(self._dragged_to[None])
+            marks.draw_crosses(painter, place, marks.PIN, upright=True)
 
 
 class AnchorGroupTool(DraftTool):

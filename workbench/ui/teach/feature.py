@@ -6,14 +6,13 @@ from workbench.controller.teach.guide import Guide
 from workbench.controller.teach.training import TrainingController
 from workbench.core.errors import WorkbenchError
 from workbench.io.models.files import save_model
-from workbench.ui.file_dialogs import ask_save_path
+from workbench.ui.dialogs import ask_save_path, busy_cursor
 from workbench.ui.names import Command, Dock
 from workbench.ui.panels.panel import scrolling
 from workbench.ui.teach.editor import SchemeEditor
 from workbench.ui.teach.guide_panel import GuidePanel
 from workbench.ui.teach.prompts import Prompts
 from workbench.ui.teach.training_panel import TrainingPanel
-from workbench.ui.widgets import busy_cursor
 from workbench.ui.window import Window
 
 
@@ -26,24 +25,20 @@ def install(window: Window) -> None:
 
 
 def _add_schemes(window: Window) -> None:
-
-    for text, tip, is_new in (
-        ("&New scheme…", "Your own points, on faces or on other objects", True),
-        ("Edit the &scheme…", "Add, remove or rename points. The other labels stay", False),
-    ):
-        window.commands.add(
-            "scheme",
-            text,
-            partial(_open_editor, window, is_new),
-            icon="vector-polyline-plus" if is_new else "vector-polyline-edit",
-            tip=tip,
-            name=None if is_new else Command.EDIT_SCHEME,
-            enabled=lambda: window.session.photos.current,
-        )
-
-
-def _open_editor(window: Window, is_new: bool) -> None:
-    SchemeEditor(window, is_new).open()
+    add = partial(window.commands.add, "scheme", enabled=lambda: window.session.photos.current)
+    add(
+        "&New scheme…",
+        lambda: SchemeEditor(window, is_new=True).open(),
+        icon="vector-polyline-plus",
+        tip="Your own points, on faces or on other objects",
+    )
+    add(
+        "Edit the &scheme…",
+        lambda: SchemeEditor(window, is_new=False).open(),
+        name=Command.EDIT_SCHEME,
+        icon="vector-polyline-edit",
+        tip="Add, remove or rename points. The other labels stay",
+    )
 
 
 def _add_guide(window: Window, guide: Guide) -> None:
@@ -59,13 +54,9 @@ def _add_guide(window: Window, guide: Guide) -> None:
         tip="Click the points that this face lacks, guided by their names and a diagram",
         enabled=lambda: session.photos.current and session.document.scheme.size,
     )
-    for text, key, run in (
-        ("Skip the point asked for", "Space", guide.skip),
-        ("Back to the point before", "Backspace", guide.back),
-    ):
-        window.commands.add(
-            "faces", text, run, keys=key, enabled=lambda: guide.order
-        ).setAutoRepeat(False)
+    add = partial(window.commands.add, "faces", enabled=lambda: guide.order)
+    add("Skip the point asked for", guide.skip, keys="Space").setAutoRepeat(False)
+    add("Back to the point before", guide.back, keys="Backspace").setAutoRepeat(False)
     guide.moved.connect(window.commands.refresh)
     guide.ended.connect(lambda _: window.commands.refresh())
 
@@ -80,15 +71,10 @@ def _add_training(window: Window, training: TrainingController) -> None:
         if training.problem:
             window.show_dock(Dock.TRAINING)
 
-    add, session = window.commands.add, window.session
-    window.add_dock(
-        Dock.TRAINING,
-        scrolling(TrainingPanel(window, training)),
-        tabbed_with=Dock.POINTS,
-        visible=False,
-    )
+    add, session = partial(window.commands.add, "train"), window.session
+    panel = scrolling(TrainingPanel(window, training))
+    window.add_dock(Dock.TRAINING, panel, tabbed_with=Dock.POINTS, visible=False)
     add(
-        "train",
         "T&rain",
         train,
         name=Command.TRAIN,
@@ -98,16 +84,14 @@ def _add_training(window: Window, training: TrainingController) -> None:
         toolbar="tools",
         enabled=lambda: session.document.entries and not training.running,
     )
-    add("train", "Training options…", lambda: window.show_dock(Dock.TRAINING))
+    add("Training options…", lambda: window.show_dock(Dock.TRAINING))
     add(
-        "train",
         "&Back to the previous model",
         busy_cursor()(training.go_back),
         name=Command.PREVIOUS_MODEL,
         enabled=lambda: training.previous,
     )
     add(
-        "train",
         "Save a copy of the model…",
         lambda: _save_copy(window),
         tip="One file, for other projects and for the command line",

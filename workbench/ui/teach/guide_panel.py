@@ -13,7 +13,7 @@ from workbench.ui.canvas.tool import Pointer, Tool
 from workbench.ui.drawing import marks
 from workbench.ui.drawing.viewport import Viewport
 from workbench.ui.names import Command, Dock
-from workbench.ui.widgets import button, column, label, row, thin_bar
+from workbench.ui.widgets import button, column, holding, label, row, thin_bar
 from workbench.ui.window import Window
 
 IDLE = "Asks for a face's points one after the other, with their names and a diagram."
@@ -79,17 +79,12 @@ class GuidePanel(QWidget):
         self.diagram = Diagram(guide, window.session.document.scheme)
         self._bar = thin_bar()
         self._back, skip = button("Back", guide.back), button("Skip", guide.skip)
-        stop, start = (
-            button("Stop", window.canvas.leave_tool),
-            button("Start", lambda: window.commands[Command.PLACE_POINTS].trigger()),
-        )
-        self._running, self._idle = QWidget(visible=False), QWidget()
-        buttons = row(self._back, skip, stop)
+        stop = button("Stop", window.canvas.leave_tool)
+        start = button("Start", lambda: window.commands[Command.PLACE_POINTS].trigger())
         asked = column(self._bar, self.count, self.name, self.contour, spacing=3)
-        top = column(asked, self.diagram, buttons, self.note, None)
-        top.setStretchFactor(self.diagram, 1)
-        self._running.setLayout(top)
-        self._idle.setLayout(column(label(IDLE, "muted", wrap=True), start, None))
+        parts = (asked, self.diagram, row(self._back, skip, stop), self.note, None)
+        self._running = holding(column(*parts, grow=self.diagram))
+        self._idle = holding(column(label(IDLE, "muted", wrap=True), start, None))
         self.setLayout(column(self._running, self._idle, margin=8))
         self._running.hide()
         guide.moved.connect(self._show_point)

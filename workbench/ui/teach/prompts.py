@@ -9,8 +9,8 @@ from workbench.controller.images.listing import Order
 from workbench.controller.teach.guide import Guide, unplaced_points
 from workbench.controller.teach.training import TrainingController
 from workbench.core.labels import Source, Status
+from workbench.ui.dialogs import tell_faults
 from workbench.ui.names import Command
-from workbench.ui.widgets import tell_faults
 from workbench.ui.window import Window
 
 # A text, and the command behind each of its buttons.

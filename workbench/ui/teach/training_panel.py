@@ -4,25 +4,17 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from workbench.batch.training import TrainingResult
 from workbench.controller.teach.training import AdoptedModel, TrainingController
 from workbench.core.model import ModelInfo
 from workbench.io.models.files import bundled_models
 from workbench.io.text import counted
-from workbench.ui.file_dialogs import ask_file
+from workbench.ui.dialogs import ask_file, busy_cursor
 from workbench.ui.names import Command
 from workbench.ui.panels.analysis_bar import AnalysisBar
-from workbench.ui.widgets import (
-    Picker,
-    busy_cursor,
-    button,
-    column,
-    label,
-    menu_text,
-    row,
-)
+from workbench.ui.widgets import Picker, button, column, holding, label, menu_text, row
 from workbench.ui.window import Window
 
 FLATTERING_SHARE = 0.2
@@ -40,12 +32,8 @@ class TrainingPanel(QWidget):
         self.base = Picker[str | None](
             "A model of faces, whose points guide the new ones", self._pick_base
         )
-        self.base.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
-        self._base_row = QWidget()
-        self._base_row.setLayout(line := row(label("Build on"), self.base))
-        line.setStretchFactor(self.base, 1)
+        self.base.shrink_to(0)
+        self._base_row = holding(row(label("Build on"), self.base, grow=self.base))
         self.terms = label(role="muted", wrap=True)
         self.bar = AnalysisBar(training, "Train on the approved faces", training.start)
         self.headline, self.remark = label(role="heading", wrap=True), label("", "muted", wrap=True)
@@ -72,14 +60,13 @@ class TrainingPanel(QWidget):
     def _pick_base(self, base: str | None) -> None:
         """The empty name stands for a file that is yet to be chosen."""
         self._show()
-        if (
-            base
-            or base is None
-            or (base := str(ask_file(self, "Build on a model", "Models (*.npz)") or ""))
-        ):
-            with busy_cursor():
-                self._training.build_on(base)
-            self._show()
+        if base == "":
+            if (path := ask_file(self, "Build on a model", "Models (*.npz)")) is None:
+                return
+            base = str(path)
+        with busy_cursor():
+            self._training.build_on(base)
+        self._show()
 
     def _show(self) -> None:
         training, base = self._training, self._training.base
@@ -88,8 +75,7 @@ class TrainingPanel(QWidget):
         names: dict[str | None, str] = {
             name: Path(name).stem for name in (*bundled_models(), base) if name
         }
-        self.base.offer({**names, None: "nothing", "": "Open…"})
-        self.base.choose(base)
+        self.base.offer({**names, None: "nothing", "": "Open…"}, base)
         self.base.setEnabled(not training.running)
         self._base_row.setVisible(self._window.session.document.scheme.face)
         self.terms.setText(_inherited_terms(training.base_info))
