@@ -39,10 +39,9 @@ def is_automatic(face: Face) -> bool:
 
 def pins_of(face: Face) -> dict[int, tuple[float, float]]:
     """None where no point may follow them: the fit then shows what the model alone would say."""
-    held = held_points(face)
     if not free_points(face).any():
         return {}
-    indices = np.flatnonzero(held & ~face.missing)
+    indices = np.flatnonzero(held_points(face) & ~face.missing)
     return {int(i): (float(face.points[i, 0]), float(face.points[i, 1])) for i in indices}
 
 

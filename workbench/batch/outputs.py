@@ -92,12 +92,9 @@ class GrowingProject:
         files = {image: entry.file for image, entry in store.entries().items()}
         moved = survey(files, store.path.parent, store.get("folder"), photos, hash_new=False).files
         files |= moved
+        unread = [image for image, file in files.items() if not file.hash]
         with store.snapshot():
-            blank = [
-                i
-                for i, file in files.items()
-                if not (file.hash or (store.labels(i) or ImageLabels()).faces)
-            ]
+            blank = [image for image in unread if not (store.labels(image) or ImageLabels()).faces]
         moved |= match_by_name(files, blank, photos)
         files |= moved
         known = {file.location for file in files.values()}

@@ -57,21 +57,20 @@ def _fit_photo(fitter: Fitter, refit: bool, task: Task) -> Outcome:
         return Outcome(task.image, task.file, None, (str(error),))
     labels, faults = fitter.complete(photo, task.labels, refit)
     fitted = sum(face not in task.labels.faces for face in labels.faces)
-    return Outcome(
-        task.image,
-        file,
-        labels,
-        tuple(f"{path}: {text}" for text in faults),
-        fitted,
-        dropped_pages(path),
-    )
+    messages = tuple(f"{path}: {fault}" for fault in faults)
+    return Outcome(task.image, file, labels, messages, fitted, dropped_pages(path))
 
 
 def fit_photos(
     spec: FitterSpec, tasks: Sequence[Task], progress: object = None
 ) -> Iterator[Outcome]:
     """The outcomes are all the progress that there is to tell."""
-    fitter = _prepare(spec)
+    import cv2
+
+    # The matrices are small: more threads only wait for each other, and for the other workers.
+    threadpool_limits(1)
+    cv2.setNumThreads(1)
+    fitter = Fitter(load_model(spec.model), spec.method, spec.settings)
     for task in tasks:
         try:
             yield _fit_photo(fitter, spec.refit, task)
@@ -92,12 +91,3 @@ def fit_in_parallel(
     finally:
         for worker in workers:
             worker.stop()
-
-
-def _prepare(spec: FitterSpec) -> Fitter:
-    import cv2
-
-    # The matrices are small: more threads only wait for each other, and for the other workers.
-    threadpool_limits(1)
-    cv2.setNumThreads(1)
-    return Fitter(load_model(spec.model), spec.method, spec.settings)

@@ -33,10 +33,9 @@ def run_training(
     progress("Comparing with the model before", 1)
     before = held_out_error(load_model(in_use), labels) if in_use else None
     sources = np.concatenate([face.sources[~face.missing] for _, face in labels.faces()])
-    unmoved, dropped_base = float(np.mean(sources == Source.MODEL)), not model.info.base
-    return TrainingResult(
-        model, before, tuple(map(str, faults)), bool(base) and dropped_base, unmoved
-    )
+    unmoved = float(np.mean(sources == Source.MODEL))
+    dropped_base = bool(base) and not model.info.base
+    return TrainingResult(model, before, tuple(map(str, faults)), dropped_base, unmoved)
 
 
 def held_out_error(model: Model, labels: LabelSet) -> float | None:

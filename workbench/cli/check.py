@@ -1,7 +1,7 @@
 """`workbench check`: rank labelled faces by how likely they are wrong."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -17,9 +17,12 @@ from workbench.cli.common import (
     scheme_named,
     wrong_call,
 )
-
-if TYPE_CHECKING:
-    from workbench.evaluation.mistakes.finder import Review
+from workbench.evaluation.mistakes.finder import Review, find_mistakes
+from workbench.evaluation.wording import review_headline
+from workbench.io.files import make_folder
+from workbench.io.formats.matching import in_scheme
+from workbench.io.models.files import bundled_model_for
+from workbench.io.text import write_text
 
 FEWEST_SHOWN = 10
 
@@ -42,10 +45,6 @@ def check(
     force: Annotated[bool, typer.Option("--force", help="Replace an existing output.")] = False,
 ) -> None:
     """List likely labelling mistakes, the most suspect face first."""
-    from workbench.evaluation.mistakes.finder import find_mistakes
-    from workbench.io.formats.matching import in_scheme
-    from workbench.io.models.files import bundled_model_for
-
     if output:
         if output.suffix.lower() != ".csv":
             wrong_call(f"{output}: the ranking is a table, whose name ends in .csv")
@@ -68,31 +67,23 @@ def check(
     faults.exit_if_any()
 
 
-def _print_ranking(review: "Review", count: int) -> None:
-    from workbench.evaluation.wording import review_headline
-
+def _print_ranking(review: Review, count: int) -> None:
     typer.echo(review_headline(review))
     shown = review.findings[:count]
     width = max(len(finding.face.title) for finding in shown)
     typer.echo(f"\nRank  Score  {'Face':{width}}  Why")
     for rank, finding in enumerate(shown, 1):
-        typer.echo(
-            f"{rank:4}  {finding.score:5.1f}  {finding.face.title:{width}}  {finding.verdict}"
-        )
+        title = finding.face.title
+        typer.echo(f"{rank:4}  {finding.score:5.1f}  {title:{width}}  {finding.verdict}")
 
 
-def _write_ranking(review: "Review", path: Path) -> None:
-    from workbench.evaluation.report.tables import csv_text
-    from workbench.io.files import make_folder
-    from workbench.io.text import write_text
+def _write_ranking(review: Review, path: Path) -> None:
+    from workbench.evaluation.report.tables import Row, csv_text
 
-    header = "rank", "image", "face", "score", "likely", "kind", "why"
-    rows = (
-        (
-            *(rank, str(finding.face.path), finding.face.number, finding.score),
-            *("yes" if finding.likely else "no", finding.reasons[0].kind, finding.text),
-        )
-        for rank, finding in enumerate(review.findings, 1)
-    )
+    rows: list[Row] = [("rank", "image", "face", "score", "likely", "kind", "why")]
+    for rank, finding in enumerate(review.findings, 1):
+        face, kind = finding.face, finding.reasons[0].kind
+        likely = "yes" if finding.likely else "no"
+        rows.append((rank, str(face.path), face.number, finding.score, likely, kind, finding.text))
     make_folder(path.parent)
-    write_text(path, [csv_text([header, *rows])])
+    write_text(path, [csv_text(rows)])

@@ -3,7 +3,7 @@
 from enum import StrEnum
 from math import isfinite
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from rich import box
@@ -22,10 +22,11 @@ from workbench.cli.common import (
     wrong_call,
 )
 from workbench.core.settings import DEFAULT_METHOD, METHODS
+from workbench.evaluation import runner
 from workbench.evaluation.metrics import FAILURE_ABOVE
-
-if TYPE_CHECKING:
-    from workbench.evaluation.summary import Section
+from workbench.evaluation.summary import Section, sections_of
+from workbench.evaluation.wording import READING_GUIDE, headline, interval_text, remarks, value_text
+from workbench.io.models.files import bundled_model_for
 
 WIDE_ENOUGH = 400  # columns: a table that is cut to fit the terminal loses digits
 
@@ -57,10 +58,6 @@ def evaluate(
     force: Annotated[bool, typer.Option("--force", help="Replace an existing report.")] = False,
 ) -> None:
     """Measure a model against approved or imported labels."""
-    from workbench.evaluation import runner, wording
-    from workbench.evaluation.summary import sections_of
-    from workbench.io.models.files import bundled_model_for
-
     if not (isfinite(threshold) and threshold > 0):
         wrong_call("--threshold is a number above 0")
     if report:
@@ -81,10 +78,10 @@ def evaluate(
     with progress_bar() as progress:
         evaluation = runner.evaluate(fitter, truth, trials, progress)
     sections = sections_of(evaluation, threshold)
-    typer.echo("\n".join([wording.headline(evaluation), *wording.remarks(evaluation)]))
+    typer.echo("\n".join([headline(evaluation), *remarks(evaluation)]))
     for section in sections:
         _print_section(section)
-    typer.echo(f"\n{wording.READING_GUIDE}")
+    typer.echo(f"\n{READING_GUIDE}")
     for problem in evaluation.unreadable:
         faults(problem)
     if report:
@@ -92,9 +89,7 @@ def evaluate(
     faults.exit_if_any()
 
 
-def _print_section(section: "Section") -> None:
-    from workbench.evaluation.wording import interval_text, value_text
-
+def _print_section(section: Section) -> None:
     table = Table(
         "", "", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
     )

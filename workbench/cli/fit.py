@@ -4,10 +4,16 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+from typer import Argument, Option
 
+from workbench.batch.compatibility import reference, suits, with_bundled_model, with_model
+from workbench.batch.fitter import Fitter
+from workbench.batch.label_files import read_for
+from workbench.batch.outputs import Collection, GrowingProject, Starts, starts_from
+from workbench.batch.tasks import FitterSpec, Outcome, Task, fit_in_parallel
 from workbench.cli.common import (
     Faults,
     check_output,
@@ -21,55 +27,54 @@ from workbench.cli.common import (
 )
 from workbench.core.errors import WorkbenchError
 from workbench.core.settings import DEFAULT_METHOD, METHODS
+from workbench.io.files import make_folder
+from workbench.io.folders import find_images, has_image_suffix
+from workbench.io.formats import (
+    Convention,
+    Format,
+    folder_contents,
+    is_label_file,
+    output_format,
+    read_labels,
+    write_labels,
+)
+from workbench.io.formats.layouts import names_a_file
+from workbench.io.models.files import DEFAULT_MODEL
+from workbench.io.project.records import Setup
+from workbench.io.project.store import ProjectStore
 from workbench.io.text import counted
-
-if TYPE_CHECKING:
-    from workbench.batch.fitter import Fitter
-    from workbench.batch.outputs import Starts
-    from workbench.batch.tasks import FitterSpec, Outcome, Task
-    from workbench.io.formats import Format
-    from workbench.io.project.records import Setup
 
 
 def fit(
     inputs: Annotated[
         list[Path],
-        typer.Argument(
-            metavar="INPUT...", help="Photos, folders, or label files that list photos."
-        ),
+        Argument(metavar="INPUT...", help="Photos, folders, or label files that list photos."),
     ],
     output: Annotated[
         Path,
-        typer.Option("--output", "-o", metavar="OUT", help="A label file, or a project to add to."),
+        Option("--output", "-o", metavar="OUT", help="A label file, or a project to add to."),
     ],
     model: Annotated[
         str | None,
-        typer.Option(metavar="NAME|FILE", help="Default: the project's model, or else ibug68."),
+        Option(metavar="NAME|FILE", help="Default: the project's model, or else ibug68."),
     ] = None,
     method: Annotated[
         str | None,
-        typer.Option(metavar="M", help=f"{', '.join(METHODS)}. Default: {DEFAULT_METHOD}."),
+        Option(metavar="M", help=f"{', '.join(METHODS)}. Default: {DEFAULT_METHOD}."),
     ] = None,
     anchors_from: Annotated[
         Path | None,
-        typer.Option(metavar="LABELS", help="Start from these faces' anchors, not the detector's."),
+        Option(metavar="LABELS", help="Start from these faces' anchors, not the detector's."),
     ] = None,
-    jobs: Annotated[int, typer.Option(metavar="N", min=1, help="Processes to fit in.")] = 1,
+    jobs: Annotated[int, Option(metavar="N", min=1, help="Processes to fit in.")] = 1,
     to: Annotated[
-        str | None, typer.Option(metavar="FORMAT", help="Where OUT's suffix does not tell.")
+        str | None, Option(metavar="FORMAT", help="Where OUT's suffix does not tell.")
     ] = None,
     force: Annotated[
-        bool, typer.Option("--force", help="Replace existing labels. A project is only added to.")
+        bool, Option("--force", help="Replace existing labels. A project is only added to.")
     ] = False,
 ) -> None:
     """Find the faces in photos and fit their landmarks."""
-    from workbench.batch.outputs import Collection, GrowingProject
-    from workbench.batch.tasks import FitterSpec
-    from workbench.io.files import make_folder
-    from workbench.io.formats import output_format, write_labels
-    from workbench.io.formats.layouts import names_a_file
-    from workbench.io.project.store import ProjectStore
-
     format, faults = output_format(output, to), Faults()
     kept = [path for path in inputs if path.is_file()]
     kept += label_files_in(anchors_from) if anchors_from and anchors_from.exists() else []
@@ -98,9 +103,8 @@ def fit(
                 store.write({}, setup)
             project = GrowingProject(store, fitter)
             tasks = project.tasks(photos, starts)
-            found = _run(
-                spec, _startable(tasks, fitter, starts, faults), jobs, project.take, faults
-            )
+            ready = _startable(tasks, fitter, starts, faults)
+            found = _run(spec, ready, jobs, project.take, faults)
     else:
         results = Collection(fitter.model.scheme)
         tasks = results.tasks(photos, starts)
@@ -114,11 +118,8 @@ def fit(
     faults.exit_if_any()
 
 
-def _check_output(output: Path, format: "Format", force: bool, inputs: Sequence[Path]) -> None:
+def _check_output(output: Path, format: Format, force: bool, inputs: Sequence[Path]) -> None:
     """Now, rather than after an hour of fitting."""
-    from workbench.io.folders import has_image_suffix
-    from workbench.io.formats import folder_contents
-
     if has_image_suffix(output):
         wrong_call(f"{output} is named as a photo, and photos are never replaced")
     if output.is_dir() and format.per_image:
@@ -132,14 +133,9 @@ def _check_output(output: Path, format: "Format", force: bool, inputs: Sequence[
 
 
 def _choose(
-    stored: "Setup | None", model: str | None, method: str | None, output: Path
-) -> tuple["Setup", "Fitter"]:
+    stored: Setup | None, model: str | None, method: str | None, output: Path
+) -> tuple[Setup, Fitter]:
     """What the options say, or else what the project says, or else the defaults."""
-    from workbench.batch.compatibility import reference, suits, with_bundled_model, with_model
-    from workbench.batch.fitter import Fitter
-    from workbench.io.models.files import DEFAULT_MODEL
-    from workbench.io.project.records import Setup
-
     name = model or (with_bundled_model(stored).model if stored else DEFAULT_MODEL)
     if name is None:
         wrong_call(f"{output} has no model for its points yet; name one with --model")
@@ -157,10 +153,7 @@ def _choose(
     return setup, Fitter(loaded, method, setup.settings)
 
 
-def _starts(labels: Path, fitter: "Fitter", faults: Faults) -> "Starts":
-    from workbench.batch.label_files import read_for
-    from workbench.batch.outputs import starts_from
-
+def _starts(labels: Path, fitter: Fitter, faults: Faults) -> Starts:
     if not labels.exists():
         wrong_call(f"{labels}: there is no such file or folder")
     scheme = fitter.model.scheme
@@ -182,9 +175,6 @@ def _starts(labels: Path, fitter: "Fitter", faults: Faults) -> "Starts":
 
 
 def _photos(inputs: Sequence[Path], faults: Faults) -> list[Path]:
-    from workbench.io.folders import find_images
-    from workbench.io.formats import Convention, is_label_file, read_labels
-
     photos: list[Path] = []
     for path in inputs:
         try:
@@ -206,9 +196,7 @@ def _photos(inputs: Sequence[Path], faults: Faults) -> list[Path]:
     return list(dict.fromkeys(photos))
 
 
-def _startable(
-    tasks: Sequence["Task"], fitter: "Fitter", starts: "Starts", faults: Faults
-) -> list["Task"]:
+def _startable(tasks: Sequence[Task], fitter: Fitter, starts: Starts, faults: Faults) -> list[Task]:
     bare = [task for task in tasks if not task.labels.faces]
     if fitter.model.scheme.face:
         if starts and bare:
@@ -220,15 +208,13 @@ def _startable(
 
 
 def _run(
-    spec: "FitterSpec",
-    tasks: Sequence["Task"],
+    spec: FitterSpec,
+    tasks: Sequence[Task],
     jobs: int,
-    take: Callable[["Outcome"], None],
+    take: Callable[[Outcome], None],
     faults: Faults,
 ) -> int:
     """Returns how many faces were fitted."""
-    from workbench.batch.tasks import fit_in_parallel
-
     fitted = 0
     with progress_bars() as bars, closing(fit_in_parallel(spec, tasks, jobs)) as outcomes:
         for outcome in bars.track(outcomes, len(tasks), description="Fitting"):

@@ -22,6 +22,9 @@ from workbench.cli.common import (
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import LabelSet
 from workbench.core.model import ModelInfo
+from workbench.evaluation.truth import HOW_TO_APPROVE
+from workbench.io.files import make_folder
+from workbench.io.models.files import save_model
 
 
 class PresetName(StrEnum):
@@ -49,8 +52,6 @@ def train(
     force: Annotated[bool, Option("--force", help="Replace the model file if it exists.")] = False,
 ) -> None:
     """Train a model on approved and imported faces."""
-    from workbench.io.files import make_folder
-    from workbench.io.models.files import save_model
     from workbench.training.trainer import TrainingOptions, default_base, train_model
 
     if output.suffix.lower() != ".npz":
@@ -76,8 +77,6 @@ def train(
 
 def _trusted(labels: LabelSet, source: Path) -> LabelSet:
     """Without the fits that nobody has approved: a model would learn its own mistakes from them."""
-    from workbench.evaluation.truth import HOW_TO_APPROVE
-
     trusted = labels.only(lambda face: face.is_truth)
     kept, given = trusted.face_count, labels.face_count
     if not kept:
@@ -92,10 +91,8 @@ def _trusted(labels: LabelSet, source: Path) -> LabelSet:
 def _summary(info: ModelInfo, output: Path) -> str:
     built_on = f", built on {info.base}" if info.base else ""
     lines = [f"Wrote {output}: {info.face_count} training faces{built_on}."]
-    if info.cross_validated_error is not None:
-        lines.append(
-            f"Cross-validated error: {info.cross_validated_error:.2f}% of the anchor distance."
-        )
+    if (error := info.cross_validated_error) is not None:
+        lines.append(f"Cross-validated error: {error:.2f}% of the anchor distance.")
     if info.terms:
         lines.append(f"Terms: {info.terms}")
     return "\n".join(lines)
