@@ -1,6 +1,7 @@
 """Error against the number of training faces, beside dlib; and how long training takes.
 
-The faces of a draw are of different people, and both contestants get the same draws.
+The faces of a draw are of different people, and all contestants get the same draws. The default
+base has learned from 3,105 faces, and dlib starts from nothing, as `--base none` does.
 """
 
 from dataclasses import dataclass
@@ -27,6 +28,7 @@ ERROR_GOALS = {
     ("london", 10): Goal(4.2),
     ("flywings", 39): Goal(0.5),
 }
+ALONE = "Workbench, --base none"
 TEN_FACES_GOAL = Goal(15, unit=" s")
 TIME_GOALS = {
     ("imm", 10): TEN_FACES_GOAL,
@@ -48,7 +50,8 @@ class Size:
         return self.data.name, face_count(self.draws[0])
 
     def trainings(self) -> dict[str, list[Training]]:
-        contestants = {"Workbench": Ours(with_base=has_base(self.data)), "dlib": DlibTrees()}
+        ours = Ours(with_base=has_base(self.data))
+        contestants = {"Workbench": ours, ALONE: Ours(), "dlib": DlibTrees()}
         return {
             title: [Training(contestant, labels) for labels in self.draws]
             for title, contestant in contestants.items()
@@ -110,6 +113,7 @@ def table_row(size: Size, errors: dict[str, Floats]) -> dict[str, object]:
         "Draws": len(size.draws),
         "Error": mean_error(errors["Workbench"], ERROR_GOALS.get(size.key)),
         "Best to worst draw": f"{means.min():.2f} to {means.max():.2f}" if len(means) > 1 else "",
+        "With --base none": mean_error(errors[ALONE]),
         "dlib's error": mean_error(errors["dlib"]),
         "Training": figure(seconds["Workbench"], TIME_GOALS.get(size.key), 1, " s"),
         "dlib's training": figure(seconds["dlib"], None, 1, " s"),
@@ -120,7 +124,7 @@ def plot(bench: Bench, results: list[tuple[Size, dict[str, Floats]]]) -> None:
     picture, row = panels(bench.options.sets)
     for axes, data in zip(row, bench.sets, strict=True):
         own = {size.key[1]: errors for size, errors in results if size.data is data}
-        for index, title in enumerate(("Workbench", "dlib")):
+        for index, title in enumerate(("Workbench", "dlib", ALONE)):
             means = [known_mean(errors[title], axis=1) for errors in own.values()]
             low, middle, high = ([f(draws) for draws in means] for f in (np.min, np.mean, np.max))
             axes.plot(list(own), middle, "o-", color=series_colour(index), label=title)

@@ -49,6 +49,15 @@ def go_to_stage(window, stage, iteration=0):
     window.view.go_to_step(places[iteration])
 
 
+def double_exposure(portrait, folder):
+    """With a second mouth, which gives the maps rival peaks."""
+    picture = Image.open(portrait)
+    mouth, lower = (picture.crop((190, top, 260, top + 60)) for top in (110, 130))
+    picture.paste(Image.blend(mouth, lower, 0.5), (190, 130))
+    picture.save(path := folder / "two-mouths.png")
+    return path
+
+
 def make_pictures(folder):
     window = start([])
     session, view, centre = window.session, window.view, window.centralWidget()
@@ -61,13 +70,14 @@ def make_pictures(folder):
     session.cursor.select([MOUTH_CORNER])
     save(window, folder / "window.png")
 
-    view.set(overlay="")
-    go_to_stage(window, "regression")
-    save(window, folder / "regression.jpg", centre)
-    session.models.set_method("hough")
-    view.set(overlay="voting", all_points=False)
-    go_to_stage(window, "hough")
+    sample = session.document.entries[session.cursor.image].path
+    window.opening.open([double_exposure(sample, Path(os.environ["WORKBENCH_HOME"]))])
+    settle(window)
+    view.set(overlay="response", all_points=False)
+    session.points.select_doubtful()
     save(window, folder / "voting.jpg", centre, window.docks[Dock.INSPECTOR])
+    window.opening.open([sample])
+    settle(window)
     session.models.set_method("two-step")
     view.set(overlay="")
     window.docks[Dock.INSPECTOR].hide()

@@ -1,6 +1,7 @@
 """Rebuild the bundled models and the synthetic sample faces from a data folder.
 
-The folder holds 300w/train.csv and london/{train,test}.csv.
+The folder holds 300w/train.csv, london/{train,test}.csv and scenes/train. `ibug68` needs the
+weights that `benchmarks.bundle.networks.response` and `.finder` have saved.
 """
 
 import resource
@@ -8,8 +9,11 @@ import sys
 import time
 from argparse import ArgumentParser
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+from benchmarks.bundle.learned import with_networks
+from benchmarks.bundle.networks.crops import read_scenes
 from benchmarks.bundle.synthetic import write_synthetic_faces
 from benchmarks.support.datasets import DataSet
 from workbench.core.labels import LabelSet
@@ -22,7 +26,8 @@ IBUG68 = TrainingOptions(
     terms="For research only. The owners of the 300-W data hold that models trained on it inherit "
     "this, so commercial use is not allowed.",
     credits="Trained on 300-W: iBUG's labels (Sagonas, Tzimiropoulos, Zafeiriou and Pantic) on "
-    "photos from AFW, Helen and LFPW.",
+    "photos from AFW, Helen and LFPW. Its response network starts from timm's resnet18.a1_in1k "
+    "(Wightman, Apache 2.0), and its backgrounds are from ImageNet.",
 )
 FRL189 = TrainingOptions(
     name="frl189",
@@ -38,7 +43,7 @@ def all_of_london(folder: Path) -> LabelSet:
     return replace(london.train, images=london.train.images + london.test.images)
 
 
-def build_model(labels: LabelSet, options: TrainingOptions, folder: Path) -> None:
+def build_model(labels: LabelSet, options: TrainingOptions, folder: Path, finish=None) -> None:
     started, path, said = time.perf_counter(), folder / f"{options.name}.npz", set()
 
     def progress(what: str, share: float) -> None:
@@ -48,6 +53,7 @@ def build_model(labels: LabelSet, options: TrainingOptions, folder: Path) -> Non
 
     used = time.process_time()
     model = train_model(labels, options, progress)
+    model = finish(model) if finish else model
     save_model(model, path)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
     print(
@@ -62,6 +68,7 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds the data sets")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--weights", type=Path, default=Path(), help="the networks' folder")
     options = parser.parse_args()
     models = bundled_folder("resources") / "models"
     if "synthetic" in options.only:
@@ -70,7 +77,9 @@ def main() -> None:
     if "frl189" in options.only:
         build_model(all_of_london(options.data), FRL189, models)
     if "ibug68" in options.only:
-        build_model(DataSet.read(options.data / "300w").train, IBUG68, models)
+        labels, scenes = DataSet.read(options.data / "300w").train, read_scenes(options.data)
+        finish = partial(with_networks, labels=labels, scenes=scenes, folder=options.weights)
+        build_model(labels, IBUG68, models, finish)
 
 
 if __name__ == "__main__":

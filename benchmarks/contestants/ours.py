@@ -13,7 +13,7 @@ from workbench.io.files import bundled_folder
 from workbench.io.models.files import DEFAULT_MODEL, load_model, save_model
 
 MODEL = "model.npz"
-SOURCE = ("core/**/*.py", "training/**/*.py", "io/models.py")
+SOURCE = ("core/**/*.py", "training/**/*.py", "io/models/*.py")
 
 
 @dataclass(frozen=True)

@@ -82,7 +82,8 @@ def test_copied_points_are_carried_to_this_faces_anchors(session, fitted):
 
 
 def test_the_most_doubtful_points_come_in_turn(session, drag):
-    first, second = np.argsort(-session.cursor.face.uncertainty)[:2]
+    doubt, pipeline = session.cursor.face.uncertainty, session.models.model.pipelines["combined"]
+    first, second = np.argsort(-doubt / pipeline.usual_errors)[:2]
     assert [session.points.select_doubtful() for _ in range(2)] == [first, second]
     drag(session, second, (1, 1), refit=False)
     assert session.points.select_doubtful() == first == session.cursor.point
@@ -167,3 +168,13 @@ def test_settings_refit_at_once_and_a_run_of_them_is_one_step(session, model, po
     session.document.undo()
     assert same_face(session.cursor.face, before)
     assert (session.models.settings, session.document.undo_text) == (FitSettings(), None)
+
+
+def test_doubt_is_weighed_by_what_is_usual_for_the_point(session):
+    session.models.use("frl189")
+    session.wait()
+    face = session.cursor.face
+    always_vague = np.argsort(-session.models.model.pipelines["combined"].usual_errors)[:20]
+    assert np.isin(np.argsort(-face.uncertainty)[:8], always_vague).sum() > 5
+    visited = [session.points.select_doubtful() for _ in range(8)]
+    assert np.isin(visited, always_vague).sum() < 4

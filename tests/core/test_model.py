@@ -81,7 +81,7 @@ def test_a_fit_does_not_depend_on_the_fits_before_it(model, portrait, fit, metho
 def test_combined_runs_every_stage_in_order(fit):
     stages = list(dict.fromkeys(step.stage for step in fit.trace))
 
-    assert stages == ["anchors", "regression", "hough", "aam", "asm", "result"]
+    assert stages == ["anchors", "hough", "aam", "asm", "result"]
     assert set(last_step(fit, "aam").maps) == {"warped", "reconstruction", "residual"}
     assert set(last_step(fit, "asm").maps) == {"V", "H", "E", "cost"}
 

@@ -20,6 +20,8 @@ from workbench.io.versions import migrated
 
 HERE = Path(__file__).resolve().parent
 FITS = json.loads((HERE / "fits.json").read_text())
+# Models that build on ibug68 store its networks, so the code that runs them must not drift either.
+FITS += json.loads((HERE / "ibug68.json").read_text())
 SCHEME = Scheme(
     "golden",
     ("eye_l", "eye_r", "nose", "mouth_l", "mouth_r", "lip", "a", "b", "chin", "c", "d"),
@@ -32,7 +34,7 @@ SCHEME = Scheme(
 
 @cache
 def golden(name):
-    return workbench.load_model(HERE / f"{name}.npz")
+    return workbench.load_model(name if name == "ibug68" else HERE / f"{name}.npz")
 
 
 def fit_of(model, call):
@@ -70,7 +72,8 @@ def test_a_stored_model_is_the_same_after_saving_it_in_todays_format(tmp_path):
 
 
 def test_the_stored_models_hold_every_kind_of_part():
-    held = {part["kind"] for name in ("plain", "paper") for part in parts.flatten(golden(name))[0]}
+    models = map(golden, {case["model"] for case in FITS})
+    held = {part["kind"] for model in models for part in parts.flatten(model)[0]}
     assert held == set(parts.KINDS)
 
 

@@ -34,7 +34,7 @@ def test_points_and_maps_follow_an_anchor_before_it_is_let_go(user):
     user.move(anchor + DOWN)
     assert live.anchors[0] == pytest.approx(anchor + DOWN, abs=0.3)
     assert len(moved(before, live.face)) == 68
-    assert not np.allclose(user.canvas.maps.overlay.maps.to_image, maps.to_image)
+    assert not np.allclose(user.canvas.maps.overlay.maps.values, maps.values)
     assert user.face is before
     user.release(anchor + DOWN)
     assert user.face.anchors[0] == pytest.approx(anchor + DOWN, abs=0.3)
@@ -126,7 +126,8 @@ def test_selecting_by_click_contour_list_and_keys(user):
     user.keys(".", ".", ",")
     assert cursor.selection == (18,)
     user.keys("D")
-    assert cursor.selection == (user.face.uncertainty.argmax(),)
+    usual = user.session.models.model.pipelines["combined"].usual_errors
+    assert cursor.selection == ((user.face.uncertainty / usual).argmax(),)
 
 
 def test_moving_scaling_and_turning_a_selection(user):

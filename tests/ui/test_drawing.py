@@ -55,7 +55,7 @@ def test_photo_map_and_marker_meet_at_any_zoom(qapp, scale, ratio):
     grid = turned_grid(0.4, 6 / scale, (0, 0))
     grid[:, 2] = spot - grid[:, :2] @ (8, 6)
     joined = heat.join(Maps(blob((13, 17), 8, 6, 1.3)[None], grid[None]))
-    picture = heat.coloured(joined.shares, "grey", fade=True)
+    picture = heat.coloured(joined.shares, "grey", fade=heat.FADED)
     # The edges of a photo's crisp squares can only fall on whole screen pixels.
     slack = 0.5 / ratio if scale >= CRISP_SCALE else 0.3
     seen = painted(lambda painter: draw_photo(painter, viewport, photo), ratio)

@@ -55,7 +55,7 @@ def test_from_the_command_to_a_worst_face_and_a_report(user, qtbot, model, label
     assert user.window.view.options.fit_beside_truth
     user.panel("Inspector", Tile)
     fused = next(tile for tile in user.window.findChildren(Tile) if tile.title.lower() == "fused")
-    assert np.linalg.norm(fused.truth - fused.peak) > 2
+    assert np.linalg.norm(fused.truth - fused.peak) > 1  # cells, of 4 pixels each
 
     user.push("Measures and plots…")
     results = panel.results

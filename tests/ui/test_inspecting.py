@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from PIL import Image
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox, QLabel, QSlider
@@ -32,6 +33,7 @@ def use_method(user, method):
 
 @pytest.mark.parametrize(("key", "name"), [("1", "voting"), ("2", "response"), ("3", "fused")])
 def test_each_cell_of_an_overlay_has_its_colour_at_its_place(user, key, name):
+    use_method(user, "hough")
     user.click(user.face.points[CORNER])
     user.keys(key, "M", "P")
     QTest.keyClick(user.window.findChild(QSlider, "opacity"), Qt.Key.Key_End)
@@ -48,6 +50,49 @@ def test_each_cell_of_an_overlay_has_its_colour_at_its_place(user, key, name):
     assert np.abs(levels - expected)[off_peak].max() < 0.05
     user.hover(places[40])
     assert user.canvas.maps.reading() == f"{values.ravel()[40]:.3g} (point {CORNER})"
+
+
+def test_beside_the_result_lie_the_wide_maps_and_the_face_shows_through(user):
+    user.click(user.face.points[CORNER])
+    user.keys("0", "M", "P")
+    bare = user.sees()
+    user.keys("2")
+    QTest.keyClick(user.window.findChild(QSlider, "opacity"), Qt.Key.Key_End)
+    overlay, seen = user.canvas.maps.overlay, user.sees()
+    assert (overlay.title, overlay.maps.values.shape) == ("Response map · Voting 1", (1, 32, 32))
+    glowing = np.argwhere((seen != bare).any(axis=2)[:-90])[:, ::-1]
+    corner = user.canvas.viewport.to_view(user.face.points[CORNER])
+    span = np.linalg.norm(np.diff(user.canvas.viewport.to_view(user.face.anchors), axis=0))
+    assert np.linalg.norm(glowing.mean(axis=0) - corner) < 0.06 * span
+
+
+def test_the_finders_map_explains_a_face_and_the_lack_of_one(start, portrait, tmp_path):
+    Image.fromarray(portrait).save(tmp_path / "a.png")
+    Image.fromarray(portrait[260:]).save(tmp_path / "b.png")
+    user = start(tmp_path)
+    line = user.window.findChild(timeline.Timeline)
+    QTest.mouseClick(line, Qt.MouseButton.LeftButton, pos=QPoint(6, 20))
+    (peak,) = heat.peaks(user.canvas.maps.overlay.maps)
+    assert np.linalg.norm(peak - user.face.points[29]) < 25
+    assert len(where(user.sees(), GREEN)) > 20
+
+    user.keys("PgDown")
+    assert user.face is None
+    user.keys("Z")
+    assert user.canvas.maps.overlay.title == "Chance of a face"
+    assert user.canvas.maps.overlay.maps.values.max() < 0.9
+
+
+def test_a_picture_can_be_enlarged_and_goes_on_following(user):
+    tile = user.panel("Inspector", Inspector).tiles["fused"]
+    QTest.mouseDClick(tile, Qt.MouseButton.LeftButton)
+    user.wait()
+    before = tile.enlarged.picture
+    assert tile.enlarged.isVisible()
+    assert tile.enlarged.frame().width() > 3 * tile.frame().width()
+    user.click(user.face.points[CORNER])
+    user.wait()
+    assert tile.enlarged.picture == tile.picture != before
 
 
 def test_no_map_and_the_log_scale(user):
@@ -102,15 +147,16 @@ def test_a_truth_beyond_the_map_is_still_seen(user):
 def test_stepping_clicking_and_playing_through_the_stages(user, qtbot):
     view, face = user.window.view, user.face
     line = user.window.findChild(timeline.Timeline)
-    assert [line.stages[at].title for at in (0, -1)] == ["Anchors", "Result"]
+    assert [line.stages[at].title for at in (0, -1)] == ["Finder", "Result"]
     user.keys("Z", "Z", "X")
     assert view.step is view.trace[-2]
     for stage, span in line.spans().items():
         QTest.mouseClick(line, Qt.MouseButton.LeftButton, pos=QPoint(int(span.left()) + 1, 20))
         assert view.position == stage.first
-        assert view.shown_points == pytest.approx(view.trace[stage.first].points)
+        if stage.title != "Finder":
+            assert view.shown_points == pytest.approx(view.trace[stage.first].points)
         if stage.trust:
-            assert f"trusted {stage.trust}" in user.canvas.captions.legend()[2][1]
+            assert stage.trust in user.canvas.captions.legend()[2][1]
     visited = []
     view.step_changed.connect(lambda: visited.append(view.position))
     line._timer.setInterval(0)

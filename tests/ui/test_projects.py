@@ -127,7 +127,7 @@ def test_a_drop_is_a_copy_that_opens_or_joins_the_work(user, folder):
         data.setUrls([QUrl.fromLocalFile(path)])
         shift = Qt.KeyboardModifier.ShiftModifier
         QApplication.sendEvent(
-            user.window, QDragEnterEvent(QPointF(500, 300), actions, data, LEFT, shift)
+            user.window, QDragEnterEvent(QPoint(500, 300), actions, data, LEFT, shift)
         )
         QApplication.sendEvent(
             user.window, event := QDropEvent(QPointF(500, 300), actions, data, LEFT, shift)

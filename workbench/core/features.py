@@ -1,9 +1,10 @@
 """The face's own frame, and the channels that the stages read in it."""
 
 import weakref
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.pyramid import Pyramid
 from workbench.core.shape.geometry import Similarity
 
+T = TypeVar("T")
 DIRECTIONS = 8
 BRIGHTNESS, REDNESS = DIRECTIONS, DIRECTIONS + 1
 CHANNELS = DIRECTIONS + 2
@@ -128,21 +130,31 @@ class Features:
     def __init__(self, pyramid: Pyramid, frame: Frame, anchors: Floats) -> None:
         self.pyramid = pyramid
         self.frame = frame
+        self.anchors = anchors  # in the image
         self.to_image = Similarity.between(frame.anchors, anchors)
         self._pooled: dict[float, Floats] = {}
         self.latest_maps: dict[Hashable, tuple[Ints, Floats]] = {}  # see `FitContext.by_window`
-        self._inner: dict[tuple[Frame, bytes], Features] = {}
+        self._others: dict[Hashable, Any] = {}
+
+    def at(self, frame: Frame, anchors: Floats) -> "Features":
+        """The features of another frame, whose anchors lie at these positions of the image."""
+        return Features(self.pyramid, frame, anchors)
 
     def within(self, frame: Frame, anchors: Floats) -> "Features":
-        """The features of another frame, whose anchors lie at these positions of this one."""
-        key = (frame, anchors.tobytes())
-        if key not in self._inner:
-            self._inner[key] = _Nested(self, frame, anchors)
-        return self._inner[key]
+        """The same for anchors at these positions of this frame; kept for reuse."""
+        if (key := (frame, anchors.tobytes())) not in self._others:
+            self._others[key] = self.at(frame, self.to_image(anchors))
+        return cast(Features, self._others[key])
+
+    def remember(self, key: Hashable, make: Callable[["Features"], T]) -> T:
+        """For what does not depend on where this frame lies: all frames on the photo share it."""
+        return self.pyramid.remember(
+            key, lambda twin: make(Features(twin, self.frame, self.anchors))
+        )
 
     def forget_others(self) -> None:
         """Free what `within` has kept."""
-        self._inner.clear()
+        self._others.clear()
 
     def in_image(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
         """Where the pixels for frame positions are read."""
@@ -204,12 +216,24 @@ class Features:
         )
 
 
-class _Nested(Features):
+class WarpedFeatures(Features):
+    """Features whose `in_image` bends the photo, which frames laid on them must then do too."""
+
+    def at(self, frame: Frame, anchors: Floats) -> Features:
+        return _Nested(self, frame, anchors)
+
+    def remember(self, key: Hashable, make: Callable[[Features], T]) -> T:
+        if key not in self._others:
+            self._others[key] = make(self)
+        return cast(T, self._others[key])
+
+
+class _Nested(WarpedFeatures):
     def __init__(self, outer: Features, frame: Frame, anchors: Floats) -> None:
-        super().__init__(outer.pyramid, frame, outer.to_image(anchors))
+        super().__init__(outer.pyramid, frame, anchors)
         # A weak reference, so that the outer features are freed as soon as their fit is done.
         self._outer = weakref.proxy(outer)
-        self._to_outer = Similarity.between(frame.anchors, anchors)
+        self._to_outer = self.to_image.then(outer.to_image.inverse)
 
     def in_image(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
         moved: tuple[Floats, Floats] = self._outer.in_image(*self._to_outer.move(x, y))

@@ -15,6 +15,7 @@ from workbench.core.fitting.fit import Fit, Step
 from workbench.core.fitting.locator import Locator
 from workbench.core.fitting.pipeline import Pipeline, plain_step
 from workbench.core.fitting.stage import FitContext
+from workbench.core.networks.finder import Finder
 from workbench.core.pyramid import Pyramid
 from workbench.core.scheme import Scheme
 from workbench.core.settings import DEFAULT_METHOD, METHODS, FitSettings
@@ -51,9 +52,10 @@ class Model:
     pipelines: Mapping[str, Pipeline]
     confidence: ConfidenceModel
     appearance: Appearance | None = None
-    # Faces are found by the model's own locator, or else by the model that it builds on.
+    # Faces are found by its finder, by the cascades and its locator, or by the model it builds on.
     locator: Locator | None = None
     base: "Model | None" = None
+    finder: Finder | None = None
 
     def __repr__(self) -> str:
         return f"<Model {self.name!r}: {self.scheme.size} points>"
@@ -65,6 +67,9 @@ class Model:
     @property
     def methods(self) -> tuple[str, ...]:
         return tuple(name for name in METHODS if name in self.pipelines)
+
+    def confidence_of(self, pipeline: Pipeline) -> ConfidenceModel:
+        return pipeline.confidence or self.confidence
 
     def check_method(self, method: str) -> None:
         if method not in self.pipelines:
@@ -95,17 +100,16 @@ class Model:
         pipeline, to_image = self.pipelines[method], context.features.to_image
         estimate = pipeline.run(context, steps)
 
-        errors, presence = self.confidence.assess(context.features, estimate, context.hidden)
+        confidence = self.confidence_of(pipeline)
+        errors, presence = confidence.assess(context.features, estimate, context.hidden)
         errors *= pipeline.error_scale
         points = to_image(estimate.points)
         for index, position in held.items():
             points[index], errors[index] = position, 0
         if steps is not None:
             steps.append(plain_step("result", points.copy()))
-        confidence = presence * self.confidence.chance_of_success(errors)
-        return Fit(
-            points, pair, errors * to_image.scale, confidence, tuple(steps) if steps else None
-        )
+        chance = presence * confidence.chance_of_success(errors)
+        return Fit(points, pair, errors * to_image.scale, chance, tuple(steps) if steps else None)
 
     def context(
         self,
@@ -125,7 +129,7 @@ class Model:
         measured = Measurements.of(self.scheme, self.frame.anchors, in_frame, anchor_error)
         ignored = np.zeros(self.scheme.size, bool)
         ignored[[self._index(index) for index in hidden]] = True
-        return FitContext(features, measured, ignored, settings)
+        return FitContext(features, measured, ignored, settings, keeps_maps=True)
 
     def _index(self, index: object) -> int:
         if not isinstance(index, Integral) or not 0 <= int(index) < self.scheme.size:

@@ -1,6 +1,7 @@
 """An image with its reductions, so that a face of any size costs the same to sample."""
 
 from collections.abc import Callable, Hashable
+from functools import cached_property
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -13,6 +14,8 @@ T = TypeVar("T")
 
 # A level is read with at most this many of its pixels between samples; more would alias.
 WIDEST_STEP = 1.5
+# A pyramid remembers one face's features, and its twin what they remember: enough for a drag.
+KEPT_RESPONSES = 6
 
 
 def as_image(pixels: Array) -> Image:
@@ -72,15 +75,15 @@ class Pyramid:
         return self._levels[index]
 
     def remember(self, key: Hashable, make: Callable[["Pyramid"], T]) -> T:
-        """What `make` gives for this image, reused for as long as the key stays the same."""
+        """What `make` gives for this image, reused while the key is among the latest."""
+        return cast(T, self._latest.obtain(key, lambda: make(self._twin)))
 
-        def made() -> T:
-            # A twin with no memory: a cycle of references would keep a large photo alive.
-            twin = Pyramid(self.image)
-            twin._levels = self._levels
-            return make(twin)
-
-        return cast(T, self._latest.obtain(key, made))
+    @cached_property
+    def _twin(self) -> "Pyramid":
+        """For what is remembered to refer to: a cycle would keep a large photo alive."""
+        twin = Pyramid(self.image)
+        twin._levels, twin._latest = self._levels, Cache(KEPT_RESPONSES)
+        return twin
 
     def sample(self, x: Floats, y: Floats, step: float, mix: Floats) -> Floats:
         """Bilinear samples at image positions, as (planes, *x.shape); edges repeat outwards.

@@ -9,7 +9,12 @@ from sklearn.preprocessing import StandardScaler
 
 from workbench.core.arrays import Floats
 from workbench.core.features import Features, Frame
-from workbench.core.fitting.confidence import ConfidenceModel, QualityFeatures, expected_distances
+from workbench.core.fitting.confidence import (
+    ConfidenceModel,
+    Quality,
+    QualityFeatures,
+    expected_distances,
+)
 from workbench.core.fitting.detection import QUICK
 from workbench.core.fitting.stage import FitContext
 from workbench.core.pyramid import Pyramid
@@ -28,14 +33,21 @@ HARD_ANCHOR_ERRORS = (0.5, 1.0, 2.0, 5.0, 9.0)
 
 
 @dataclass(frozen=True, eq=False)
-class _Case:
+class Case:
     signs: Floats  # (n, own and whole signs)
     whole: Floats
     usual: Floats  # (n,) the error expected before looking
     real: Floats  # (n,); NaN where the truth is not known
 
+    @staticmethod
+    def of(quality: Quality, features: Features, estimate: Estimate, truth: Floats) -> "Case":
+        own, whole = quality.signs(features, estimate.points, np.zeros(len(truth), bool))
+        signs = np.column_stack([own, np.tile(whole, (len(own), 1))])
+        usual = expected_distances(estimate.covariances)
+        return Case(signs, whole, usual, lengths(estimate.points - truth))
 
-def _quality_features(
+
+def train_quality(
     validation: CrossValidation,
     points: Floats,
     experts: Folded[FilterExperts],
@@ -54,7 +66,7 @@ def _quality_features(
     )
 
 
-def _elsewhere(view: AugmentedView, mean: Floats, rng: np.random.Generator) -> Features:
+def elsewhere(view: AugmentedView, mean: Floats, rng: np.random.Generator) -> Features:
     """A frame on a part of the face, beside it, or upside down."""
     factor = np.exp(rng.uniform(np.log(0.25), np.log(1.1)))
     turn = rng.uniform(-np.pi, np.pi) if rng.random() < 0.5 else rng.normal(0, 0.3)
@@ -88,19 +100,15 @@ def train_confidence(
     rng: np.random.Generator,
 ) -> Folded[ConfidenceModel]:
     validation, data = builder.validation, builder.validation.data
-    qualities = _quality_features(validation, builder.points, experts, regression, shapes)
+    qualities = train_quality(validation, builder.points, experts, regression, shapes)
     methods, unhidden = validation.each_fold(builder.method), np.zeros(data.scheme.size, bool)
-    usual = expected_distances(builder.estimates[0].covariances)
 
-    def case(view: AugmentedView, features: Features, estimate: Estimate | None = None) -> _Case:
+    def case(view: AugmentedView, features: Features, estimate: Estimate | None = None) -> Case:
         if estimate is None:
             context = FitContext(features, validation.measured, unhidden, QUICK)
             estimate = validation.unseen_by(view, methods).run(context)
-        own, whole = validation.unseen_by(view, qualities).signs(
-            features, estimate.points, unhidden
-        )
-        real = np.where(view.known, lengths(estimate.points - view.truth), np.nan)
-        return _Case(np.column_stack([own, np.tile(whole, (len(own), 1))]), whole, usual, real)
+        truth = np.where(view.known[:, None], view.truth, np.nan)
+        return Case.of(validation.unseen_by(view, qualities), features, estimate, truth)
 
     faces = [
         case(view, view, at) for view, at in zip(validation.views, builder.estimates, strict=True)
@@ -112,11 +120,19 @@ def train_confidence(
         error = HARD_ANCHOR_ERRORS[number % len(HARD_ANCHOR_ERRORS)]
         view = AugmentedView(data, sample, False, Augmentation(error, bend=2.0, damage=0.4), rng)
         faces.append(case(view, view))
-        others.append(case(view, _elsewhere(view, builder.mean, rng)).whole)
+        others.append(case(view, elsewhere(view, builder.mean, rng)).whole)
         if number % 3 == 0:
             others.append(case(view, _texture(data.frame, rng)).whole)
 
-    real = np.array([each.real for each in faces])
+    confidence = fit_confidence(qualities[None], faces, others, failure)
+    return {fold: replace(confidence, quality=quality) for fold, quality in qualities.items()}
+
+
+def fit_confidence(
+    quality: Quality, faces: list[Case], others: list[Floats], failure: float
+) -> ConfidenceModel:
+    """`others` are the signs of fits to what is no face."""
+    real, usual = np.array([each.real for each in faces]), np.array([each.usual for each in faces])
     known, signs = ~np.isnan(real), np.array([each.signs for each in faces])
     error_weights = _weights_of(
         GammaRegressor(alpha=0.02), signs[known], (real / usual)[known].clip(0.05, 30)
@@ -134,10 +150,7 @@ def train_confidence(
     presence_weights = _weights_of(
         LogisticRegression(C=1 / (0.002 * len(labels))), np.array(present + others), labels
     )
-    confidence = ConfidenceModel(
-        qualities[None], error_weights, presence_weights, failure, log_error_deviation
-    )
-    return {fold: replace(confidence, quality=quality) for fold, quality in qualities.items()}
+    return ConfidenceModel(quality, error_weights, presence_weights, failure, log_error_deviation)
 
 
 def error_scale(builder: PipelineBuilder, confidences: Folded[ConfidenceModel]) -> float:

@@ -25,6 +25,7 @@ MOST_VIEWS = 500
 LEAST_VIEWS = 12
 # Numbers of training faces, and the looseness of pins that suits each.
 PIN_LOOSENESS = ((150, 1000), (3.0, 0.0))
+LEAST_TRUST = 0.03
 TRUST_CHOICES = np.linspace(0, 1, 21)
 
 
@@ -140,9 +141,16 @@ class PipelineBuilder:
         return Pipeline(self._starts[fold], self._start_covariance, stages, pin_looseness=looseness)
 
     def add(
-        self, title: str, stages: Folded[Stage], proposals: Sequence[Floats] | None = None
+        self,
+        title: str,
+        stages: Folded[Stage],
+        proposals: Sequence[Floats] | None = None,
+        second_opinion: Folded[Stage] | None = None,
     ) -> None:
-        """Append a stage. `proposals` saves running it again where its training already has."""
+        """Append a stage. `proposals` saves running it again where its training already has.
+
+        If it earns next to no trust, `second_opinion` takes its place, with none.
+        """
         validation = self.validation
         if proposals is None:
             proposals = [
@@ -153,7 +161,12 @@ class PipelineBuilder:
             ]
         before, proposed = self.points, np.array(proposals)
         trust = self._trust(before, proposed) if self._learns_trust else np.ones(len(self.mean))
-        trust[(proposed == before).all(axis=(0, 2))] = 0
+        moves = (proposed != before).any(axis=(0, 2))
+        trust[~moves] = 0
+        if second_opinion and trust.sum() < LEAST_TRUST * moves.sum():
+            opinion = WeightedStage(title, stages[None], 0 * trust, self.covariance, True)
+            self._stages.append({k: replace(opinion, stage=s) for k, s in second_opinion.items()})
+            return
         self._arrive(before + trust[:, None] * (proposed - before))
         self._stages.append(
             {key: WeightedStage(title, stages[key], trust, self.covariance) for key in stages}

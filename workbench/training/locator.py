@@ -8,18 +8,22 @@ from workbench.core.arrays import Floats
 from workbench.core.features import Frame
 from workbench.core.fitting.locator import Locator
 from workbench.core.shape.geometry import lengths, radius
-from workbench.io.face_boxes import Scan
+from workbench.core.shape.measurements import UNMEASURED
+from workbench.io.cascades import Scan
 from workbench.training.cross_validation import CrossValidation, PipelineBuilder
 from workbench.training.data.augmentation import Augmentation, AugmentationRanges, AugmentedDataset
 from workbench.training.data.samples import TrainingSet
-from workbench.training.stages.regression import FACES_FOR_A_NETWORK, RegressionSize, add_regression
+from workbench.training.stages.regression import (
+    FACES_FOR_A_NETWORK,
+    RegressionSize,
+    train_regression,
+)
 
 SURVEYED_FACES = 16
 SHRINK = 0.45
 STEPS = (5.0, 3.0, 2.0)
 # In the small frame's pixels: a box's errors of place, size and turn, as errors of the anchors.
 ANCHOR_ERRORS = (1.5, 3.0, 4.0, 5.0)
-UNMEASURED = 1e3
 
 
 def find_box_anchors(data: TrainingSet) -> Floats | None:
@@ -52,7 +56,9 @@ def train_locator(data: TrainingSet, rng: np.random.Generator) -> Locator | None
     has_many = len(data.samples) >= FACES_FOR_A_NETWORK
     size = RegressionSize(30, 48, 4, None) if has_many else RegressionSize(24, 24, 3, 0.5)
     builder = PipelineBuilder(validation, learns_trust=False)
-    stages = tuple(
-        add_regression(builder, "Locator", dataset, step, size, rng)[None] for step in STEPS
-    )
-    return Locator(box_anchors, small.frame, builder.mean, stages)
+    stages = []
+    for step in STEPS:
+        regression = train_regression(builder, dataset, step, size, rng)
+        builder.add("Locator", regression)
+        stages.append(regression[None])
+    return Locator(box_anchors, small.frame, builder.mean, tuple(stages))

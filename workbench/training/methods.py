@@ -3,19 +3,19 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
+from typing import Any
 
 import numpy as np
 
 from workbench.core.arrays import Floats
+from workbench.core.fitting.stage import Stage
 from workbench.core.model import Model
-from workbench.core.stages.two_step.aam import Aam
-from workbench.core.stages.two_step.asm import Align, Asm
+from workbench.core.stages.two_step.asm import Align
 from workbench.training.cross_validation import Folded, PipelineBuilder
 from workbench.training.parts import Parts
 from workbench.training.stages.base_vote import add_base_vote
 from workbench.training.stages.hough import Level, add_clm, add_hough
-from workbench.training.stages.regression import add_regression
+from workbench.training.stages.regression import train_regression
 
 # Held-out views for a method that learns no trust, only how large its errors are.
 BASELINE_VIEWS = 40
@@ -25,7 +25,6 @@ SVM_CLM_PASSES = 3
 
 # A piece of a training run, with the title under which its progress is told.
 Task = tuple[str, Callable[[], object]]
-Iterated = TypeVar("Iterated", Aam, Asm)
 
 
 def _add_voting(builder: PipelineBuilder, parts: Parts, levels: tuple[Level, ...]) -> None:
@@ -42,7 +41,7 @@ def _add_outer_start(builder: PipelineBuilder, parts: Parts, with_modes: bool) -
         builder.add("Outer start", stages)
 
 
-def _polishing(stages: Folded[Iterated]) -> Folded[Iterated]:
+def _polishing(stages: Folded[Any]) -> Folded[Stage]:
     return {
         fold: replace(stage, scales=stage.scales[-1:], iterations=POLISH_ITERATIONS)
         for fold, stage in stages.items()
@@ -55,7 +54,8 @@ def combined(
     """What builds the default method. `base` is a model and its anchors in our frame."""
 
     def regression(title: str, step: float) -> None:
-        add_regression(builder, title, parts.dataset, step, parts.regression_size, parts.rng)
+        size, rng = parts.regression_size, parts.rng
+        builder.add(title, train_regression(builder, parts.dataset, step, size, rng))
 
     def voting() -> None:
         _add_voting(
@@ -63,10 +63,10 @@ def combined(
         )
 
     def two_step() -> None:
-        if parts.inner_aam:
-            builder.add("AAM inner", _polishing(parts.inner_aam))
-        if parts.outer_asm:
-            builder.add("ASM outer", _polishing(parts.outer_asm))
+        for title, stages in (("AAM inner", parts.inner_aam), ("ASM outer", parts.outer_asm)):
+            if stages:
+                opinion = stages if parts.preset.second_opinions else None
+                builder.add(title, _polishing(stages), second_opinion=opinion)
 
     steps = {f"Regression {number}": step for number, step in enumerate(parts.regression_steps, 1)}
     return [

@@ -49,9 +49,10 @@ class Parts:
         preset: Preset,
         rng: np.random.Generator,
         has_base: bool = False,
+        validation: CrossValidation | None = None,
     ) -> None:
         self.data, self.preset, self.rng = data, preset, rng
-        self.validation = CrossValidation.of(data, rng)
+        self.validation = validation or CrossValidation.of(data, rng)
         count = len(data.samples)
         views = int(np.clip(3 * count, min(100 + 8 * count, 360), 10000))
         own_steps = REGRESSION_STEPS_FOR_MANY if count > MANY_FACES else REGRESSION_STEPS

@@ -23,6 +23,7 @@ class Preset:
     aam: AamPlan
     outer_asm: AsmPlan
     classic_asm: AsmPlan
+    second_opinions: bool = True  # in place of an AAM or ASM that earns no trust
 
 
 _OUTER_ASM = AsmPlan(
@@ -66,5 +67,6 @@ PRESETS = {
         ),
         outer_asm=_OUTER_ASM,
         classic_asm=_CLASSIC_ASM,
+        second_opinions=False,
     ),
 }

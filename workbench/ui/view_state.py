@@ -8,11 +8,24 @@ from PySide6.QtCore import QObject, Signal
 
 from workbench.controller.session import Session
 from workbench.core.arrays import Floats
+from workbench.core.cache import Cache
+from workbench.core.fitting.detection import finder_of
 from workbench.core.fitting.fit import Step
+from workbench.core.fitting.pipeline import plain_step
+from workbench.core.fitting.search import finder_step
+from workbench.core.stages.hough.learned import WideLevel
 from workbench.ui.drawing.heat import COLOUR_MAPS
 from workbench.ui.preferences import preferences
 
 MAP_NAMES = ("voting", "response", "fused")
+# To ask a step itself would make its maps, and run a second opinion.
+STAGES_WITH = {
+    "voting": ("hough", "regression", "base"),
+    "response": ("hough", "clm"),
+    "fused": ("hough",),
+    "warped": ("aam",),
+    "cost": ("asm",),
+}
 
 
 @dataclass(frozen=True)
@@ -47,12 +60,14 @@ class ViewState(QObject):
         self._session = session
         self.options = _remembered_options()
         self._step: int | None = None  # None: the labels themselves
+        self._searched = Cache[object, tuple[Step, ...]]()
         session.cursor.face_changed.connect(self.show_result)
         session.models.changed.connect(self._leave_other_method)
         for signal in (
             self.options_changed,
             self.step_changed,
             session.live.fit_changed,
+            session.photos.changed,
             session.cursor.selection_changed,
             session.cursor.labels_changed,
             session.models.changed,
@@ -74,8 +89,20 @@ class ViewState(QObject):
 
     @property
     def trace(self) -> tuple[Step, ...]:
-        fit = self._session.live.fit
-        return fit.trace if fit and fit.trace else ()
+        """The fit's, after the finder's step; that is there for a photo without a face too."""
+        fit, search = self._session.live.fit, self._finder_steps()
+        return (*search[:1], *fit.trace) if fit and fit.trace else search
+
+    def _finder_steps(self) -> tuple[Step, ...]:
+        photo, model = self._session.photos.current, self._session.models.model
+        if photo is None or model is None or (finder := finder_of(model).finder) is None:
+            return ()
+
+        def steps() -> tuple[Step, ...]:
+            step = finder_step(finder, photo, model.scheme.size)
+            return step, plain_step("result", step.points)
+
+        return self._searched.obtain((photo, model), steps)
 
     @property
     def position(self) -> int:
@@ -98,9 +125,18 @@ class ViewState(QObject):
         self.go_to_step(len(self.trace))
 
     def step_with(self, map_name: str) -> Step | None:
-        """The last step so far that has such maps, or else the first that will."""
-        so_far, later = self.trace[: self.position + 1], self.trace[self.position + 1 :]
-        return next((step for step in (*so_far[::-1], *later) if map_name in step.maps), None)
+        """The last step so far that has such maps, or else the first that will.
+
+        Beside the result it is the network's, whose maps are wide enough to show why.
+        """
+        trace, stages = self.trace, STAGES_WITH.get(map_name, ())
+        so_far, later = trace[: self.position + 1], trace[self.position + 1 :]
+        steps = [step for step in (*so_far[::-1], *later) if step.stage in stages]
+        if (fitter := self._session.models.fitter) and self.step is None:
+            first = fitter.model.pipelines[fitter.method].stages[0]
+            if isinstance(first.stage, WideLevel):
+                steps.sort(key=lambda step: step.title != first.title)
+        return next(iter(steps), None)
 
     @property
     def is_loading(self) -> bool:
@@ -110,7 +146,7 @@ class ViewState(QObject):
 
     def why_empty(self, lack: str) -> str:
         """For a panel with nothing to show; `lack` is what the method may be without."""
-        if self.trace:
+        if self._session.live.fit:
             return f"This method has no {lack}"
         return "No fit" if self._session.models.model else "No model for these points yet"
 
@@ -118,7 +154,7 @@ class ViewState(QObject):
     def shown_points(self) -> Floats | None:
         """Where the canvas has the current face's points; a missing one at the model's guess."""
         face, fit = self._session.live.face, self._session.live.fit
-        if face is None:
+        if face is None or (self.step and self.step.stage == "finder"):
             return None
         if self.step:
             return np.where(
@@ -167,5 +203,7 @@ def _remembered_options() -> Options:
 
 def mean_trust(step: Step) -> float:
     """Over the points that the stage fits; those that it leaves alone would say nothing."""
+    if step.is_second_opinion or step.stage not in ("aam", "asm", "align"):
+        return float(step.trust.mean())
     owners = (maps.indices for maps in step.maps.values() if maps.indices is not None)
     return float(step.trust[next(owners, step.arrays.get("indices", slice(None)))].mean())

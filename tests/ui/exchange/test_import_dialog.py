@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialogButtonBox
@@ -36,7 +36,7 @@ def drop(user, *paths):
         Qt.MouseButton.LeftButton,
         Qt.KeyboardModifier.NoModifier,
     )
-    QApplication.sendEvent(user.window, QDragEnterEvent(QPointF(500, 300), *rest))
+    QApplication.sendEvent(user.window, QDragEnterEvent(QPoint(500, 300), *rest))
     QApplication.sendEvent(user.window, QDropEvent(QPointF(500, 300), *rest))
     user.wait()
 

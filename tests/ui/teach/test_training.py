@@ -143,7 +143,6 @@ def test_errors_refit_and_the_way_back(album, jobs, result, banner, qtbot):
     assert same_labels(document.labels(first), approved)
     assert (album.face.points[8] == pin).all()
     assert session.listing.order is Order.CONFIDENCE
-    session.cursor.go_to(session.listing.ids[0])
     album.keys("Return")
     assert not banner(album)
     album.keys("Return")

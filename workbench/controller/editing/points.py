@@ -10,6 +10,7 @@ from workbench.controller.editing.arranging import spaced_evenly
 from workbench.controller.editing.cursor import Cursor
 from workbench.controller.editing.live import LiveFit, PendingEdit
 from workbench.controller.project.document import Document
+from workbench.controller.project.models import Models
 from workbench.core.arrays import Floats
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, Source
@@ -17,8 +18,8 @@ from workbench.core.shape.geometry import carried
 
 
 class PointCommands:
-    def __init__(self, document: Document, cursor: Cursor, live: LiveFit) -> None:
-        self._document, self._cursor, self._live = document, cursor, live
+    def __init__(self, document: Document, cursor: Cursor, live: LiveFit, models: Models) -> None:
+        self._document, self._cursor, self._live, self._models = document, cursor, live, models
         self._visited: tuple[Face, int] | None = None  # where `select_doubtful` last went
         self._rank = 0
 
@@ -82,6 +83,9 @@ class PointCommands:
             doubt = np.linalg.norm(face.points - self._live.fit.points, axis=1)
         if doubt is None or not candidates.any():
             return None
+        if fitter := self._models.fitter:
+            # Hair and neck are always vague; a point vaguer than usual wants a look.
+            doubt = doubt / fitter.model.pipelines[fitter.method].usual_errors
         ranked = [int(index) for index in np.argsort(-doubt, kind="stable") if candidates[index]]
         goes_on = self._visited == (face, self._cursor.point)
         self._rank = (self._rank + 1) % len(ranked) if goes_on else 0

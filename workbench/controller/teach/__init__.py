@@ -1,1 +1,1 @@
-"""Teaching the workbench new points: schemes, placing by hand, training and the queue."""
+"""Teaching the workbench new points: schemes, placing by hand and training."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from workbench.core.arrays import Floats, Mask
 from workbench.core.features import Features
+from workbench.core.networks.response import NetworkExperts
 from workbench.core.shape.covariance import Estimate
 from workbench.core.shape.geometry import lengths, radius
 from workbench.core.shape.shape_model import ShapeModel
@@ -14,6 +15,8 @@ from workbench.core.stages.regression import Regression
 
 MAX_LOG_FACTOR = 3.0
 USUAL_MODES = 20
+# A hidden point counts as one whose map is twice as wide as usual.
+HIDDEN_SIGN = 0.7
 
 
 def logistic(value: float) -> float:
@@ -58,8 +61,43 @@ class QualityFeatures:
 
 
 @dataclass(frozen=True, eq=False)
+class MapQuality:
+    """The same from the network's maps: a point with two peaks, or none, has a wide one.
+
+    It does not ask where the fit has put the points, so a correction cannot count against it.
+    """
+
+    experts: NetworkExperts
+    local: QualityFeatures  # read at the maps' means
+    usual_spreads: Floats  # (n,)
+
+    def signs(self, features: Features, points: Floats, hidden: Mask) -> tuple[Floats, Floats]:
+        responses = self.experts.respond(features)
+        inner = responses.features
+        if self not in responses.signs:
+            seen = inner.to_image.inverse(responses.means)
+            responses.signs[self] = self.local.signs(inner, seen, np.zeros(len(seen), bool))
+        local, local_whole = responses.signs[self]
+        span = lengths(features.anchors[1] - features.anchors[0])
+        spread = np.log(np.maximum(responses.spreads, 0.1) / self.usual_spreads)
+        own = np.stack([spread, np.log(0.3 + responses.disagreement / self.usual_spreads)], axis=1)
+        whole = [
+            *own.mean(axis=0),
+            np.sort(spread)[: len(spread) // 3].mean(),
+            np.log(responses.to_image.scale * features.frame.span / span),
+            np.log(0.1 + lengths(inner.anchors - features.anchors).mean() / span),
+        ]
+        own[hidden] = HIDDEN_SIGN
+        near = self.local.neighbourhoods @ own
+        return np.hstack([own, near, local]), np.concatenate([whole, local_whole])
+
+
+Quality = QualityFeatures | MapQuality
+
+
+@dataclass(frozen=True, eq=False)
 class ConfidenceModel:
-    quality: QualityFeatures
+    quality: Quality
     # On the point's signs, the face's signs and a constant: the log of real over usual error.
     error_weights: Floats
     # On the face's signs and a constant: the log odds that there is such an object here.

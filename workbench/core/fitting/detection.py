@@ -1,5 +1,6 @@
 """From rough guesses at where faces are to one fit for each real face."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from workbench.core.arrays import Floats
@@ -31,9 +32,18 @@ class Candidate:
         return bool(apart < 0.8 * max(spans))
 
 
+def distinct(candidates: Iterable[Candidate]) -> list[Candidate]:
+    """The likeliest of each face."""
+    kept: list[Candidate] = []
+    for candidate in sorted(candidates, key=lambda each: -each.presence):
+        if not any(map(candidate.is_same_face, kept)):
+            kept.append(candidate)
+    return kept
+
+
 def finder_of(model: Model) -> Model:
-    """The model whose locator finds faces for this one."""
-    return model if model.locator or not model.base else finder_of(model.base)
+    """The model that finds faces for this one."""
+    return model if model.finder or model.locator or not model.base else finder_of(model.base)
 
 
 def _moved_far(before: Floats, after: Floats) -> bool:

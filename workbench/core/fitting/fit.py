@@ -1,7 +1,8 @@
 """The result of a fit, and its trace: what it did, as the arrays that its stages used."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 
 from workbench.core.arrays import Array, Floats, Ints
 from workbench.core.labels import Face, Source, Status
@@ -18,14 +19,22 @@ class Maps:
 
 
 @dataclass(frozen=True, eq=False)
+class StepDetails:
+    proposal: Floats
+    maps: Mapping[str, Maps] = field(default_factory=dict)
+    arrays: Mapping[str, Array] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
 class Step:
     """One iteration of one stage. All points are in image coordinates.
 
     | stage | maps | arrays |
     | --- | --- | --- |
-    | anchors, regression, result | | |
+    | anchors, result | | |
     | align | | indices of the points that it places |
-    | base | | base_points (m, 2) |
+    | regression | voting | |
+    | base | voting | base_points (m, 2) |
     | hough | voting, response, fused | |
     | clm | response | |
     | aam | warped, reconstruction, residual | mesh_points, mesh_triangles, cost, indices |
@@ -36,10 +45,33 @@ class Step:
     title: str  # tells the stages of a method apart, such as "Voting 2" or "AAM inner"
     iteration: int  # from 0, within the stage
     points: Floats  # (n, 2), the estimate after this step
-    proposal: Floats  # (n, 2), where the stage alone would put the points
     trust: Floats  # (n,), the share of the way to the proposal that the estimate went
-    maps: Mapping[str, Maps] = field(default_factory=dict)
-    arrays: Mapping[str, Array] = field(default_factory=dict)
+    make_details: Callable[[], StepDetails]  # called when they are first looked at
+
+    @cached_property
+    def _details(self) -> StepDetails:
+        return self.make_details()
+
+    @property
+    def proposal(self) -> Floats:
+        """(n, 2), where the stage alone would put the points."""
+        return self._details.proposal
+
+    @property
+    def maps(self) -> Mapping[str, Maps]:
+        return self._details.maps
+
+    @property
+    def arrays(self) -> Mapping[str, Array]:
+        return self._details.arrays
+
+    @property
+    def is_second_opinion(self) -> bool:
+        """It moves no point."""
+        return not self.trust.any()
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"make_details": partial(StepDetails, **vars(self._details))}
 
 
 @dataclass(frozen=True, eq=False)

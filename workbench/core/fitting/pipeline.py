@@ -2,13 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache, partial
+from typing import cast
 
 import numpy as np
 
 from workbench.core.arrays import Floats
-from workbench.core.fitting.fit import Step
+from workbench.core.fitting.confidence import ConfidenceModel
+from workbench.core.fitting.fit import Step, StepDetails
 from workbench.core.fitting.stage import FitContext, Proposal, Stage
-from workbench.core.shape.covariance import Conditional, ErrorCovariance, Estimate
+from workbench.core.shape.covariance import Conditional, ErrorCovariance, Estimate, diagonal_blocks
+from workbench.core.stages.hough.voting import drawn_votes
+from workbench.core.stages.two_step.aam import Aam
+from workbench.core.stages.two_step.asm import Asm
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +25,7 @@ class WeightedStage:
     stage: Stage
     trust: Floats  # (n,)
     covariance: ErrorCovariance  # of the errors that held-out faces had after this stage
+    is_second_opinion: bool = False  # an AAM or ASM that moves no point, and runs when looked at
 
     def trusted(self, before: Floats, proposed: Floats) -> Floats:
         return before + self.trust[:, None] * (proposed - before)
@@ -32,6 +39,12 @@ class Pipeline:
     error_scale: float = 1.0  # real error over the confidence's estimate, on held-out faces
     # A pin's variance between stages, in variances of that point's final error.
     pin_looseness: float = 3.0
+    confidence: ConfidenceModel | None = None  # in place of the model's
+
+    @property
+    def usual_errors(self) -> Floats:
+        """(n,) each point's standard deviation on held-out faces, in frame pixels."""
+        return np.sqrt(self.stages[-1].covariance.variances)
 
     def run(self, context: FitContext, trace: list[Step] | None = None) -> Estimate:
         """The final estimate, in the frame. Steps are added to `trace` if there is one.
@@ -63,7 +76,10 @@ class Pipeline:
         for weighted in self.stages:
             if weighted.stage.kind in context.settings.skip:
                 continue
-            # A stage that is not trusted at all runs only to be looked at.
+            if weighted.is_second_opinion:
+                if trace is not None:
+                    trace.extend(_second_opinion(context, weighted, estimate))
+                continue
             is_needed = trace is not None or weighted.trust.any()
             proposals = (
                 list(weighted.stage.run(context, estimate)) if is_needed else [Proposal(carried)]
@@ -78,7 +94,9 @@ class Pipeline:
 
 
 def plain_step(stage: str, points: Floats) -> Step:
-    return Step(stage, stage.capitalize(), 0, points, points, np.ones(len(points)))
+    return Step(
+        stage, stage.capitalize(), 0, points, np.ones(len(points)), partial(StepDetails, points)
+    )
 
 
 def _steps(
@@ -89,16 +107,30 @@ def _steps(
     proposals: list[Proposal],
 ) -> Iterator[Step]:
     """For each iteration, the estimate that there would be if the stage ended with it."""
-    to_image = context.features.to_image
     for iteration, proposal in enumerate(proposals):
-        after = to_image(given.move(weighted.trusted(before, proposal.points)))
-        proposed = to_image(proposal.points)
+        after = context.features.to_image(given.move(weighted.trusted(before, proposal.points)))
+        details = partial(_details, context, weighted, proposal)
+        yield Step(weighted.stage.kind, weighted.title, iteration, after, weighted.trust, details)
+
+
+def _second_opinion(
+    context: FitContext, weighted: WeightedStage, estimate: Estimate
+) -> Iterator[Step]:
+    stage, points = cast(Aam | Asm, weighted.stage), context.features.to_image(estimate.points)
+    proposals = cache(lambda: list(stage.run(context, estimate)))
+
+    def details(iteration: int) -> StepDetails:
+        return _details(context, weighted, proposals()[iteration])
+
+    for number in range(len(stage.scales) * (context.settings.iterations or stage.iterations)):
         yield Step(
-            weighted.stage.kind,
-            weighted.title,
-            iteration,
-            after,
-            proposed,
-            weighted.trust,
-            *proposal.diagnostics(),
+            stage.kind, weighted.title, number, points, weighted.trust, partial(details, number)
         )
+
+
+def _details(context: FitContext, weighted: WeightedStage, proposal: Proposal) -> StepDetails:
+    maps, arrays = proposal.diagnostics()
+    if weighted.stage.kind in ("regression", "base"):
+        vote = Estimate(proposal.points, diagonal_blocks(weighted.covariance.matrix))
+        maps = {"voting": context.maps(*drawn_votes(vote), np.arange(len(vote.points)))}
+    return StepDetails(context.features.to_image(proposal.points), maps, arrays)

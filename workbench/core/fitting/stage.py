@@ -27,14 +27,15 @@ class FitContext:
     measured: Measurements
     hidden: Mask  # (n,) points whose image evidence is ignored
     settings: FitSettings
+    keeps_maps: bool = False  # for the next fit; training's many views have no room for that
 
     def by_window(self, key: Hashable, corners: Ints, compute: Callable[[Ints], Floats]) -> Floats:
         """(n, m) maps that depend on nothing but `key` and their (n, 2) windows.
 
-        `compute` makes those of the given points. While a pin is dragged most windows stay where
+        `compute` makes those of the given points. During a drag most windows stay where
         they are, so the previous fit's maps of them are used again.
         """
-        if not len(self.measured.pinned):
+        if not self.keeps_maps:
             return compute(np.arange(len(corners)))
         if (latest := self.features.latest_maps.get(key)) is None:
             values = compute(np.arange(len(corners)))

@@ -60,6 +60,9 @@ class Similarity:
     def __call__(self, points: Floats) -> Floats:
         return to_pairs(self.factor * to_complex(points) + self.shift)
 
+    def then(self, other: "Similarity") -> "Similarity":
+        return Similarity(other.factor * self.factor, other.factor * self.shift + other.shift)
+
     def move(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
         """The same for separate coordinates, which may be a row and a column of a grid."""
         cos, sin = self.factor.real, self.factor.imag

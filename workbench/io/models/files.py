@@ -91,7 +91,7 @@ def _load_file(path: Path, content: BytesIO | None = None) -> Model:
             model = _read_archive(archive)
         # Parts that do not fit together fail here, where the file can be named.
         blank = np.zeros((model.frame.rows, model.frame.columns), np.uint8)
-        model.fit(blank, model.frame.anchors)
+        model.shape.weights_of(model.fit(blank, model.frame.anchors).points)
     except WorkbenchError as error:
         raise WorkbenchError(f"{path}: {error}") from error
     except OSError as error:

@@ -34,11 +34,12 @@ def _to_format_2(parts: Parts) -> Parts:
         "descriptors": {"cell_offsets": [-3, -1, 1, 3]},
         "filter_experts": {"cell_spacing": 2},
     }
-    # Format 1 let a file leave these out.
+    # A file of format 1 may lack these.
     defaults: dict[str, dict[str, Any]] = {
         "descriptors": {"biases": None},
-        "method": {"error_scale": 1.0, "pin_looseness": 3.0},
-        "model": {"appearance": None, "locator": None, "base": None},
+        "link": {"is_second_opinion": False},
+        "method": {"error_scale": 1.0, "pin_looseness": 3.0, "confidence": None},
+        "model": {"appearance": None, "locator": None, "base": None, "finder": None},
     }
     return [
         {

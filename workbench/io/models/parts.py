@@ -7,15 +7,19 @@ import numpy as np
 
 from workbench.core.arrays import Array
 from workbench.core.features import Frame
-from workbench.core.fitting.confidence import ConfidenceModel, QualityFeatures
+from workbench.core.fitting.confidence import ConfidenceModel, MapQuality, QualityFeatures
 from workbench.core.fitting.locator import Locator
 from workbench.core.fitting.pipeline import Pipeline, WeightedStage
 from workbench.core.model import Model, ModelInfo
+from workbench.core.networks.finder import Finder
+from workbench.core.networks.layers import Convolution, Merge, ResidualBlock
+from workbench.core.networks.response import NetworkExperts, ResponseNetwork
 from workbench.core.scheme import Scheme
 from workbench.core.shape.covariance import ErrorCovariance
 from workbench.core.shape.shape_model import ShapeModel
 from workbench.core.stages.base_vote import BaseVote, SchemeMapping
 from workbench.core.stages.hough.fusion import Fusion
+from workbench.core.stages.hough.learned import FineLevel, WideLevel
 from workbench.core.stages.hough.level import ClmLevel, HoughLevel, LocalSearch, Voters
 from workbench.core.stages.hough.response import FilterExperts, SvmExperts
 from workbench.core.stages.hough.voting import AnchorVotes
@@ -26,7 +30,7 @@ from workbench.core.stages.two_step.asm import Align, Asm, ProfileModel, Profile
 # The file format: each kind of part, its class, and the names of its stored fields. Where a field
 # is renamed in the code, write `stored=new` here. Any other change needs a migration.
 KINDS: dict[str, tuple[type, str]] = {
-    "model": (Model, "info scheme frame shape pipelines confidence appearance locator base"),
+    "model": (Model, "info scheme frame shape pipelines confidence appearance locator base finder"),
     "info": (
         ModelInfo,
         "name terms credits preset base seed face_count cross_validated_error image_hashes",
@@ -34,8 +38,8 @@ KINDS: dict[str, tuple[type, str]] = {
     "scheme": (Scheme, "name names anchors outer mirror contours face"),
     "frame": (Frame, "columns rows left_anchor span contrast_window"),
     "shape_model": (ShapeModel, "mean modes deviations residual_variance"),
-    "pipeline": (Pipeline, "start start_covariance stages error_scale pin_looseness"),
-    "weighted_stage": (WeightedStage, "title stage trust covariance"),
+    "pipeline": (Pipeline, "start start_covariance stages error_scale pin_looseness confidence"),
+    "weighted_stage": (WeightedStage, "title stage trust covariance is_second_opinion"),
     "error_covariance": (ErrorCovariance, "factor independent"),
     "confidence_model": (
         ConfidenceModel,
@@ -58,6 +62,18 @@ KINDS: dict[str, tuple[type, str]] = {
     "filter_experts": (FilterExperts, "step filters biases cell_spacing"),
     "svm_experts": (SvmExperts, "step patch_side gamma support duals biases calibration"),
     "fusion": (Fusion, "weights ridge_sharpness response_sharpness"),
+    "wide_level": (
+        WideLevel,
+        "experts votes shape rounds widen pin_reach pin_blur covariance_scale",
+    ),
+    "fine_level": (FineLevel, "experts regression shares search fusion widen"),
+    "map_quality": (MapQuality, "experts local usual_spreads"),
+    "network_experts": (NetworkExperts, "network scheme crop mean snap"),
+    "response_network": (ResponseNetwork, "stem stages merges head"),
+    "finder": (Finder, "layers"),
+    "convolution": (Convolution, "weights biases stride"),
+    "residual_block": (ResidualBlock, "first second shortcut"),
+    "merge": (Merge, "from_coarse from_fine mix"),
     "aam": (Aam, "indices mesh scales iterations"),
     "aam_scale": (AamScale, "appearance shape"),
     "appearance": (Appearance, "warp texture mean modes deviations gradient noise"),

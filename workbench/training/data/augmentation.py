@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from workbench.core.arrays import Floats
-from workbench.core.features import Features
+from workbench.core.features import WarpedFeatures
 from workbench.core.shape.geometry import Similarity
 from workbench.training.data.samples import Sample, TrainingSet
 
@@ -25,7 +25,7 @@ class Augmentation:
 PLAIN = Augmentation()
 
 
-class AugmentedView(Features):
+class AugmentedView(WarpedFeatures):
     """The features of one augmentation of a sample, with its true points in the frame."""
 
     def __init__(

@@ -11,6 +11,9 @@ from workbench.core.settings import DEFAULT_METHOD
 from workbench.core.shape.geometry import Similarity, lengths, radius
 from workbench.core.shape.warp import closeness, warp_weights
 from workbench.core.stages.base_vote import BaseVote, SchemeMapping, fit_base
+from workbench.core.stages.hough.level import HoughLevel
+from workbench.core.stages.two_step.aam import Aam
+from workbench.core.stages.two_step.asm import Asm
 from workbench.io.detection import find_faces
 from workbench.training.covariance import upright_mirror, with_mirrors
 from workbench.training.cross_validation import CrossValidation, PipelineBuilder
@@ -26,13 +29,12 @@ PENALTIES = (1e2, 3e2, 1e3, 3e3, 1e4, 1e9)
 def slimmed(base: Model) -> Model:
     """What a new model takes from its base: finding faces, the votes and the finest level."""
     method = base.pipelines[DEFAULT_METHOD]
-    finest = [weighted for weighted in method.stages if weighted.stage.kind == "hough"][-1:]
-    votes = [
-        weighted for weighted in method.stages if weighted.stage.kind in ("base", "regression")
-    ]
+    finest = [each for each in method.stages if isinstance(each.stage, HoughLevel)][-1:]
+    votes = [each for each in method.stages if not isinstance(each.stage, HoughLevel | Aam | Asm)]
     pipelines = {DEFAULT_METHOD: replace(method, stages=(*votes, *finest))}
     info = replace(base.info, image_hashes=())
-    return replace(base, info=info, pipelines=pipelines, appearance=None)
+    confidence = base.confidence_of(method)
+    return replace(base, info=info, pipelines=pipelines, confidence=confidence, appearance=None)
 
 
 def find_base_anchors(data: TrainingSet, base: Model) -> Floats | None:

@@ -69,23 +69,19 @@ def _train_ridges(
     return validation.each_fold(ridge)
 
 
-def add_regression(
+def train_regression(
     builder: PipelineBuilder,
-    title: str,
     dataset: AugmentedDataset,
     step: float,
     size: RegressionSize,
     rng: np.random.Generator,
 ) -> Folded[Regression]:
-    """Train one stage on the errors that the builder still makes, and append it."""
+    """One stage, on the errors that the builder still makes."""
     starts, probes = Starts(builder, rng), choose_probes(builder.mean, size.probes)
     descriptors = train_descriptors(dataset, starts, probes, step, size.dimensions)
     examples = gather_examples(dataset, starts, descriptors, builder.mean, size.starts)
-    if size.penalty is None:
-        stages = builder.validation.each_fold(
-            lambda fold: train_network(examples, np.flatnonzero(examples.folds != fold), rng)
-        )
-    else:
-        stages = _train_ridges(builder.validation, examples, size.penalty)
-    builder.add(title, stages)
-    return stages
+    if size.penalty is not None:
+        return _train_ridges(builder.validation, examples, size.penalty)
+    return builder.validation.each_fold(
+        lambda fold: train_network(examples, np.flatnonzero(examples.folds != fold), rng)
+    )

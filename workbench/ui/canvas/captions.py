@@ -28,7 +28,7 @@ class Captions:
     def map_note(self) -> str:
         """In place of the colour bar, where the chosen maps are not to be had."""
         view, name = self._view, self._view.options.overlay
-        is_lacking = name and view.trace and view.step_with(name) is None
+        is_lacking = name and self._session.live.fit and view.step_with(name) is None
         return f"This fit has no {name} maps" if is_lacking else ""
 
     def message(self) -> str:
@@ -41,7 +41,10 @@ class Captions:
         """A colour and a text for each shape, where more is drawn than the labels."""
         view, live, method = self._view, self._session.live, self._session.models.method
         if step := view.step:
-            if view.position == 0:
+            if step.stage == "finder":
+                eyes = "the eyes that it proposes" if len(step.arrays["eyes"]) else "no eyes here"
+                return [(marks.PEAK, f"Finder · {eyes}")]
+            if step.stage == "anchors":
                 return [(marks.MODEL, "The mean shape on the anchors")]
             count = sum(other.title == step.title for other in view.trace)
             title = step.title + (
@@ -67,6 +70,8 @@ class Captions:
 
     def _trust(self) -> str:
         step, point = self._view.trace[self._view.position], self._session.cursor.point
+        if step.is_second_opinion:
+            return "a second opinion that moves no point"
         if point is None:
             return f"trusted {mean_trust(step):.0%}"
         name = self._session.document.scheme.names[point]

@@ -40,6 +40,11 @@ class MapLayer:
     def overlay(self) -> Overlay | None:
         """Made when it is first drawn, so a fit that is never shown costs nothing."""
         view, options = self._view, self._view.options
+        if (shown := view.step) and "faces" in (shown.maps if shown.stage == "finder" else ()):
+            key: Hashable = (shown, options.log, options.colours)
+            return self._made.obtain(
+                key, lambda: self._make("Chance of a face", shown.maps["faces"])
+            )
         step = view.step_with(options.overlay)
         # At any other stage, maps from a voting level would pass for that stage's own.
         if step is None or view.step not in (None, step):
@@ -48,13 +53,19 @@ class MapLayer:
         key = (step, chosen, options.overlay, options.log, options.colours)
         every = step.maps[options.overlay]
         maps = heat.of_points(every, list(chosen)) if chosen else every
-        return self._made.obtain(key, lambda: self._make(step.title, maps)) if maps else None
+        title = f"{options.overlay.capitalize()} map · {step.title}"
+        return self._made.obtain(key, lambda: self._make(title, maps)) if maps else None
 
-    def _make(self, stage: str, maps: Maps) -> Overlay:
-        options, joined = self._view.options, heat.join(maps, self._view.options.log)
-        picture = heat.coloured(joined.shares, options.colours, fade=len(maps.values) > 1)
+    def _make(self, title: str, maps: Maps) -> Overlay:
+        options = self._view.options
+        # The chance of a face is shown as it is: stretched, an empty photo would glow.
+        joined = heat.join(maps, options.log, stretch=maps.indices is not None)
+        if len(maps.values) > 1:
+            fade = heat.PEAKS_ONLY if heat.is_wide(maps) else heat.FADED
+        else:
+            fade = heat.FADED if heat.is_wide(maps) else heat.SOLID
+        picture = heat.coloured(joined.shares, options.colours, fade)
         points = [] if maps.indices is None else maps.indices.tolist()
-        title = f"{options.overlay.capitalize()} map · {stage}"
         return Overlay(title, maps, points, picture, joined.to_image)
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
@@ -68,7 +79,7 @@ class MapLayer:
             return
         truth = self._view.truth
         is_judged = truth is not None and self._view.options.fit_beside_truth
-        if len(overlay.points) <= MOST_PEAKS or is_judged:
+        if overlay.points and (len(overlay.points) <= MOST_PEAKS or is_judged):
             if truth is not None:
                 marks.draw_truth(painter, viewport.to_view(truth[overlay.points]))
             marks.draw_peaks(painter, viewport.to_view(heat.peaks(overlay.maps)))
@@ -85,6 +96,8 @@ class MapLayer:
         if (found := heat.value_at(overlay.maps, self.cursor)) is None:
             return ""
         which, value = found
+        if not overlay.points:
+            return f"{value:.3g}"
         return f"{value:.3g} (point {self._session.document.scheme.names[overlay.points[which]]})"
 
     def _paint_bar(self, painter: QPainter, plate: QRectF, overlay: Overlay) -> None:
@@ -96,6 +109,8 @@ class MapLayer:
         low, high = "lowest", "peak"
         if options.log:
             low = f"{10.0**-heat.LOG_DECADES:g}"
+        elif not overlay.points:
+            low, high = "0", "1"
         elif len(values) == 1:
             is_nought = abs(values.min()) < 1e-4 * abs(values.max())
             low, high = "0" if is_nought else f"{values.min():.2g}", f"{values.max():.2g}"

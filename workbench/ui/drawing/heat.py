@@ -1,6 +1,6 @@
 """Turning a trace's maps into coloured pictures that lie exactly on the photo."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import cv2
@@ -13,6 +13,10 @@ from workbench.ui.drawing.photo import to_qimage
 
 COLOUR_MAPS = ("inferno", "viridis", "magma", "cividis")
 LOG_DECADES = 4
+WIDEST_LOCAL = 25  # cells; a wider map covers the whole face
+# The colour levels between which a map goes from clear to solid. Wide maps have broad peaks, which
+# all together would hide the eyes and the mouth.
+SOLID, FADED, PEAKS_ONLY = (-2, -1), (16, 128), (70, 260)
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +25,17 @@ class Heat:
 
     shares: Floats  # (rows, columns), 0 to 1; -1 where no map reaches
     to_image: Floats  # (2, 3)
+
+
+def is_wide(maps: Maps) -> bool:
+    return maps.values.shape[2] > WIDEST_LOCAL or maps.indices is None
+
+
+def spread(maps: Maps) -> float:
+    """The standard deviation of one map of chances, in image pixels."""
+    (weights,), cells = maps.values.reshape(1, -1), np.indices(maps.values.shape[1:]).reshape(2, -1)
+    variance = np.trace(np.cov(cells, aweights=weights, bias=True)) / 2
+    return float(np.sqrt(variance) * np.linalg.norm(maps.to_image[0, :, 0]))
 
 
 def of_points(maps: Maps, points: list[int]) -> Maps | None:
@@ -70,13 +85,15 @@ def value_at(maps: Maps, point: Floats) -> tuple[int, float] | None:
     return int(inside[best]), float(maps.values[inside[best], rows[best], columns[best]])
 
 
-def join(maps: Maps, log: bool = False) -> Heat:
+def join(maps: Maps, log: bool = False, stretch: bool = True) -> Heat:
     """Where maps overlap the highest wins. They share a step and a direction, as a stage's do."""
-    shares = shares_of_range(maps.values)
+    shares = shares_of_range(maps.values) if stretch else maps.values
+    if (maps.to_image == maps.to_image[0]).all():
+        shares, maps = shares.max(axis=0, keepdims=True), replace(maps, to_image=maps.to_image[:1])
     if log:
         shares = on_log_scale(shares)
     count, rows, columns = shares.shape
-    fineness = 9 if count <= 4 else 3 if count <= 20 else 2
+    fineness = 9 if count * rows < 100 else 3 if count <= 20 else 2
     axes = maps.to_image[0, :, :2] / fineness
     origins = np.linalg.solve(axes, (maps.to_image[:, :, 2] - maps.to_image[0, :, 2]).T).T
     starts = np.ceil(origins - fineness / 2).astype(int)
@@ -113,18 +130,15 @@ def colour_table(name: str) -> Image:
     return np.asarray(blue_first[:, 0, ::-1], np.uint8)
 
 
-def coloured(shares: Floats, colours: str, fade: bool = False) -> QImage:
-    """Shares (rows, columns) as a picture, clear where they are negative or NaN.
-
-    With `fade`, low values let the photo through.
-    """
+def coloured(shares: Floats, colours: str, fade: tuple[int, int] = SOLID) -> QImage:
+    """Shares (rows, columns) as a picture, clear where they are negative or NaN."""
     levels = np.where(shares >= 0, shares * 254 + 1.5, 0).astype(np.uint8)
     rgba = _rgba_table(colours, fade).take(levels)
     return to_qimage(rgba.view(np.uint8).reshape(*shares.shape, 4))
 
 
 @cache
-def _rgba_table(colours: str, fade: bool) -> np.typing.NDArray[np.uint32]:
-    alpha = np.interp(np.arange(256), (16, 128), (0, 255)) if fade else np.full(256, 255)
+def _rgba_table(colours: str, fade: tuple[int, int]) -> np.typing.NDArray[np.uint32]:
+    alpha = np.interp(np.arange(256), fade, (0, 255))
     alpha[0] = 0
     return np.column_stack([colour_table(colours), alpha]).astype(np.uint8).view(np.uint32)[:, 0]

@@ -101,15 +101,18 @@ def draw_crosses(
     *,
     upright: bool = False,
     halo: str = OUTLINE,
+    gap: float = 0,
 ) -> None:
+    """`gap` is the share of each arm that is left out, to show what lies in the middle."""
     arms = np.array([[1.3, 0], [0, 1.3]] if upright else [[1, 1], [1, -1]]) * radius
-    starts, ends = ((points[:, None] + sign * arms).reshape(-1, 2) for sign in (-1, 1))
+    arms = np.vstack([arms, -arms])
+    starts, ends = ((points[:, None] + share * arms).reshape(-1, 2) for share in (gap, 1))
     for stroke in (pen(halo, 3.4), pen(colour, 1.8)):
         draw_segments(painter, starts, ends, stroke)
 
 
-def draw_peaks(painter: QPainter, points: Floats, radius: float = 4.5) -> None:
-    draw_crosses(painter, points, PEAK, radius, upright=True)
+def draw_peaks(painter: QPainter, points: Floats, is_open: bool = False) -> None:
+    draw_crosses(painter, points, PEAK, 9 if is_open else 4.5, upright=True, gap=0.65 * is_open)
 
 
 def draw_truth(painter: QPainter, points: Floats, radius: float = 4.5) -> None:

@@ -1,6 +1,12 @@
 """One point's voting, response and fused map, side by side."""
 
+import numpy as np
+from PySide6.QtGui import QImage
+
+from workbench.core.cache import Cache
+from workbench.core.fitting.fit import Maps
 from workbench.ui.drawing import heat
+from workbench.ui.drawing.photo import to_qimage
 from workbench.ui.names import Dock
 from workbench.ui.panels.panel import Panel
 from workbench.ui.panels.tile import Tile
@@ -13,6 +19,8 @@ TIPS = {
     "response": "Where the photo looks like this point",
     "fused": "Both together. The green cross is a map's peak, and a red one the truth",
 }
+FINENESS = 6  # pixels of the photo for each cell of a wide map
+DIMMED_GREY = np.full((1, 3), 0.17)
 
 
 def install(window: Window) -> None:
@@ -23,6 +31,7 @@ class Inspector(Panel):
     def __init__(self, window: Window) -> None:
         super().__init__(window.view.changed)
         self._session, self._view = window.session, window.view
+        self._backdrops = Cache[object, QImage]()
         self.heading = Readout()
         self.tiles = {name: Tile(name.capitalize(), TIPS[name]) for name in MAP_NAMES}
         layout = column(self.heading, row(*self.tiles.values()), spacing=2)
@@ -38,12 +47,12 @@ class Inspector(Panel):
             if maps is None:
                 tile.show_picture(None)
                 continue
-            shares = heat.shares_of_range(maps.values)[0]
+            shares, is_wide = heat.shares_of_range(maps.values)[0], heat.is_wide(maps)
+            shares = heat.on_log_scale(shares) if view.options.log else shares
+            tile.backdrop = self._backdrop(maps) if is_wide else None
             tile.show_picture(
-                heat.coloured(
-                    heat.on_log_scale(shares) if view.options.log else shares, view.options.colours
-                ),
-                f"peak {maps.values.max():.2g}",
+                heat.coloured(shares, view.options.colours, heat.FADED if is_wide else heat.SOLID),
+                f"± {heat.spread(maps):.1f} px" if is_wide else f"peak {maps.values.max():.2g}",
                 heat.to_cells(maps, heat.peaks(maps)),
                 None if truth is None else heat.to_cells(maps, truth[point]),
             )
@@ -53,3 +62,17 @@ class Inspector(Panel):
             self.heading.show_text(f"Point {name} · {step.title}{hint}")
         else:
             self.heading.show_text(view.why_empty("such maps"))
+
+    def _backdrop(self, maps: Maps) -> QImage | None:
+        """The photo under a map, grey and dimmed."""
+        if (photo := self._session.photos.current) is None:
+            return None
+        (to_image,), side = maps.to_image, maps.values.shape[2]
+
+        def cut_out() -> QImage:
+            rows, columns = (np.indices((FINENESS * side,) * 2) + 0.5) / FINENESS - 0.5
+            x, y = np.tensordot(to_image, [columns, rows, np.ones_like(rows)], 1)
+            step = float(np.linalg.norm(to_image[:, 0])) / FINENESS
+            return to_qimage(photo.sample(x, y, step, DIMMED_GREY)[0].astype(np.uint8))
+
+        return self._backdrops.obtain((photo, to_image.tobytes()), cut_out)

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QGridLayout
 
 from workbench.core.settings import FitSettings
+from workbench.core.stages.hough.learned import FineLevel
 from workbench.ui.dialogs import reporting
 from workbench.ui.names import Dock
 from workbench.ui.panels.panel import Panel, scrolling
@@ -78,8 +79,10 @@ class SettingsPanel(Panel):
         self.setEnabled(model is not None)
         if not self._applier.isActive():
             self._show(settings)
-        links = model.pipelines[self._models.method].stages if model else ()
-        kinds = list(dict.fromkeys(link.stage.kind for link in links))
+        stages = model.pipelines[self._models.method].stages if model else ()
+        kinds = list(dict.fromkeys(weighted.stage.kind for weighted in stages))
+        if any(isinstance(weighted.stage, FineLevel) for weighted in stages):
+            kinds.insert(0, "regression")  # it votes there
         for kind, box in self.stages.items():
             self._stage_grid.removeWidget(box)
             if kind in kinds:

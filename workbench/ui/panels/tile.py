@@ -2,24 +2,28 @@
 
 import numpy as np
 from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from workbench.core.arrays import Floats
 from workbench.ui import theme
+from workbench.ui.dialogs import Dialog
 from workbench.ui.drawing import marks
 from workbench.ui.drawing.photo import draw_picture
 from workbench.ui.drawing.viewport import Viewport
+from workbench.ui.widgets import column
 
 
 class Tile(QWidget):
     def __init__(self, title: str, tip: str = "", *, smooth: bool = False) -> None:
-        super().__init__(toolTip=tip)
+        super().__init__(toolTip=f"{tip}\nDouble-click to enlarge".strip())
         self.title, self.caption = title, ""
         self.picture: QImage | None = None
         self.peak: Floats | None = None
         self.truth: Floats | None = None
+        self.backdrop: QImage | None = None  # the photo under a map that lets it through
         self._smooth = smooth
+        self.enlarged: Tile | None = None
         policy = QSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
@@ -35,6 +39,24 @@ class Tile(QWidget):
         """`peak` and `truth` are (1, 2) of (column, row)."""
         self.picture, self.caption, self.peak, self.truth = picture, caption, peak, truth
         self.update()
+        if self.enlarged:
+            self.enlarged.backdrop = self.backdrop
+            self.enlarged.show_picture(picture, caption, peak, truth)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """Opens a window that goes on following this tile; in that window, closes it."""
+        if isinstance(self.window(), Dialog):
+            self.window().close()
+            return
+        if self.enlarged is None:
+            self.enlarged = Tile(self.title, smooth=self._smooth)
+            self.enlarged.setToolTip("")
+            self.enlarged.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+            Dialog(self, self.title, (520, 560), kept=True).setLayout(
+                column(self.enlarged, margin=8)
+            )
+            self.show_picture(self.picture, self.caption, self.peak, self.truth)
+        self.enlarged.window().show()
 
     def sizeHint(self) -> QSize:
         return QSize(96, self.heightForWidth(96))
@@ -71,9 +93,13 @@ class Tile(QWidget):
         size = corners[1].max()
         truth = np.empty((0, 2)) if self.truth is None else self.truth.clip(-size, 2 * size)
         viewport = room.framing(np.vstack([corners, truth - 1, truth + 1]), 0)
-        draw_picture(painter, viewport, picture, np.eye(2, 3), self._smooth)
+        if self.backdrop:
+            scale = picture.width() / self.backdrop.width()
+            to_cells = np.column_stack([scale * np.eye(2), np.full(2, (scale - 1) / 2)])
+            draw_picture(painter, viewport, self.backdrop, to_cells)
+        draw_picture(painter, viewport, picture, np.eye(2, 3), self._smooth or bool(self.backdrop))
         painter.setClipRect(viewport.rect)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         marks.draw_truth(painter, viewport.to_view(truth))
         if self.peak is not None:
-            marks.draw_peaks(painter, viewport.to_view(self.peak))
+            marks.draw_peaks(painter, viewport.to_view(self.peak), is_open=bool(self.backdrop))

@@ -8,6 +8,7 @@ from PySide6.QtCore import QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
+from workbench.core.fitting.fit import Step
 from workbench.ui import theme
 from workbench.ui.names import Dock
 from workbench.ui.view_state import ViewState, mean_trust
@@ -16,6 +17,7 @@ from workbench.ui.window import Window
 
 STEP_MS = 280
 GAP = 8
+SECOND_OPINION = "second opinion"
 TOP, BOTTOM = Qt.AlignmentFlag.AlignTop, Qt.AlignmentFlag.AlignBottom
 STAGE_DOCKS = {"aam": Dock.AAM, "asm": Dock.ASM}
 
@@ -28,6 +30,11 @@ class TimelineStage:
     trust: str
 
     @property
+    def weight(self) -> float:
+        """For sharing out the room: the stages that decide the fit get most."""
+        return 1 if self.trust == SECOND_OPINION else self.count
+
+    @property
     def family(self) -> str:
         """Levels, such as Voting 1 and Voting 2, share one heading."""
         return self.title.rstrip("0123456789 ")
@@ -35,7 +42,7 @@ class TimelineStage:
 
 def install(window: Window) -> None:
     view, cursor = window.view, window.session.cursor
-    add = partial(window.commands.add, "steps", enabled=lambda: cursor.face)
+    add = partial(window.commands.add, "steps", enabled=lambda: cursor.face or view.trace)
     timeline = Timeline(view)
     actions = (
         add("Previous step", lambda: timeline.step(-1), icon="skip-previous", keys="Z"),
@@ -71,7 +78,8 @@ class Timeline(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setToolTip(
             "Click or drag to see a stage; each cell is an iteration.\n"
-            "The percentage is how far the stage's proposal was trusted."
+            "The percentage is how far the stage's proposal was trusted.\n"
+            "A second opinion moves no point."
         )
         view.changed.connect(self._read_trace)
         view.step_changed.connect(self.update)
@@ -106,12 +114,7 @@ class Timeline(QWidget):
         stages, first = [], 0
         for title, group in groupby(self._view.trace, lambda step: step.title):
             steps = list(group)
-            is_end = steps[0].stage in ("anchors", "result")
-            stages.append(
-                TimelineStage(
-                    title, first, len(steps), "" if is_end else f"{mean_trust(steps[0]):.0%}"
-                )
-            )
+            stages.append(TimelineStage(title, first, len(steps), _trust_text(steps[0])))
             first += len(steps)
         if stages != self.stages:
             self.stages = stages
@@ -123,10 +126,13 @@ class Timeline(QWidget):
     def spans(self) -> dict[TimelineStage, QRectF]:
         """Each stage's room: what its heading or trust needs, and for each step a share more."""
         measure, families = self.fontMetrics().horizontalAdvance, self.families()
-        needs = [max(measure(f[0].family), len(f) * measure("00% ")) + GAP for f in families]
+        needs = [
+            max(measure(f[0].family), sum(measure(f"{each.trust} ") for each in f)) + GAP
+            for f in families
+        ]
         spans, left, spare = {}, 0.0, self.width() - sum(needs)
         for family, need in zip(families, needs, strict=True):
-            steps = sum(stage.count for stage in family) / sum(each.count for each in self.stages)
+            steps = sum(stage.weight for stage in family) / sum(each.weight for each in self.stages)
             room = need + spare * (steps if spare > 0 else need / sum(needs))
             width = (room - GAP) / len(family)
             for number, stage in enumerate(family):
@@ -172,6 +178,12 @@ class Timeline(QWidget):
     def wheelEvent(self, event: QWheelEvent) -> None:
         if turn := event.angleDelta().y():
             self.step(-1 if turn > 0 else 1)
+
+
+def _trust_text(step: Step) -> str:
+    if step.stage in ("finder", "anchors", "result"):
+        return ""
+    return SECOND_OPINION if step.is_second_opinion else f"{mean_trust(step):.0%}"
 
 
 def _paint_cells(painter: QPainter, span: QRectF, count: int, here: int) -> None:

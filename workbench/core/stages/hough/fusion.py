@@ -50,6 +50,12 @@ class Fusion:
         logs = sharpness * fused + region
         return Fused(logs, sharpness * from_votes + region)
 
+    def image_logs(self, response: Floats, evidence: Floats, how: str) -> Floats:
+        """The image's part of the fused map, for a vote that then multiplies it."""
+        if how == "ridge":
+            return self.ridge_sharpness * (response @ self.weights[response.shape[1] : -1])
+        return self.response_sharpness * evidence
+
 
 # Of a target's best precision: the least that it keeps in any direction, which bounds its shift.
 LEAST_PRECISION = 0.1

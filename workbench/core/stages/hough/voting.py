@@ -8,7 +8,10 @@ import numpy as np
 from workbench.core.arrays import Floats, Ints
 from workbench.core.cache import Cache
 from workbench.core.shape.covariance import Estimate
+from workbench.core.shape.geometry import grid_transforms
 from workbench.core.shape.shape_model import invert_2x2
+from workbench.core.stages.hough.fusion import peak_at_one
+from workbench.core.stages.hough.response import square_grid
 
 TABLE_SIDE = 64
 # A face unlike any in training still gets a vote: the density never falls below this of its peak.
@@ -87,8 +90,15 @@ def placed_log_votes(positions: Floats, estimate: Estimate, widen: Floats, blur:
     """(n, m): the log vote of the pins and the points already placed, at (n, m, 2) positions.
 
     Together they make one Gaussian for each point, widened by (n,) factors and blurred by pixels.
+    Where all points share (m, 2) positions, each point's log vote lacks a constant.
     """
     covariances = widen[:, None, None] ** 2 * estimate.covariances + blur**2 * np.eye(2)
+    if positions.ndim == 2:
+        precisions, middle = invert_2x2(covariances), positions.mean(axis=0)
+        away, centres = positions - middle, (estimate.points - middle)[:, None]
+        squares = (away[:, :, None] * away[:, None]).reshape(-1, 4)
+        factors = np.hstack([-0.5 * precisions.reshape(-1, 4), (centres @ precisions)[:, 0]])
+        return np.asarray(factors.astype(np.float32) @ np.hstack([squares, away]).T)
     precision = invert_2x2(covariances).astype(np.float32)[..., None]
     centre = estimate.points.astype(np.float32)[..., None]
     x, y = positions[..., 0] - centre[:, 0], positions[..., 1] - centre[:, 1]
@@ -96,3 +106,13 @@ def placed_log_votes(positions: Floats, estimate: Estimate, widen: Floats, blur:
         -0.5
         * (x * (precision[:, 0, 0] * x + 2 * precision[:, 0, 1] * y) + precision[:, 1, 1] * y * y)
     )
+
+
+def drawn_votes(vote: Estimate, side: int = 21) -> tuple[Floats, Floats]:
+    """Gaussian votes as (n, side, side) maps, with their (n, 2, 3) places."""
+    step = float(np.sqrt(vote.covariances.max())) * 6 / side
+    origins = vote.points - step * (side // 2)
+    centred = Estimate(vote.points - origins, vote.covariances)
+    grid = square_grid(np.arange(side) * step)
+    logs = placed_log_votes(grid, centred, np.ones(len(origins)), 0.5 * step)
+    return peak_at_one(logs).reshape(-1, side, side), grid_transforms(origins, step)

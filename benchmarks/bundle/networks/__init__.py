@@ -1,0 +1,1 @@
+"""Training the bundled networks. The scripts `response` and `finder` need PyTorch."""

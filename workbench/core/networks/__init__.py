@@ -1,0 +1,1 @@
+"""Small convolutional networks, run in NumPy. `benchmarks/bundle/networks` trains them."""

@@ -1,0 +1,76 @@
+"""The layers. A picture is (rows, columns, channels), and batch norm is folded into the weights."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from workbench.core.arrays import Floats
+
+# Windows are copied out in strips of about so many numbers, which stay in the processor's cache.
+STRIP = 150_000
+
+
+def rectified(values: Floats) -> Floats:
+    """In place."""
+    return np.asarray(np.maximum(values, 0, out=values))
+
+
+def _padded(picture: Floats, margin: int) -> Floats:
+    rows, columns, channels = picture.shape
+    padded = np.zeros((rows + 2 * margin, columns + 2 * margin, channels), np.float32)
+    padded[margin : margin + rows, margin : margin + columns] = picture
+    return padded
+
+
+def max_pooled(picture: Floats) -> Floats:
+    """Over 3×3 windows, 2 apart, of a rectified picture with even sides."""
+    padded = _padded(picture, 1)
+    rows = np.maximum(np.maximum(padded[:-2:2], padded[1:-1:2]), padded[2::2])
+    return np.asarray(np.maximum(np.maximum(rows[:, :-2:2], rows[:, 1:-1:2]), rows[:, 2::2]))
+
+
+@dataclass(frozen=True, eq=False)
+class Convolution:
+    weights: Floats  # (side, side, inputs, outputs)
+    biases: Floats
+    stride: int
+
+    def __call__(self, picture: Floats) -> Floats:
+        side, _, inputs, outputs = self.weights.shape
+        padded, matrix = _padded(picture, side // 2), self.weights.reshape(-1, outputs)
+        windows = sliding_window_view(padded.reshape(len(padded), -1), (side, side * inputs))
+        windows = windows[:: self.stride, :: self.stride * inputs]
+        rows, columns = windows.shape[:2]
+        result = np.empty((rows, columns, outputs), np.float32)
+        height = max(STRIP // (columns * len(matrix)), 256 // columns, 1)
+        for top in range(0, rows, height):
+            strip = windows[top : top + height].reshape(-1, len(matrix))
+            np.matmul(strip, matrix, out=result[top : top + height].reshape(-1, outputs))
+        result += self.biases
+        return result
+
+
+@dataclass(frozen=True, eq=False)
+class ResidualBlock:
+    first: Convolution
+    second: Convolution
+    shortcut: Convolution | None  # where the block halves the picture
+
+    def __call__(self, picture: Floats) -> Floats:
+        result = self.second(rectified(self.first(picture)))
+        result += self.shortcut(picture) if self.shortcut else picture
+        return rectified(result)
+
+
+@dataclass(frozen=True, eq=False)
+class Merge:
+    """One step of the top-down path: a coarse picture joins one of twice its size."""
+
+    from_coarse: Convolution
+    from_fine: Convolution
+    mix: Convolution
+
+    def __call__(self, coarse: Floats, fine: Floats) -> Floats:
+        enlarged = self.from_coarse(coarse).repeat(2, axis=0).repeat(2, axis=1)
+        return rectified(self.mix(rectified(enlarged + self.from_fine(fine))))

@@ -1,0 +1,134 @@
+"""The network that gives each point a response map over the whole face."""
+
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+
+import numpy as np
+
+from workbench.core.arrays import Floats, Ints
+from workbench.core.features import Features, Frame
+from workbench.core.networks.layers import Convolution, Merge, ResidualBlock, max_pooled, rectified
+from workbench.core.scheme import Scheme
+from workbench.core.shape.geometry import Similarity, lengths, to_complex, to_pairs
+from workbench.core.stages.hough.fusion import moments
+from workbench.core.stages.hough.response import square_grid
+
+# In anchor distances: if a reading would move its own crop further than this, it is made again.
+SETTLED = 0.025
+
+
+def standardised_crop(crop: Floats) -> Floats:
+    """By the mean and the spread of its middle, where the face is."""
+    quarter = len(crop) // 4
+    middle = crop[quarter:-quarter, quarter:-quarter]
+    return np.asarray((crop - middle.mean()) / (middle.std() + 4))
+
+
+@dataclass(frozen=True, eq=False)
+class ResponseNetwork:
+    stem: Convolution
+    stages: tuple[tuple[ResidualBlock, ...], ...]  # fine to coarse
+    merges: tuple[Merge, ...]  # coarse to fine
+    head: Convolution
+
+    def __call__(self, crop: Floats) -> Floats:
+        """An RGB crop to (n, rows / 4, columns / 4) log responses, each up to a constant."""
+        picture, outputs = max_pooled(rectified(self.stem(standardised_crop(crop)))), []
+        for blocks in self.stages:
+            for block in blocks:
+                picture = block(picture)
+            outputs.append(picture)
+        for merge, fine in zip(self.merges, outputs[-2::-1], strict=True):
+            picture = merge(picture, fine)
+        return np.ascontiguousarray(self.head(picture).transpose(2, 0, 1))
+
+
+@dataclass(frozen=True, eq=False)
+class Responses:
+    """What the network saw in one face. It belongs to the photo, and not to anchors or pins."""
+
+    logs: Floats  # (n, side, side), each with its peak at 0
+    to_image: Similarity  # from (column, row)
+    means: Floats  # (n, 2) in the image
+    spreads: Floats  # (n,) each map's standard deviation, in cells
+    disagreement: Floats  # (n,) between the face and its mirror image, in cells
+    features: Features  # for the finer levels, in a frame on the anchors that the maps show
+    signs: dict[object, tuple[Floats, Floats]] = field(default_factory=dict)  # see `MapQuality`
+
+
+@dataclass(frozen=True, eq=False)
+class NetworkExperts:
+    """Reads a face twice: near the anchors, and again where that first reading puts it."""
+
+    network: ResponseNetwork
+    scheme: Scheme
+    crop: Frame
+    mean: Floats  # (n, 2) in the crop
+    # The first crop snaps to a grid, so that nearby anchors share their responses. Its steps are
+    # of the place in anchor distances, of the size's logarithm, and of the turn in radians.
+    snap: tuple[float, float, float]
+
+    def respond(self, features: Features) -> Responses:
+        anchors = self.snapped(features.anchors)
+        return features.remember((self, anchors.tobytes()), partial(self._read, anchors))
+
+    def snapped(self, anchors: Floats) -> Floats:
+        left, right = to_complex(anchors)
+        place, size, turn = self.snap
+        logarithm = np.log(right - left)
+        # Whole numbers, so that -0.0 and 0.0 make one key.
+        span = np.exp(
+            size * round(logarithm.real / size) + 1j * turn * round(logarithm.imag / turn)
+        )
+        middle = (left + right) / 2 / (cell := place * abs(span))
+        middle = cell * complex(round(middle.real), round(middle.imag))
+        return to_pairs(middle + span * np.array([-0.5, 0.5]))
+
+    @cached_property
+    def _pixels(self) -> Floats:
+        return square_grid(np.arange(self.crop.rows)).reshape(self.crop.rows, -1, 2)
+
+    @cached_property
+    def _twins(self) -> Ints:
+        return np.array(self.scheme.mirror)
+
+    def _cut(self, source: Features, anchors: Floats) -> tuple[Floats, Similarity]:
+        """The crop on these anchors, and where the cells of its maps lie in the image."""
+        view = source.at(self.crop, anchors)
+        corners = view.to_image(np.array([[1.5, 1.5], [5.5, 1.5]]))
+        to_image = Similarity.between(np.array([[0.0, 0.0], [1.0, 0.0]]), corners)
+        return np.moveaxis(view.colours(self._pixels), 0, -1), to_image
+
+    def _placed_on(self, points: Floats, given: Floats) -> Floats:
+        """The crop's anchors for these points. A turned head is narrow: its height sets the size."""
+        pose, middle = Similarity.between(self.mean, points), self.mean.mean(axis=0)
+        height = pose.inverse(points)[:, 1].std() / self.mean[:, 1].std()
+        return _near(pose(middle + max(1, height - 0.01) * (self.crop.anchors - middle)), given)
+
+    def _read(self, anchors: Floats, source: Features) -> Responses:
+        crop, to_image = self._cut(source, anchors)
+        placed = self._placed_on(to_image(_means(self.network(crop))[0]), anchors)
+        for _ in range(2):
+            crop, to_image = self._cut(source, placed)
+            plain, mirrored = self.network(crop), self.network(crop[:, ::-1])[self._twins, :, ::-1]
+            logs = (plain + mirrored) / 2
+            means, spreads = _means(logs)
+            used, placed = placed, self._placed_on(to_image(means), anchors)
+            if lengths(placed - used).max() < SETTLED * lengths(used[1] - used[0]):
+                break
+        logs -= logs.max(axis=(1, 2), keepdims=True)
+        disagreement = lengths(_means(plain)[0] - _means(mirrored)[0])
+        features = source.at(source.frame, _near(self.scheme.anchors_of(to_image(means)), anchors))
+        return Responses(logs, to_image, to_image(means), spreads, disagreement, features)
+
+
+def _means(logs: Floats) -> tuple[Floats, Floats]:
+    """Of (n, side, side) log maps, with their standard deviations; in cells."""
+    means, covariances = moments(logs.reshape(len(logs), -1), square_grid(np.arange(logs.shape[1])))
+    return means, np.sqrt(np.trace(covariances, axis1=1, axis2=2).clip(0) / 2)
+
+
+def _near(anchors: Floats, given: Floats) -> Floats:
+    """Where there is no face the maps say anything, even that both anchors coincide."""
+    ratio = lengths(anchors[1] - anchors[0]) / lengths(given[1] - given[0])
+    return anchors if 0.5 < ratio < 3 else given
