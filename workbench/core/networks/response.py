@@ -100,7 +100,7 @@ class NetworkExperts:
         return np.moveaxis(view.colours(self._pixels), 0, -1), to_image
 
     def _placed_on(self, points: Floats, given: Floats) -> Floats:
-        """The crop's anchors for these points. A turned head is narrow: its height sets the size."""
+        """The crop's anchors. A turned head is narrow, so its height sets the size."""
         pose, middle = Similarity.between(self.mean, points), self.mean.mean(axis=0)
         height = pose.inverse(points)[:, 1].std() / self.mean[:, 1].std()
         return _near(pose(middle + max(1, height - 0.01) * (self.crop.anchors - middle)), given)
