@@ -94,7 +94,7 @@ class WideLevel:
         """The network knows a face's shape, so by default the vote only rules places out."""
         log_votes = log_votes - log_votes.max(axis=1, keepdims=True)
         if how == "product":
-            return log_votes
+            return np.asarray(log_votes)
         return search_region(log_votes) if how == "ridge" else np.zeros_like(log_votes)
 
     @staticmethod
