@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from workbench.core.arrays import Floats, Ints
+from workbench.core.cache import Cache
 from workbench.core.errors import WorkbenchError
 from workbench.core.pyramid import Pyramid
 from workbench.core.shape.geometry import Similarity
@@ -22,7 +23,6 @@ MAX_FRAME_SIDE = 1024
 BAND = 16
 
 _GREY_AND_RED = np.array([[0.299, 0.587, 0.114], [1, -1, 0]], np.float32)
-_RGB = np.eye(3, dtype=np.float32)
 _ANGLES = np.arange(DIRECTIONS) * 2 * np.pi / DIRECTIONS
 _REACH = np.cos(_ANGLES[1])
 # Takes (gx, gy, magnitude) to a share of the magnitude that ends at the neighbouring directions.
@@ -134,7 +134,7 @@ class Features:
         self.to_image = Similarity.between(frame.anchors, anchors)
         self._pooled: dict[float, Floats] = {}
         self.latest_maps: dict[Hashable, tuple[Ints, Floats]] = {}  # see `FitContext.by_window`
-        self._others: dict[Hashable, Any] = {}
+        self._others = Cache[Hashable, Any](np.inf)
 
     def at(self, frame: Frame, anchors: Floats) -> "Features":
         """The features of another frame, whose anchors lie at these positions of the image."""
@@ -142,9 +142,10 @@ class Features:
 
     def within(self, frame: Frame, anchors: Floats) -> "Features":
         """The same for anchors at these positions of this frame; kept for reuse."""
-        if (key := (frame, anchors.tobytes())) not in self._others:
-            self._others[key] = self.at(frame, self.to_image(anchors))
-        return cast(Features, self._others[key])
+        key = (frame, anchors.tobytes())
+        return cast(
+            Features, self._others.obtain(key, lambda: self.at(frame, self.to_image(anchors)))
+        )
 
     def remember(self, key: Hashable, make: Callable[["Features"], T]) -> T:
         """For what does not depend on where this frame lies: all frames on the photo share it."""
@@ -167,7 +168,7 @@ class Features:
     def colours(self, positions: Floats, step: float = 1.0) -> Floats:
         """(3, ...) red, green and blue at (..., 2) positions that are about `step` apart."""
         x, y = self.in_image(*np.moveaxis(positions.astype(np.float32), -1, 0))
-        return self.pyramid.sample(x, y, step * self.to_image.scale, _RGB)
+        return self.pyramid.sample(x, y, step * self.to_image.scale)
 
     def greys(self, positions: Floats, step: float = 1.0) -> Floats:
         """(...) grey values at (..., 2) positions that are about `step` apart."""
@@ -223,9 +224,7 @@ class WarpedFeatures(Features):
         return _Nested(self, frame, anchors)
 
     def remember(self, key: Hashable, make: Callable[[Features], T]) -> T:
-        if key not in self._others:
-            self._others[key] = make(self)
-        return cast(T, self._others[key])
+        return cast(T, self._others.obtain(key, lambda: make(self)))
 
 
 class _Nested(WarpedFeatures):

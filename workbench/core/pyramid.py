@@ -14,6 +14,7 @@ T = TypeVar("T")
 
 # A level is read with at most this many of its pixels between samples; more would alias.
 WIDEST_STEP = 1.5
+_RGB = np.eye(3, dtype=np.float32)
 # A pyramid remembers one face's features, and its twin what they remember: enough for a drag.
 KEPT_RESPONSES = 6
 
@@ -85,7 +86,7 @@ class Pyramid:
         twin._levels, twin._latest = self._levels, Cache(KEPT_RESPONSES)
         return twin
 
-    def sample(self, x: Floats, y: Floats, step: float, mix: Floats) -> Floats:
+    def sample(self, x: Floats, y: Floats, step: float, mix: Floats = _RGB) -> Floats:
         """Bilinear samples at image positions, as (planes, *x.shape); edges repeat outwards.
 
         Each row of `mix`, (planes, 3), makes one plane from red, green and blue.

@@ -18,7 +18,6 @@ SMALLEST_SIDE = 14
 # Pixels of repeated edge around each scale, for a face that the photo cuts.
 MARGIN = 12
 CONTRAST_WINDOW = 17.0
-_RGB = np.eye(3, dtype=np.float32)
 
 
 def evened_contrast(picture: Floats) -> Floats:
@@ -58,7 +57,7 @@ class Finder:
             x, y = to_image.move(
                 np.arange(columns, dtype=np.float32), np.arange(rows, dtype=np.float32)[:, None]
             )
-            votes = self(np.moveaxis(pyramid.sample(x, y, 1 / scale, _RGB), 0, -1))
+            votes = self(np.moveaxis(pyramid.sample(x, y, 1 / scale), 0, -1))
             cells = _cells(votes)[:, :, None]
             eyes = to_image(cell * (cells + votes[..., 1:].reshape(*votes.shape[:2], 2, 2)))
             from_cells = Similarity(cell * factor, shift)

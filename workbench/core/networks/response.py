@@ -15,6 +15,7 @@ from workbench.core.stages.hough.response import square_grid
 
 # In anchor distances: if a reading would move its own crop further than this, it is made again.
 SETTLED = 0.025
+CELLS_TO_CROP = Similarity(4 + 0j, 1.5 + 1.5j)
 
 
 def standardised_crop(crop: Floats) -> Floats:
@@ -95,9 +96,7 @@ class NetworkExperts:
     def _cut(self, source: Features, anchors: Floats) -> tuple[Floats, Similarity]:
         """The crop on these anchors, and where the cells of its maps lie in the image."""
         view = source.at(self.crop, anchors)
-        corners = view.to_image(np.array([[1.5, 1.5], [5.5, 1.5]]))
-        to_image = Similarity.between(np.array([[0.0, 0.0], [1.0, 0.0]]), corners)
-        return np.moveaxis(view.colours(self._pixels), 0, -1), to_image
+        return np.moveaxis(view.colours(self._pixels), 0, -1), CELLS_TO_CROP.then(view.to_image)
 
     def _placed_on(self, points: Floats, given: Floats) -> Floats:
         """The crop's anchors. A turned head is narrow, so its height sets the size."""
