@@ -14,6 +14,24 @@ ROOT = Path(__file__).resolve().parent.parent
 def private_user_folders(tmp_path_factory, monkeypatch):
     """No test reads or changes the settings and unnamed projects of whoever runs it."""
     monkeypatch.setenv("WORKBENCH_HOME", str(tmp_path_factory.mktemp("home")))
+    monkeypatch.setenv("WORKBENCH_TRUNK", "none")  # nor goes online, unless it asks for `trunk`
+
+
+@pytest.fixture(scope="session")
+def trunk_path():
+    from huggingface_hub import try_to_load_from_cache
+
+    from workbench.core.errors import WorkbenchError
+    from workbench.io.models.trunk import FILE, REPOSITORY, fetch_trunk
+
+    if isinstance(known := try_to_load_from_cache(REPOSITORY, FILE), str):
+        return Path(known)
+    if not os.environ.get("WORKBENCH_FETCH"):
+        pytest.skip("the pretrained trunk is absent; WORKBENCH_FETCH=1 lets the tests fetch it")
+    try:
+        return fetch_trunk()
+    except WorkbenchError as error:
+        pytest.skip(str(error))
 
 
 @pytest.fixture

@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.bundle.learned import with_networks
+from benchmarks.bundle.leaves import write_sample_leaves
 from benchmarks.bundle.networks.crops import read_scenes
 from benchmarks.bundle.synthetic import write_synthetic_faces
 from benchmarks.support.datasets import DataSet
@@ -35,7 +36,7 @@ FRL189 = TrainingOptions(
     credits="Trained on the Face Research Lab London Set alone (DeBruine and Jones 2017, "
     "doi 10.6084/m9.figshare.5047666.v5).",
 )
-PARTS = ("ibug68", "frl189", "synthetic")
+PARTS = ("leaves", "ibug68", "frl189", "synthetic")
 
 
 def all_of_london(folder: Path) -> LabelSet:
@@ -74,6 +75,8 @@ def main() -> None:
     if "synthetic" in options.only:
         folder = bundled_folder("sample_data") / "synthetic"
         write_synthetic_faces(all_of_london(options.data), folder)
+    if "leaves" in options.only:
+        write_sample_leaves(bundled_folder("sample_data") / "leaves")
     if "frl189" in options.only:
         build_model(all_of_london(options.data), FRL189, models)
     if "ibug68" in options.only:

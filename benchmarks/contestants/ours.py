@@ -9,8 +9,10 @@ from benchmarks.support.cache import Fitter, Training
 from benchmarks.support.datasets import BUNDLED_SET, DataSet
 from workbench.core.labels import LabelSet
 from workbench.core.model import Model
+from workbench.core.networks.trunk import Trunk
 from workbench.io.files import bundled_folder
 from workbench.io.models.files import DEFAULT_MODEL, load_model, save_model
+from workbench.io.models.trunk import fetch_trunk, read_trunk, trunk_at_hand
 
 MODEL = "model.npz"
 SOURCE = ("core/**/*.py", "training/**/*.py", "io/models/*.py")
@@ -19,7 +21,7 @@ SOURCE = ("core/**/*.py", "training/**/*.py", "io/models/*.py")
 @dataclass(frozen=True)
 class Ours:
     preset: str = "default"
-    with_base: bool = False  # the default base; otherwise as with `--base none`
+    with_base: bool = False  # the default base; otherwise as with `--base none --trunk none`
 
     @property
     def name(self) -> str:
@@ -43,6 +45,10 @@ class Ours:
 
     def fitter(self, labels: LabelSet, folder: Path) -> Fitter:
         return fitter_of(load_model(folder / MODEL))
+
+
+def the_trunk() -> Trunk:
+    return read_trunk(Path(trunk_at_hand() or fetch_trunk()))
 
 
 def fitter_of(model: Model) -> Fitter:

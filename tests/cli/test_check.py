@@ -26,7 +26,7 @@ def test_a_lost_photo_is_named_and_the_rest_is_checked(run, tmp_path):
     (tmp_path / "leaf3.png").unlink()
     status, text = run("check leaves.csv")
     assert status == 1
-    assert text.startswith("0 likely mistakes among 6 faces")
+    assert text.startswith("0 likely mistakes among 6 objects")
     assert "leaf3.png" in text
 
 

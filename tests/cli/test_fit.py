@@ -163,9 +163,9 @@ def test_fitting_into_a_project_keeps_labels_and_deletions(folder, truth, tmp_pa
         assert same_face(images[0].faces[0], kept)
 
 
-def test_objects_that_are_not_faces_need_their_anchors(folder, truth, tmp_path, model, capsys):
+def test_objects_need_their_anchors_without_a_finder(folder, truth, tmp_path, model, capsys):
     things, out = tmp_path / "things.npz", tmp_path / "out.csv"
-    save_model(replace(model, scheme=replace(model.scheme, face=False)), things)
+    save_model(replace(model, scheme=replace(model.scheme, face=False), finder=None), things)
     assert fit(folder, "--model", things, "-o", out) == 2
     shutil.copy(folder / "a.jpg", folder / "c.jpg")
     assert fit(folder, "--model", things, "--anchors-from", truth, "-o", out) == 1

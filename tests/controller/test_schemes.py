@@ -78,7 +78,9 @@ def test_objects_that_are_not_faces_are_fitted_from_two_clicks(new_session, phot
     session.points.place(8, fitted.points[8])
     session.points.place(27, fitted.points[27])
     session.points.mark_missing([0])
-    trained = replace(model, scheme=replace(model.scheme, names=scheme.names, face=False))
+    trained = replace(
+        model, scheme=replace(model.scheme, names=scheme.names, face=False), finder=None
+    )
     session.wait()
     session.models.use(session.models.keep(trained))
     session.wait()

@@ -56,10 +56,10 @@ def test_unnamed_work_is_not_offered_while_its_window_is_open(new_session, photo
 
 def test_save_as_takes_the_model_along_where_its_name_is_taken(session, model, tmp_path):
     session.models.use(session.models.keep(model))
-    (theirs := tmp_path / "other.models" / "model-1.npz").parent.mkdir()
+    (theirs := tmp_path / "other.models" / "ibug68.npz").parent.mkdir()
     theirs.write_bytes(b"another model")
     session.projects.save_as(tmp_path / "other.lmproj")
-    assert session.models.current == str(theirs.with_name("model-2.npz"))
+    assert session.models.current == str(theirs.with_name("ibug68-2.npz"))
     assert (session.models.problem, theirs.read_bytes()) == (None, b"another model")
 
 

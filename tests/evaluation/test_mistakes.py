@@ -3,6 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import workbench
+from tests.conftest import ROOT
 from tests.evaluation.made_up import changed, imported, leaves, points_of
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import LabelledImage, LabelSet, Status
@@ -161,3 +163,15 @@ def test_real_wings(real_data):
         3: Kind.ORDER,
         20: Kind.OTHER_PHOTO,
     }
+
+
+def test_a_doubtful_fit_that_was_approved_unchanged_is_flagged():
+    labels = workbench.read_labels(ROOT / "sample_data" / "leaves" / "labels.csv")
+    first, *others = labels.images
+    (face,) = first.faces
+    for confidence, sources, count in ((0.14, 0, 1), (0.9, 0, 0), (0.14, 2, 0)):
+        sources = np.full_like(face.sources, sources)
+        fit = replace(face, status=Status.APPROVED, confidence=confidence, sources=sources)
+        images = (replace(first, faces=(fit,)), *others)
+        review = find_mistakes(replace(labels, images=images), None)
+        assert sum("14% sure" in each.verdict for each in review.findings) == count

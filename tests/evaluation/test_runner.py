@@ -102,7 +102,7 @@ def test_each_face_of_a_photo_gets_its_own_fit(model, labels, tmp_path):
     both = LabelSet(labels.scheme, (LabelledImage(tmp_path / "pair.png", faces),))
     [run] = evaluate(model, both, [Trial(automatic=True)]).runs
     assert (run.errors < 6).all()
-    assert run.truth.faces[1].title == "pair.png, face 2"
+    assert run.truth.faces[1].title == "pair.png, no. 2"
 
 
 def test_labels_off_the_image_fail_alone(model, labels):

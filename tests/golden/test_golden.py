@@ -22,6 +22,7 @@ HERE = Path(__file__).resolve().parent
 FITS = json.loads((HERE / "fits.json").read_text())
 # Models that build on ibug68 store its networks, so the code that runs them must not drift either.
 FITS += json.loads((HERE / "ibug68.json").read_text())
+FITS += json.loads((HERE / "taught.json").read_text())
 SCHEME = Scheme(
     "golden",
     ("eye_l", "eye_r", "nose", "mouth_l", "mouth_r", "lip", "a", "b", "chin", "c", "d"),

@@ -159,7 +159,7 @@ def test_a_face_scheme_builds_on_the_base_whatever_its_anchors(model, tmp_path, 
 
 def test_labels_that_cannot_teach_are_refused(kites):
     train, _ = kites
-    with pytest.raises(WorkbenchError, match="no labelled face"):
+    with pytest.raises(WorkbenchError, match="no labelled object"):
         train_model(replace(train, images=()), TrainingOptions())
     with pytest.raises(WorkbenchError, match="anchors"):
         train_model(replace(train, scheme=replace(KITES, anchors=((), ()))), TrainingOptions())

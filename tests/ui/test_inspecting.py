@@ -60,7 +60,9 @@ def test_beside_the_result_lie_the_wide_maps_and_the_face_shows_through(user):
     QTest.keyClick(user.window.findChild(QSlider, "opacity"), Qt.Key.Key_End)
     overlay, seen = user.canvas.maps.overlay, user.sees()
     assert (overlay.title, overlay.maps.values.shape) == ("Response map · Voting 1", (1, 32, 32))
-    glowing = np.argwhere((seen != bare).any(axis=2)[:-90])[:, ::-1]
+    glowing = np.argwhere((seen != bare).any(axis=2)[90:-90])[:, ::-1] + np.array(
+        [0, 90]
+    )  # between the legends
     corner = user.canvas.viewport.to_view(user.face.points[CORNER])
     span = np.linalg.norm(np.diff(user.canvas.viewport.to_view(user.face.anchors), axis=0))
     assert np.linalg.norm(glowing.mean(axis=0) - corner) < 0.06 * span
@@ -74,12 +76,12 @@ def test_the_finders_map_explains_a_face_and_the_lack_of_one(start, portrait, tm
     QTest.mouseClick(line, Qt.MouseButton.LeftButton, pos=QPoint(6, 20))
     (peak,) = heat.peaks(user.canvas.maps.overlay.maps)
     assert np.linalg.norm(peak - user.face.points[29]) < 25
-    assert len(where(user.sees(), GREEN)) > 20
+    assert len(where(user.sees(), (0xFF, 0x8A, 0x3D))) > 20
 
     user.keys("PgDown")
     assert user.face is None
     user.keys("Z")
-    assert user.canvas.maps.overlay.title == "Chance of a face"
+    assert user.canvas.maps.overlay.title == "Vote for a face"
     assert user.canvas.maps.overlay.maps.values.max() < 0.9
 
 

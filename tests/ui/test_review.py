@@ -43,7 +43,7 @@ def test_the_review_list_leads_to_the_wrong_point(user, qtbot):
     panel = user.panel("Review", ReviewPanel)
     qtbot.waitUntil(lambda: not panel.reviewing.running, timeout=120_000)
     user.wait()
-    assert panel.headline.text().startswith("1 likely mistake among 12 faces")
+    assert panel.headline.text().startswith("1 likely mistake among 12 objects")
     assert panel.findings.index(0).data().startswith("leaf7.png\npoint spot is")
     click_row(user, panel.list, 0)
     assert (open_photo(user), user.session.cursor.selection) == ("leaf7.png", (SPOT,))

@@ -11,10 +11,11 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.fitting.fit import Fit
 from workbench.core.labels import Face
 from workbench.core.model import Model
+from workbench.core.networks.object_finder import ObjectFinder
 from workbench.core.pyramid import Pyramid
 from workbench.core.scheme import Scheme
 from workbench.core.settings import DEFAULT_METHOD, FitSettings
-from workbench.core.shape.geometry import carried
+from workbench.core.shape.geometry import Similarity, is_mirror_image
 from workbench.io.project.records import ImageLabels
 
 
@@ -32,7 +33,16 @@ class Fitter:
         anchors, known = faces.known_anchors(face, scheme), ~face.missing
         if anchors is not None or known.sum() < 2:
             return anchors
-        return carried(scheme.anchors_of(mean), mean[known], face.points[known])
+        pose = Similarity.between(mean[known], face.points[known], None, bool(self._side_of(face)))
+        return pose(scheme.anchors_of(mean))
+
+    def _side_of(self, face: Face) -> bool | None:
+        """Whether it is a mirror image, by a person's points if they are enough to tell."""
+        held = faces.held_points(face) & ~face.missing
+        known = held if held.sum() > 2 else ~face.missing
+        if not self.model.scheme.is_handed or known.sum() < 3:
+            return None
+        return bool(is_mirror_image(face.points[known], self.model.shape.mean[known]))
 
     def fit(self, photo: Pyramid, face: Face, trace: bool = False) -> Fit:
         anchors = self.anchors_for(face)
@@ -41,12 +51,19 @@ class Fitter:
         hidden = tuple(np.flatnonzero(face.hidden).tolist())
         pins = faces.pins_of(face)
         return self.model.fit(
-            photo, anchors, pins, self.method, trace, hidden=hidden, settings=self.settings
+            photo,
+            anchors,
+            pins,
+            self.method,
+            trace,
+            hidden=hidden,
+            settings=self.settings,
+            mirrored=self._side_of(face),
         )
 
     def search(self, photo: Pyramid, labels: ImageLabels) -> ImageLabels:
         """With the faces that the photo shows and the labels lack."""
-        if not self.model.scheme.face:
+        if not self.model.can_find:
             return labels
         from workbench.io.detection import find_faces
 
@@ -61,7 +78,7 @@ class Fitter:
 
         Also returns why any face could not be fitted.
         """
-        if self._needs_search(labels):
+        if self._needs_search(labels, refit):
             return self.search(photo, labels), []
         done, faults = [], []
         for face in labels.faces:
@@ -75,10 +92,14 @@ class Fitter:
 
     def has_work(self, labels: ImageLabels, refit: bool = False) -> bool:
         """Whether `complete` has anything to do."""
-        return self._needs_search(labels) or any(self._needs_fit(f, refit) for f in labels.faces)
+        return self._needs_search(labels, refit) or any(
+            self._needs_fit(f, refit) for f in labels.faces
+        )
 
-    def _needs_search(self, labels: ImageLabels) -> bool:
-        return self.model.scheme.face and not labels.searched and not labels.faces
+    def _needs_search(self, labels: ImageLabels, refit: bool) -> bool:
+        # A taught finder may since have learned more, or been told to look more widely.
+        again = refit and isinstance(self.model.finder, ObjectFinder) and not labels.deleted
+        return self.model.can_find and not labels.faces and (again or not labels.searched)
 
     def _needs_fit(self, face: Face, refit: bool) -> bool:
         is_due = faces.free_points(face).any() if refit else faces.is_blank(face)

@@ -9,6 +9,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.labels import LabelSet, Source
 from workbench.core.model import Model
 from workbench.io.models.files import load_model
+from workbench.io.models.trunk import obtain_trunk
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,24 +19,36 @@ class TrainingResult:
     left_out: tuple[str, ...] = ()  # why faces could not be used, a sentence each
     dropped_base: bool = False  # it recognised none of the faces
     unmoved: float = 0.0  # the share of the points that were approved where a model had put them
+    lacks: str = ""  # for want of the trunk
 
 
 def run_training(
-    labels: LabelSet, base: str | None, in_use: str | None, progress: Callable[[str, float], None]
+    labels: LabelSet,
+    base: str | None,
+    in_use: str | None,
+    trunk: str | None,
+    progress: Callable[[str, float], None],
 ) -> TrainingResult:
-    """`base` and `in_use` are names or paths of models."""
+    """`base` and `in_use` are names or paths of models; `trunk` is as for `obtain_trunk`."""
     from workbench.training.trainer import TrainingOptions, train_model
 
     faults: list[WorkbenchError] = []
-    name = f"{labels.scheme.name}-{labels.face_count}"
-    options = TrainingOptions(name, base=load_model(base) if base else None)
+    lacks: list[str] = []
+    options = TrainingOptions(f"{labels.scheme.name}-{labels.face_count}")
+    if base:
+        options = replace(options, base=load_model(base))
+    else:
+        progress("Reading the trunk" if trunk else "Fetching the trunk", 0)
+        options = replace(options, trunk=obtain_trunk(trunk, lacks.append))
     model = train_model(labels, options, progress, faults.append)
     progress("Comparing with the model before", 1)
     before = held_out_error(load_model(in_use), labels) if in_use else None
     sources = np.concatenate([face.sources[~face.missing] for _, face in labels.faces()])
     unmoved = float(np.mean(sources == Source.MODEL))
     dropped_base = bool(base) and not model.info.base
-    return TrainingResult(model, before, tuple(map(str, faults)), dropped_base, unmoved)
+    return TrainingResult(
+        model, before, tuple(map(str, faults)), dropped_base, unmoved, " ".join(lacks)
+    )
 
 
 def held_out_error(model: Model, labels: LabelSet) -> float | None:

@@ -31,6 +31,11 @@ SchemeOption = Annotated[
     str | None, typer.Option(metavar="NAME|FILE", help="The scheme that the points belong to.")
 ]
 
+AnyTurnOption = Annotated[
+    bool, typer.Option("--any-turn", help="Look for a taught object at any turn.")
+]
+MirroredOption = Annotated[bool, typer.Option("--mirrored", help="Look for its mirror images too.")]
+
 
 class Faults:
     """Tells of bad input as it is met, and remembers that there was some."""

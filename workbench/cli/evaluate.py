@@ -12,8 +12,10 @@ from rich.table import Table
 from rich.text import Text
 
 from workbench.cli.common import (
+    AnyTurnOption,
     Faults,
     LabelsArgument,
+    MirroredOption,
     check_output,
     label_files_in,
     model_named,
@@ -21,7 +23,7 @@ from workbench.cli.common import (
     read_input,
     wrong_call,
 )
-from workbench.core.settings import DEFAULT_METHOD, METHODS
+from workbench.core.settings import DEFAULT_METHOD, METHODS, FitSettings
 from workbench.evaluation import runner
 from workbench.evaluation.metrics import FAILURE_ABOVE
 from workbench.evaluation.summary import Section, sections_of
@@ -48,6 +50,8 @@ def evaluate(
     anchors: Annotated[
         Anchors, typer.Option(case_sensitive=False, help="Take them from the labels, or find them.")
     ] = Anchors.TRUE,
+    any_turn: AnyTurnOption = False,
+    mirrored: MirroredOption = False,
     threshold: Annotated[
         float, typer.Option(help="The error above which a fit has failed, in % of anchor distance.")
     ] = FAILURE_ABOVE,
@@ -71,8 +75,9 @@ def evaluate(
     truth = read_input(labels, faults, scheme=fitter.scheme if fitter else None)
     fitter = fitter or bundled_model_for(truth.scheme)
     names = dict.fromkeys(name.strip().lower() for name in methods.split(",") if name.strip())
+    settings = FitSettings(any_turn=any_turn, mirrored=mirrored)
     trials = [
-        runner.Trial(name, automatic=anchors is Anchors.AUTO)
+        runner.Trial(name, automatic=anchors is Anchors.AUTO, settings=settings)
         for name in (fitter.methods if "all" in names else names)
     ]
     with progress_bar() as progress:
@@ -81,7 +86,7 @@ def evaluate(
     typer.echo("\n".join([headline(evaluation), *remarks(evaluation)]))
     for section in sections:
         _print_section(section)
-    typer.echo(f"\n{READING_GUIDE}")
+    typer.echo(f"\n{fitter.scheme.worded(READING_GUIDE)}")
     for problem in evaluation.unreadable:
         faults(problem)
     if report:

@@ -15,7 +15,9 @@ from workbench.batch.label_files import read_for
 from workbench.batch.outputs import Collection, GrowingProject, Starts, starts_from
 from workbench.batch.tasks import FitterSpec, Outcome, Task, fit_in_parallel
 from workbench.cli.common import (
+    AnyTurnOption,
     Faults,
+    MirroredOption,
     check_output,
     label_files_in,
     model_named,
@@ -66,6 +68,8 @@ def fit(
         Path | None,
         Option(metavar="LABELS", help="Start from these faces' anchors, not the detector's."),
     ] = None,
+    any_turn: AnyTurnOption = False,
+    mirrored: MirroredOption = False,
     jobs: Annotated[int, Option(metavar="N", min=1, help="Processes to fit in.")] = 1,
     to: Annotated[
         str | None, Option(metavar="FORMAT", help="Where OUT's suffix does not tell.")
@@ -84,9 +88,14 @@ def fit(
         with closing(ProjectStore.open(output)) as store:
             stored = store.setup()
     setup, fitter = _choose(stored, model, method and method.lower(), output)
-    spec = FitterSpec(str(setup.model), fitter.method, fitter.settings)
-    if not (fitter.model.scheme.face or anchors_from or stored):
-        wrong_call("this model's objects cannot be detected; give anchors with --anchors-from")
+    usual, noun = fitter.settings, setup.scheme.noun
+    wider = replace(usual, any_turn=usual.any_turn or any_turn, mirrored=usual.mirrored or mirrored)
+    spec = FitterSpec(str(setup.model), fitter.method, wider)
+    if not (fitter.model.can_find or anchors_from or stored):
+        wrong_call(
+            "this model has not learned to find its objects; train it again, or give "
+            "anchors with --anchors-from"
+        )
     starts = _starts(anchors_from, fitter, faults) if anchors_from else {}
     photos = _photos(inputs, faults)
     if anchors_from and not any(photo in starts for photo in photos):
@@ -104,17 +113,19 @@ def fit(
             project = GrowingProject(store, fitter)
             tasks = project.tasks(photos, starts)
             ready = _startable(tasks, fitter, starts, faults)
-            found = _run(spec, ready, jobs, project.take, faults)
+            found = _run(spec, ready, jobs, project.take, faults, noun)
     else:
         results = Collection(fitter.model.scheme)
         tasks = results.tasks(photos, starts)
-        found = _run(spec, _startable(tasks, fitter, starts, faults), jobs, results.take, faults)
+        found = _run(
+            spec, _startable(tasks, fitter, starts, faults), jobs, results.take, faults, noun
+        )
         for sentence in write_labels(
             results.label_set(), output, format, replace=force, keep=kept, on_error=faults
         ):
             note(sentence)
     done = f"; {len(photos) - len(tasks)} were done already" if len(tasks) < len(photos) else ""
-    typer.echo(f"{output}: fitted {counted(found, 'face')} in {counted(len(tasks), 'photo')}{done}")
+    typer.echo(f"{output}: fitted {counted(found, noun)} in {counted(len(tasks), 'photo')}{done}")
     faults.exit_if_any()
 
 
@@ -198,7 +209,7 @@ def _photos(inputs: Sequence[Path], faults: Faults) -> list[Path]:
 
 def _startable(tasks: Sequence[Task], fitter: Fitter, starts: Starts, faults: Faults) -> list[Task]:
     bare = [task for task in tasks if not task.labels.faces]
-    if fitter.model.scheme.face:
+    if fitter.model.can_find:
         if starts and bare:
             note(f"the detector is used on {counted(len(bare), 'photo')} without anchors")
         return list(tasks)
@@ -213,6 +224,7 @@ def _run(
     jobs: int,
     take: Callable[[Outcome], None],
     faults: Faults,
+    noun: str,
 ) -> int:
     """Returns how many faces were fitted."""
     fitted = 0
@@ -222,7 +234,7 @@ def _run(
             for fault in outcome.faults:
                 faults(fault)
             if outcome.labels and not outcome.labels.faces:
-                warn(f"{outcome.file.path}: no face found")
+                warn(f"{outcome.file.path}: no {noun} found")
             if outcome.note:
                 note(f"{outcome.file.path}: {outcome.note}")
             fitted += outcome.fitted

@@ -1,5 +1,6 @@
 """`workbench train`: a model from labelled faces."""
 
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -8,11 +9,14 @@ import typer
 from typer import Option
 
 from workbench.cli.common import (
+    AnyTurnOption,
     Faults,
     LabelsArgument,
+    MirroredOption,
     SchemeOption,
     check_output,
     model_named,
+    note,
     progress_bar,
     read_input,
     scheme_named,
@@ -21,10 +25,13 @@ from workbench.cli.common import (
 )
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import LabelSet
-from workbench.core.model import ModelInfo
+from workbench.core.model import Model
+from workbench.core.words import plural
 from workbench.evaluation.truth import HOW_TO_APPROVE
 from workbench.io.files import make_folder
 from workbench.io.models.files import save_model
+from workbench.io.models.trunk import FETCHING, obtain_trunk, trunk_at_hand
+from workbench.io.text import counted
 
 
 class PresetName(StrEnum):
@@ -46,13 +53,21 @@ def train(
             help="The model to build on. Default: ibug68 for faces, none with --preset paper.",
         ),
     ] = None,
+    trunk: Annotated[
+        str | None,
+        Option(
+            metavar="DIR|none", help="The pretrained trunk. Default: fetched once from the hub."
+        ),
+    ] = None,
+    any_turn: AnyTurnOption = False,
+    mirrored: MirroredOption = False,
     seed: Annotated[int, Option(min=0, help="The same seed gives the same model.")] = 0,
     terms: Annotated[str, Option(help="Terms of use to store in the model.")] = "",
     credits: Annotated[str, Option(help="Credits to store in the model.")] = "",
     force: Annotated[bool, Option("--force", help="Replace the model file if it exists.")] = False,
 ) -> None:
     """Train a model on approved and imported faces."""
-    from workbench.training.trainer import TrainingOptions, default_base, train_model
+    from workbench.training.trainer import TrainingOptions, default_base, train_model, wants_trunk
 
     if output.suffix.lower() != ".npz":
         wrong_call(f"{output}: a model file's name ends in .npz")
@@ -64,14 +79,23 @@ def train(
         parent = default_base(faces.scheme) if preset is PresetName.DEFAULT else None
     else:
         parent = None if base.lower() == "none" else model_named(base)
-    options = TrainingOptions(output.stem, preset.value, parent, seed, terms, credits)
+    options = TrainingOptions(
+        output.stem, preset.value, parent, seed, terms, credits, None, any_turn, mirrored
+    )
+    if wants_trunk(options):
+        if (source := trunk or trunk_at_hand()) is None:
+            note(f"{FETCHING} --trunk reads it from a folder, or does without.")
+        try:
+            options = replace(options, trunk=obtain_trunk(source, note))
+        except WorkbenchError as error:
+            wrong_call(str(error))
     with progress_bar() as progress:
         model = train_model(faces, options, progress, faults)
     make_folder(output.parent)
     save_model(model, output)
     if parent and not model.info.base:
         warn(f"{parent.name} recognised no faces here, so the model does not build on it.")
-    typer.echo(_summary(model.info, output))
+    typer.echo(_summary(model, output))
     faults.exit_if_any()
 
 
@@ -81,16 +105,21 @@ def _trusted(labels: LabelSet, source: Path) -> LabelSet:
     kept, given = trusted.face_count, labels.face_count
     if not kept:
         raise WorkbenchError(
-            f"{source}: holds no approved or imported face to train on. {HOW_TO_APPROVE}"
+            f"{source}: holds no approved or imported {labels.scheme.noun} to train on. "
+            f"{HOW_TO_APPROVE}"
         )
     if kept < given:
-        warn(f"Training on {kept} of {given} faces; the others are not approved or imported.")
+        warn(
+            f"Training on {kept} of {counted(given, labels.scheme.noun)}; the others are "
+            f"not approved or imported."
+        )
     return trusted
 
 
-def _summary(info: ModelInfo, output: Path) -> str:
+def _summary(model: Model, output: Path) -> str:
+    info = model.info
     built_on = f", built on {info.base}" if info.base else ""
-    lines = [f"Wrote {output}: {info.face_count} training faces{built_on}."]
+    lines = [f"Wrote {output}: {info.face_count} training {plural(model.scheme.noun)}{built_on}."]
     if (error := info.cross_validated_error) is not None:
         lines.append(f"Cross-validated error: {error:.2f}% of the anchor distance.")
     if info.terms:

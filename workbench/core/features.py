@@ -127,18 +127,20 @@ def make_channels(grey: Floats, red: Floats, seen: Floats | None, window: float)
 class Features:
     """One face as the stages see it. Positions are frame pixels; results are kept for reuse."""
 
-    def __init__(self, pyramid: Pyramid, frame: Frame, anchors: Floats) -> None:
+    def __init__(
+        self, pyramid: Pyramid, frame: Frame, anchors: Floats, mirrored: bool = False
+    ) -> None:
         self.pyramid = pyramid
         self.frame = frame
         self.anchors = anchors  # in the image
-        self.to_image = Similarity.between(frame.anchors, anchors)
+        self.to_image = Similarity.between(frame.anchors, anchors, mirrored=mirrored)
         self._pooled: dict[float, Floats] = {}
         self.latest_maps: dict[Hashable, tuple[Ints, Floats]] = {}  # see `FitContext.by_window`
         self._others = Cache[Hashable, Any](np.inf)
 
     def at(self, frame: Frame, anchors: Floats) -> "Features":
         """The features of another frame, whose anchors lie at these positions of the image."""
-        return Features(self.pyramid, frame, anchors)
+        return Features(self.pyramid, frame, anchors, self.to_image.mirrored)
 
     def within(self, frame: Frame, anchors: Floats) -> "Features":
         """The same for anchors at these positions of this frame; kept for reuse."""
@@ -149,8 +151,9 @@ class Features:
 
     def remember(self, key: Hashable, make: Callable[["Features"], T]) -> T:
         """For what does not depend on where this frame lies: all frames on the photo share it."""
+        mirrored = self.to_image.mirrored
         return self.pyramid.remember(
-            key, lambda twin: make(Features(twin, self.frame, self.anchors))
+            (key, mirrored), lambda twin: make(Features(twin, self.frame, self.anchors, mirrored))
         )
 
     def forget_others(self) -> None:
@@ -169,6 +172,10 @@ class Features:
         """(3, ...) red, green and blue at (..., 2) positions that are about `step` apart."""
         x, y = self.in_image(*np.moveaxis(positions.astype(np.float32), -1, 0))
         return self.pyramid.sample(x, y, step * self.to_image.scale)
+
+    def picture(self) -> Floats:
+        """The frame's (rows, columns, 3) colours."""
+        return np.moveaxis(self.pyramid.sample(*self._grid(), self.to_image.scale), 0, -1)
 
     def greys(self, positions: Floats, step: float = 1.0) -> Floats:
         """(...) grey values at (..., 2) positions that are about `step` apart."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from numbers import Integral
 
 import numpy as np
@@ -16,6 +17,7 @@ from workbench.core.fitting.locator import Locator
 from workbench.core.fitting.pipeline import Pipeline, plain_step
 from workbench.core.fitting.stage import FitContext
 from workbench.core.networks.finder import Finder
+from workbench.core.networks.object_finder import ObjectFinder
 from workbench.core.pyramid import Pyramid
 from workbench.core.scheme import Scheme
 from workbench.core.settings import DEFAULT_METHOD, METHODS, FitSettings
@@ -55,7 +57,8 @@ class Model:
     # Faces are found by its finder, by the cascades and its locator, or by the model it builds on.
     locator: Locator | None = None
     base: "Model | None" = None
-    finder: Finder | None = None
+    finder: Finder | ObjectFinder | None = None
+    anchor_error: float = PLACED  # the standard deviation of given anchors, in frame pixels
 
     def __repr__(self) -> str:
         return f"<Model {self.name!r}: {self.scheme.size} points>"
@@ -67,6 +70,15 @@ class Model:
     @property
     def methods(self) -> tuple[str, ...]:
         return tuple(name for name in METHODS if name in self.pipelines)
+
+    @property
+    def can_find(self) -> bool:
+        """Whether `find_faces` can give anything."""
+        return bool(self.finder) or self.scheme.face
+
+    def allows_mirror_images(self, settings: FitSettings) -> bool:
+        was_taught = isinstance(self.finder, ObjectFinder) and self.finder.poses.mirrored
+        return self.scheme.is_handed and (settings.mirrored or was_taught)
 
     def confidence_of(self, pipeline: Pipeline) -> ConfidenceModel:
         return pipeline.confidence or self.confidence
@@ -86,16 +98,23 @@ class Model:
         *,
         hidden: Iterable[int] = (),
         settings: FitSettings | None = None,
+        mirrored: bool | None = None,
     ) -> Fit:
         """Fit one face from its left and right anchor, each (x, y).
 
         `pins` hold points at given places. The image around `hidden` points is ignored.
+        Where mirror images are allowed and `mirrored` does not tell, the more confident way wins.
         """
         self.check_method(method)
-        pyramid = Pyramid.of(image)
+        pyramid, settings, hidden = Pyramid.of(image), settings or FitSettings(), tuple(hidden)
+        if mirrored is None and self.allows_mirror_images(settings):
+            fit = partial(
+                self.fit, pyramid, anchors, pins, method, trace, hidden=hidden, settings=settings
+            )
+            return max(fit(mirrored=False), fit(mirrored=True), key=lambda each: each.confidence)
         pair = _checked_anchors(anchors, pyramid)
         held = {self._index(key): _checked_pin(key, at) for key, at in (pins or {}).items()}
-        context = self.context(pyramid, pair, held, hidden, settings or FitSettings())
+        context = self.context(pyramid, pair, held, hidden, settings, mirrored=bool(mirrored))
         steps: list[Step] | None = [] if trace else None
         pipeline, to_image = self.pipelines[method], context.features.to_image
         estimate = pipeline.run(context, steps)
@@ -109,7 +128,8 @@ class Model:
         if steps is not None:
             steps.append(plain_step("result", points.copy()))
         chance = presence * confidence.chance_of_success(errors)
-        return Fit(points, pair, errors * to_image.scale, chance, tuple(steps) if steps else None)
+        traced = tuple(steps) if steps else None
+        return Fit(points, pair, errors * to_image.scale, chance, traced, bool(mirrored))
 
     def context(
         self,
@@ -118,15 +138,19 @@ class Model:
         pins: Mapping[int, Floats],
         hidden: Iterable[int],
         settings: FitSettings,
-        anchor_error: float = PLACED,
+        anchor_error: float | None = None,
+        mirrored: bool = False,
     ) -> FitContext:
         """What the stages need, with anchors and pins taken from the image into the frame."""
         features = pyramid.remember(
-            (self.frame, anchors.tobytes()), lambda photo: Features(photo, self.frame, anchors)
+            (self.frame, anchors.tobytes(), mirrored),
+            lambda photo: Features(photo, self.frame, anchors, mirrored),
         )
         to_frame = features.to_image.inverse
         in_frame = {index: to_frame(pins[index]) for index in sorted(pins)}
-        measured = Measurements.of(self.scheme, self.frame.anchors, in_frame, anchor_error)
+        measured = Measurements.of(
+            self.scheme, self.frame.anchors, in_frame, anchor_error or self.anchor_error
+        )
         ignored = np.zeros(self.scheme.size, bool)
         ignored[[self._index(index) for index in hidden]] = True
         return FitContext(features, measured, ignored, settings, keeps_maps=True)

@@ -7,6 +7,8 @@ import numpy as np
 
 from workbench.core.arrays import Floats
 from workbench.core.errors import WorkbenchError
+from workbench.core.measure import Measure, check_ratios
+from workbench.core.words import worded
 
 MAX_POINTS = 2000
 
@@ -23,6 +25,9 @@ class Scheme:
     mirror: tuple[int, ...] | None = None
     contours: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
     face: bool = True
+    object: str = ""  # what the points lie on, such as "wing"
+    sliding: tuple[int, ...] | None = None  # along their contours, in a shape analysis
+    measures: Mapping[str, Measure] | None = None  # None: the usual ones of these points, if any
 
     def __post_init__(self) -> None:
         if self.size > MAX_POINTS:
@@ -32,6 +37,7 @@ class Scheme:
             raise WorkbenchError(f"two points are named {twice!r}")
         self._check_indices()
         self._check_mirror()
+        check_ratios(self.measures or {})
         if self.has_anchors and set(self.anchors[0]) == set(self.anchors[1]):
             raise WorkbenchError("the two anchors are made of the same points")
 
@@ -43,6 +49,18 @@ class Scheme:
     @property
     def size(self) -> int:
         return len(self.names)
+
+    @property
+    def noun(self) -> str:
+        return self.object or ("face" if self.face else "object")
+
+    @property
+    def is_handed(self) -> bool:
+        """Whether a mirror image differs. With mirror pairs, it is an object like any other."""
+        return self.mirror is None and not self.face
+
+    def worded(self, text: str) -> str:
+        return worded(text, self.noun)
 
     @property
     def inner(self) -> tuple[int, ...]:
@@ -74,6 +92,8 @@ class Scheme:
             "anchors": self.anchors[0] + self.anchors[1],
             "outer": self.outer,
             "mirror": self.mirror or (),
+            "sliding": self.sliding or (),
+            **{f"measure {name!r}": each.points for name, each in (self.measures or {}).items()},
             **{f"contour {name!r}": indices for name, indices in self.contours.items()},
         }
         for where, indices in lists.items():

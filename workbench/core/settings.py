@@ -18,6 +18,9 @@ class FitSettings:
     shape_limit: float = 3.0  # standard deviations of each shape mode
     iterations: int | None = None  # of each voting, AAM and ASM stage; None: as trained
     skip: frozenset[str] = frozenset()  # kinds of stage to leave out, as in `Step.stage`
+    # Look for a taught object beyond the poses of its examples.
+    any_turn: bool = False
+    mirrored: bool = False
 
     def __post_init__(self) -> None:
         if self.fusion not in FUSIONS:

@@ -29,8 +29,9 @@ class EvaluationResult:
 
 
 def _project_model(name: str, labels: LabelSet) -> Model:
-    """Its points are the project's, though they may have been renamed since it was trained."""
-    return replace(load_model(name), scheme=labels.scheme)
+    """Its points and its file may have been renamed since it was trained."""
+    model = load_model(name)
+    return replace(model, scheme=labels.scheme, info=replace(model.info, name=Path(name).stem))
 
 
 def run_evaluation(

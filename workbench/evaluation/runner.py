@@ -128,8 +128,11 @@ def _require_possible(trial: Trial, model: Model) -> None:
             f"the model {model.name} has no method {trial.method!r}; "
             f"it has {', '.join(model.methods)}"
         )
-    if trial.automatic and not model.scheme.face:
-        raise RequestError(f"{model.name} is not a model of faces, so it cannot find its anchors")
+    if trial.automatic and not model.can_find:
+        raise RequestError(
+            f"{model.name} has not learned to find its anchors; train it again with the "
+            f"pretrained trunk"
+        )
 
 
 def _empty_run(truth: Truth, trial: Trial) -> Run:
@@ -162,12 +165,18 @@ def _fit_automatically(
         true, anchors = run.truth.points[row], run.truth.anchors[row]
         errors = [float(relative_error(fit.points, true, anchors)) for fit in fits]
         if min(errors, default=np.inf) > FOUND_WITHIN:
-            run.misses[row] = f"no fit is within {FOUND_WITHIN:g}" if fits else "no face was found"
+            run.misses[row] = (
+                f"no fit is within {FOUND_WITHIN:g}"
+                if fits
+                else f"no {model.scheme.noun} was found"
+            )
             continue
         fit = fits[int(np.argmin(errors))]
         matched.add(fit)
         if trace:
-            traced = model.fit(photo, fit.anchors, None, method, True, settings=settings)
+            traced = model.fit(
+                photo, fit.anchors, None, method, True, settings=settings, mirrored=fit.mirrored
+            )
             fit = replace(fit, trace=traced.trace)
         run.record(row, fit)
     run.other_faces += len(fits) - len(matched)

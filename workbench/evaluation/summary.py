@@ -59,9 +59,8 @@ class Section:
 
     @property
     def title(self) -> str:
-        if self.trained:
-            return "Faces that the model was trained on"
-        return "Faces that the model has not seen"
+        seen = "was trained on" if self.trained else "has not seen"
+        return self.summaries[0].run.truth.scheme.worded(f"Faces that the model {seen}")
 
     @property
     def curve_limit(self) -> float:
@@ -111,7 +110,7 @@ def me17_errors(run: Run) -> Floats:
 def summarise(run: Run, chosen: Mask, threshold: float = FAILURE_ABOVE) -> Summary:
     truth, errors = run.truth, run.errors[chosen]
     measures = {
-        Measure("Faces", "", 0): Statistic(len(errors)),
+        Measure(truth.scheme.worded("Faces"), "", 0): Statistic(len(errors)),
         Measure("Not found", "", 0, key=True): Statistic(int(np.sum(~run.found[chosen]))),
     }
     for measure, values in face_errors(run).items():
@@ -122,7 +121,7 @@ def summarise(run: Run, chosen: Mask, threshold: float = FAILURE_ABOVE) -> Summa
             measures[Measure("Median error", measure.unit, key=key)] = median
         else:
             measures[measure] = mean
-    failures = Measure(f"Failures above {threshold:g}", OF_FACES, 1, key=True)
+    failures = Measure(f"Failures above {threshold:g}", truth.scheme.worded(OF_FACES), 1, key=True)
     measures[failures] = Statistic(100 * metrics.failure_rate(errors, threshold))
     area = Measure(f"Area under the curve to {threshold:g}", "perfect is 1", 3)
     measures[area] = Statistic(metrics.area_under_curve(errors, threshold))

@@ -28,7 +28,7 @@ class FaceRef:
 
     @property
     def title(self) -> str:
-        return f"{self.path.name}, face {self.number + 1}" if self.number else self.path.name
+        return f"{self.path.name}, no. {self.number + 1}" if self.number else self.path.name
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +70,8 @@ def truth_of(labels: LabelSet, model: Model) -> Truth:
     if not faces:
         example = f" ({left_out[0][0].title}: {left_out[0][1]})" if left_out else ""
         raise WorkbenchError(
-            f"no face has approved or imported labels to measure against{example}. {HOW_TO_APPROVE}"
+            f"no {model.scheme.noun} has approved or imported labels to measure "
+            f"against{example}. {HOW_TO_APPROVE}"
         )
     known, hash_of = set(model.info.image_hashes), cache(_hash_if_readable)
     return Truth(

@@ -19,13 +19,15 @@ READING_GUIDE = (
 def headline(evaluation: Evaluation) -> str:
     automatic = any(run.trial.automatic for run in evaluation.runs)
     return (
-        f"{evaluation.model_name} on {counted(len(evaluation.truth.faces), 'face')}, "
+        f"{evaluation.model_name} on "
+        f"{counted(len(evaluation.truth.faces), evaluation.truth.scheme.noun)}, "
         f"with {'automatic' if automatic else 'true'} anchors"
     )
 
 
 def view_title(section: Section, summary: Summary) -> str:
-    return f"{summary.run.trial.method}, {'training' if section.trained else 'unseen'} faces"
+    run, which = summary.run, "training" if section.trained else "unseen"
+    return run.truth.scheme.worded(f"{run.trial.method}, {which} faces")
 
 
 def value_text(measure: Measure, statistic: Statistic) -> str:
@@ -51,14 +53,14 @@ def remarks(evaluation: Evaluation) -> list[str]:
     if evaluation.unreadable:
         images = counted(len(evaluation.unreadable), "image")
         lines.append(f"{images} could not be read. Their faces count as not found.")
-    return lines
+    return [truth.scheme.worded(line) for line in lines]
 
 
 def review_headline(review: Review) -> str:
     helped = f" with the model {review.model_name}" if review.model_name else ""
     text = (
         f"{counted(review.likely_count, 'likely mistake')} among "
-        f"{counted(len(review.findings), 'face')}, checked{helped or ' against each other'}."
+        f"{counted(len(review.findings), review.noun)}, checked{helped or ' against each other'}."
     )
     if review.unchecked:
         text += f" Left out, as only fitted or with too few points: {review.unchecked:,}."

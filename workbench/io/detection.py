@@ -3,8 +3,10 @@
 from workbench.core.arrays import Array
 from workbench.core.fitting.detection import distinct, finder_of, fit_candidate
 from workbench.core.fitting.fit import Fit
+from workbench.core.fitting.object_search import find_objects
 from workbench.core.fitting.search import network_candidates
 from workbench.core.model import Model
+from workbench.core.networks.object_finder import ObjectFinder
 from workbench.core.pyramid import Pyramid
 from workbench.core.settings import DEFAULT_METHOD, FitSettings
 
@@ -15,14 +17,17 @@ def find_faces(
     method: str = DEFAULT_METHOD,
     settings: FitSettings | None = None,
 ) -> list[Fit]:
-    """A fit for each face, most confident first. Objects that are not faces are never found."""
+    """A fit for each face, most confident first. A face is whatever object the model knows."""
     model.check_method(method)
     pyramid, finder = Pyramid.of(image), finder_of(model)
+    if isinstance(model.finder, ObjectFinder):
+        fits = find_objects(pyramid, model, model.finder, method, settings or FitSettings())
+        return sorted(fits, key=lambda fit: -fit.confidence)
     if finder.finder:
         candidates = network_candidates(pyramid, finder)
     else:
         from workbench.io.cascades import cascade_candidates  # OpenCV is slow to import
 
         candidates = iter(cascade_candidates(pyramid, finder))
-    fits = {each: fit_candidate(model, pyramid, each, method, settings) for each in candidates}
-    return sorted(filter(None, map(fits.get, distinct(fits))), key=lambda fit: -fit.confidence)
+    fitted = {each: fit_candidate(model, pyramid, each, method, settings) for each in candidates}
+    return sorted(filter(None, map(fitted.get, distinct(fitted))), key=lambda fit: -fit.confidence)

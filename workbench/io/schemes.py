@@ -17,6 +17,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.scheme import MAX_POINTS, Scheme
 from workbench.io.files import bundled_folder
 from workbench.io.limits import MAX_SCHEME_BYTES
+from workbench.io.measures import measures_from_dict, measures_to_dict
 from workbench.io.text import quoted, read_text, write_text
 from workbench.io.versions import Migrations, current_version, migrated
 
@@ -63,10 +64,13 @@ def scheme_to_dict(scheme: Scheme) -> dict[str, Any]:
         "name": scheme.name,
         "points": scheme.size if numbered else list(scheme.names),
         "face": scheme.face,
+        **({"object": scheme.object} if scheme.object else {}),
         "anchors": [list(group) for group in scheme.anchors],
         "outer": list(scheme.outer),
         **({} if scheme.mirror is None else {"mirror": list(scheme.mirror)}),
+        **({} if scheme.sliding is None else {"sliding": list(scheme.sliding)}),
         "contours": {name: list(indices) for name, indices in scheme.contours.items()},
+        **({} if scheme.measures is None else {"measures": measures_to_dict(scheme.measures)}),
     }
 
 
@@ -88,6 +92,11 @@ def scheme_from_dict(data: object) -> Scheme:
     if not isinstance(data.get("face", True), bool):
         raise WorkbenchError("face must be true or false")
     left, right = (_indices(group, "each group of anchors", places) for group in anchors)
+    # With a value of another kind, these keys are an author's notes.
+    noun, sliding, measures = (
+        value if isinstance(value := data.get(key), kind) else None
+        for key, kind in (("object", str), ("sliding", list), ("measures", Mapping))
+    )
     return Scheme(
         name=data.get("name", "scheme"),
         names=names,
@@ -98,6 +107,9 @@ def scheme_from_dict(data: object) -> Scheme:
             name: _indices(line, f"contour {name!r}", places) for name, line in contours.items()
         },
         face=data.get("face", True),
+        object=" ".join(str(noun or "").split()),
+        sliding=None if sliding is None else _indices(sliding, "sliding", places),
+        measures=None if measures is None else measures_from_dict(measures, names),
     )
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 from workbench.core.errors import WorkbenchError
+from workbench.core.words import plural
 from workbench.io.errors import FileError, unreadable
 from workbench.io.files import atomic_write
 from workbench.io.limits import MAX_LABEL_BYTES, check_file_size
@@ -36,7 +37,7 @@ def quoted(value: object) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return f"{count:,} {noun if count == 1 else plural(noun)}"
 
 
 def count_note(sentence: str, count: int, noun: str) -> list[str]:

@@ -17,7 +17,9 @@ from workbench.core.fitting.confidence import (
 )
 from workbench.core.fitting.detection import QUICK
 from workbench.core.fitting.stage import FitContext
+from workbench.core.networks.trunk import TrunkExperts
 from workbench.core.pyramid import Pyramid
+from workbench.core.settings import FitSettings
 from workbench.core.shape.covariance import Estimate
 from workbench.core.shape.geometry import Similarity, lengths, radius, to_complex
 from workbench.core.shape.shape_model import ShapeModel
@@ -26,10 +28,13 @@ from workbench.core.stages.regression import Regression
 from workbench.training.covariance import neighbourhoods
 from workbench.training.cross_validation import CrossValidation, Folded, PipelineBuilder
 from workbench.training.data.augmentation import Augmentation, AugmentedView
+from workbench.training.threads import shared
 
-# Percent of the anchor distance from which a fit has failed, unless the model is far better.
+# Percent of the anchor distance from which a fit has failed, unless the model is far better,
+# or errs nearly that much as a rule.
 FAILURE = 8.0
 HARD_ANCHOR_ERRORS = (0.5, 1.0, 2.0, 5.0, 9.0)
+FEWEST_HARD_CASES = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +55,7 @@ class Case:
 def train_quality(
     validation: CrossValidation,
     points: Floats,
-    experts: Folded[FilterExperts],
+    experts: Folded[FilterExperts | TrunkExperts],
     regression: Folded[Regression],
     shapes: Folded[ShapeModel],
 ) -> Folded[QualityFeatures]:
@@ -94,7 +99,7 @@ def _weights_of(estimator: Any, inputs: Floats, outputs: Floats) -> Floats:
 
 def train_confidence(
     builder: PipelineBuilder,
-    experts: Folded[FilterExperts],
+    experts: Folded[FilterExperts | TrunkExperts],
     regression: Folded[Regression],
     shapes: Folded[ShapeModel],
     rng: np.random.Generator,
@@ -102,27 +107,42 @@ def train_confidence(
     validation, data = builder.validation, builder.validation.data
     qualities = train_quality(validation, builder.points, experts, regression, shapes)
     methods, unhidden = validation.each_fold(builder.method), np.zeros(data.scheme.size, bool)
+    has_trunk, seed = isinstance(experts[None], TrunkExperts), int(rng.integers(2**32))
+    has_base = methods[None].stages[0].stage.kind == "base"
+    # With a trunk, voting is what finds the way.
+    settings = FitSettings(skip=QUICK.skip - {"hough"} if has_trunk else QUICK.skip | {"base"})
 
-    def case(view: AugmentedView, features: Features, estimate: Estimate | None = None) -> Case:
-        if estimate is None:
-            context = FitContext(features, validation.measured, unhidden, QUICK)
-            estimate = validation.unseen_by(view, methods).run(context)
+    def case(view: AugmentedView, features: Features, estimate: Estimate) -> Case:
         truth = np.where(view.known[:, None], view.truth, np.nan)
         return Case.of(validation.unseen_by(view, qualities), features, estimate, truth)
+
+    def fitted(view: AugmentedView, features: Features, start: Floats | None = None) -> Case:
+        method = validation.unseen_by(view, methods)
+        method = method if start is None else replace(method, start=start)
+        estimate = method.run(FitContext(features, validation.measured, unhidden, settings))
+        return case(view, features, estimate)
+
+    def hard_cases(number: int) -> tuple[Case, list[Floats]]:
+        own, at = np.random.default_rng([seed, number]), number % len(validation.views)
+        error = HARD_ANCHOR_ERRORS[number % len(HARD_ANCHOR_ERRORS)]
+        spoilt = Augmentation(error, bend=2.0, damage=0.4)
+        view = AugmentedView(data, validation.views[at].sample, False, spoilt, own)
+        # A base takes too long to run on each, so its errors on held-out faces stand in for it.
+        start = view.truth + own.lognormal(0.2, 0.5) * builder.errors[at] if has_base else None
+        nothing = [elsewhere(view, builder.mean, own)]
+        nothing += [_texture(data.frame, own)] if number % 3 == 0 else []
+        return fitted(view, view, start), [fitted(view, each).whole for each in nothing]
 
     faces = [
         case(view, view, at) for view, at in zip(validation.views, builder.estimates, strict=True)
     ]
-    failure = min(FAILURE, 3 * builder.error) * data.frame.span / 100
+    failure = min(3 * builder.error, max(FAILURE, 2 * builder.error))
+    failure *= data.frame.span / 100
     others = []
-    for number in range(max(len(validation.views) // 2, 40)):
-        sample = validation.views[number % len(validation.views)].sample
-        error = HARD_ANCHOR_ERRORS[number % len(HARD_ANCHOR_ERRORS)]
-        view = AugmentedView(data, sample, False, Augmentation(error, bend=2.0, damage=0.4), rng)
-        faces.append(case(view, view))
-        others.append(case(view, elsewhere(view, builder.mean, rng)).whole)
-        if number % 3 == 0:
-            others.append(case(view, _texture(data.frame, rng)).whole)
+    count = max(len(validation.views) // 2, FEWEST_HARD_CASES)
+    for face, nothing in shared(hard_cases, range(count)):
+        faces.append(face)
+        others += nothing
 
     confidence = fit_confidence(qualities[None], faces, others, failure)
     return {fold: replace(confidence, quality=quality) for fold, quality in qualities.items()}

@@ -1,6 +1,6 @@
 """Runs a method, stage by stage as it is trained, on faces that those stages have not seen."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias, TypeVar, cast
 
@@ -16,7 +16,9 @@ from workbench.core.shape.measurements import PLACED, Measurements
 from workbench.training.covariance import neighbourhoods, train_covariance
 from workbench.training.data.augmentation import PLAIN, Augmentation, AugmentedView
 from workbench.training.data.samples import TrainingSet
+from workbench.training.threads import shared
 
+S = TypeVar("S")
 T = TypeVar("T")
 # Something trained several times: under a fold's number without that fold, under None on all.
 Folded: TypeAlias = Mapping[int | None, T]
@@ -26,6 +28,7 @@ LEAST_VIEWS = 12
 # Numbers of training faces, and the looseness of pins that suits each.
 PIN_LOOSENESS = ((150, 1000), (3.0, 0.0))
 LEAST_TRUST = 0.03
+FACES_TO_TRUST = 5  # so many weigh as much as the usual trust
 TRUST_CHOICES = np.linspace(0, 1, 21)
 
 
@@ -84,8 +87,16 @@ class CrossValidation:
     def first(self, count: int) -> "CrossValidation":
         return replace(self, views=self.views[:count], face_count=min(self.face_count, count))
 
+    def one_of_each(self) -> "CrossValidation":
+        return replace(
+            self, views=tuple({view.sample: view for view in self.views[::-1]}.values())[::-1]
+        )
+
     def each_fold(self, train: Callable[[int | None], T]) -> Folded[T]:
         return {fold: train(fold) for fold in self.folds}
+
+    def each_fold_at_once(self, train: Callable[[int | None], T]) -> Folded[T]:
+        return dict(zip(self.folds, shared(train, self.folds), strict=True))
 
     def unseen_by(self, view: AugmentedView, trained: Folded[T]) -> T:
         return trained[view.fold if self.is_held_out else None]
@@ -94,6 +105,16 @@ class CrossValidation:
         return FitContext(
             view, self.measured, view.known & ~view.visible, settings or FitSettings()
         )
+
+    def each_view(
+        self, trained: Folded[T], run: Callable[[T, FitContext, S], Floats], starts: Iterable[S]
+    ) -> Floats:
+        """`run` on each view, with what was trained without it."""
+
+        def one(pair: tuple[AugmentedView, S]) -> Floats:
+            return run(self.unseen_by(pair[0], trained), self.context(pair[0]), pair[1])
+
+        return np.array(list(shared(one, zip(self.views, starts, strict=True))))
 
     def mean_error(self, points: Floats) -> float:
         """In frame pixels, of (views, n, 2) points."""
@@ -153,14 +174,17 @@ class PipelineBuilder:
         """
         validation = self.validation
         if proposals is None:
-            proposals = [
-                [*validation.unseen_by(view, stages).run(validation.context(view), estimate)][
-                    -1
-                ].points
-                for view, estimate in zip(validation.views, self.estimates, strict=True)
-            ]
+            proposals = list(
+                validation.each_view(
+                    stages,
+                    lambda stage, context, at: [*stage.run(context, at)][-1].points,
+                    self.estimates,
+                )
+            )
         before, proposed = self.points, np.array(proposals)
-        trust = self._trust(before, proposed) if self._learns_trust else np.ones(len(self.mean))
+        trust: Floats = np.ones(len(self.mean))
+        if self._learns_trust:
+            trust = self._trust(before, proposed, 0.0 if second_opinion else self._usual_trust)
         moves = (proposed != before).any(axis=(0, 2))
         trust[~moves] = 0
         if second_opinion and trust.sum() < LEAST_TRUST * moves.sum():
@@ -181,12 +205,20 @@ class PipelineBuilder:
         """(k, n, 2) shapes, moved as the anchors would move them."""
         return self._given.move(shapes)
 
-    def _trust(self, before: Floats, proposed: Floats) -> Floats:
-        """For each point, the share of the way that leaves it and its neighbours least error."""
+    @property
+    def _usual_trust(self) -> float:
+        if self.is_empty:
+            return 1.0
+        return 0.1 if self._stages[0][None].stage.kind == "base" else 0.5
+
+    def _trust(self, before: Floats, proposed: Floats, usual: float) -> Floats:
+        """For each point, the share of the way that leaves it and its neighbours least error.
+
+        Few faces tell that mostly by chance, so their answer stays near the `usual` one.
+        """
         validation = self.validation
         if not validation.is_held_out:
-            helped = not self.is_empty and self._stages[0][None].stage.kind == "base"
-            return np.full(len(self.mean), 0.1 if helped else 1.0 if self.is_empty else 0.5)
+            return np.full(len(self.mean), usual)
         off, way, known = (
             before - validation.truth,
             self.anchored(proposed) - before,
@@ -200,4 +232,5 @@ class PipelineBuilder:
         pooled = 8 / (8 + validation.face_count)
         nearby = curves @ neighbourhoods(self.mean).T
         curves = (1 - pooled) * nearby + pooled * curves.mean(axis=1, keepdims=True)
-        return np.asarray(TRUST_CHOICES[curves.argmin(axis=0)])
+        doubt = 1 / (1 + (validation.face_count / FACES_TO_TRUST) ** 2)
+        return np.asarray(doubt * usual + (1 - doubt) * TRUST_CHOICES[curves.argmin(axis=0)])

@@ -27,8 +27,10 @@ SVM_CLM_PASSES = 3
 Task = tuple[str, Callable[[], object]]
 
 
-def _add_voting(builder: PipelineBuilder, parts: Parts, levels: tuple[Level, ...]) -> None:
-    for number, level in enumerate(levels, 1):
+def _add_voting(
+    builder: PipelineBuilder, parts: Parts, levels: tuple[Level, ...], first: int = 1
+) -> None:
+    for number, level in enumerate(levels, first):
         add_hough(builder, f"Voting {number}", level, parts.votes, parts.preset.hough)
 
 
@@ -58,9 +60,8 @@ def combined(
         builder.add(title, train_regression(builder, parts.dataset, step, size, rng))
 
     def voting() -> None:
-        _add_voting(
-            builder, parts, tuple(each.in_rounds(POLISH_ITERATIONS) for each in parts.levels)
-        )
+        levels = tuple(each.in_rounds(POLISH_ITERATIONS) for each in parts.levels)
+        _add_voting(builder, parts, levels[bool(parts.trunk) :], len(parts.trunk_levels) + 1)
 
     def two_step() -> None:
         for title, stages in (("AAM inner", parts.inner_aam), ("ASM outer", parts.outer_asm)):
@@ -71,6 +72,7 @@ def combined(
     steps = {f"Regression {number}": step for number, step in enumerate(parts.regression_steps, 1)}
     return [
         *([("Base vote", partial(add_base_vote, builder, *base))] if base else []),
+        ("Learned experts", lambda: _add_voting(builder, parts, parts.trunk_levels)),
         *((title, partial(regression, title, step)) for title, step in steps.items()),
         *(("Local experts", partial(parts.filters, step)) for step in parts.preset.filter_steps),
         ("Voting", voting),
@@ -80,14 +82,18 @@ def combined(
 
 def _hough(parts: Parts) -> PipelineBuilder:
     builder = PipelineBuilder(parts.validation, learns_trust=True)
-    # From the anchors alone the way is long, so the coarsest level runs twice.
-    _add_voting(builder, parts, parts.levels[:1] * bool(parts.preset.filter_steps) + parts.levels)
+    # From the anchors alone the way is long, so the coarsest level runs twice, or the trunk leads.
+    first = parts.trunk_levels or parts.levels[:1] * bool(parts.preset.filter_steps)
+    _add_voting(builder, parts, first + parts.levels)
     return builder
 
 
 def _baseline(parts: Parts) -> PipelineBuilder:
+    validation = parts.validation
+    if validation.is_held_out:
+        validation = validation.one_of_each()
     return PipelineBuilder(
-        parts.validation.first(max(BASELINE_VIEWS, len(parts.data.samples) // 10)), False
+        validation.first(max(BASELINE_VIEWS, len(parts.data.samples) // 10)), False
     )
 
 

@@ -1,16 +1,19 @@
 """The trained parts that the methods share. Each is trained once, when it is first asked for."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
+from workbench.core.networks.trunk import Trunk, TrunkExperts
+from workbench.core.shape.measurements import PLACED, ROUGH
 from workbench.core.shape.shape_model import ShapeModel
 from workbench.core.stages.hough.response import Experts, FilterExperts
 from workbench.core.stages.hough.voting import AnchorVotes
 from workbench.core.stages.two_step.aam import Aam
 from workbench.core.stages.two_step.asm import Asm
-from workbench.training.cross_validation import CrossValidation, Folded
-from workbench.training.data.augmentation import AugmentationRanges, AugmentedDataset
+from workbench.training.cross_validation import LEAST_VIEWS, CrossValidation, Folded
+from workbench.training.data.augmentation import Augmentation, AugmentationRanges, AugmentedDataset
 from workbench.training.data.samples import TrainingSet
 from workbench.training.presets import (
     CONFIDENCE_STEP,
@@ -18,20 +21,27 @@ from workbench.training.presets import (
     REGRESSION_STEPS,
     REGRESSION_STEPS_AFTER_BASE,
     REGRESSION_STEPS_FOR_MANY,
+    TRUNK_SEARCH,
+    TRUNK_STEPS,
     Preset,
 )
 from workbench.training.shapes import train_shape_model
 from workbench.training.stages.aam import train_aam
 from workbench.training.stages.asm import train_asm
 from workbench.training.stages.experts import train_filters, train_svms
-from workbench.training.stages.hough import Level, train_level, train_votes
+from workbench.training.stages.heads import train_trunk_experts
+from workbench.training.stages.hough import Level, SearchPlan, train_level, train_votes
 from workbench.training.stages.regression import FACES_FOR_A_NETWORK, RegressionSize
+from workbench.training.threads import shared
 
 SHAPE_MODES = 70
+FACES_TO_BEAT_THE_TRUNK = 50
 # The most that the log of a face's height, in eye distances, varies among frontal portraits.
 FRONTAL_HEIGHT_SPREAD = 0.065
 # How far a person's drag or the locator leaves the anchors; each view draws one.
 ANCHOR_ERRORS = (0.3, 0.3, 0.3, 0.6, 1.2, 1.2, 2.5)
+# The same for a quick click or the finder, on held-out objects.
+ROUGH_VIEWS = 2.0
 
 
 def _stretch_for(data: TrainingSet) -> float:
@@ -50,13 +60,22 @@ class Parts:
         rng: np.random.Generator,
         has_base: bool = False,
         validation: CrossValidation | None = None,
+        trunk: Trunk | None = None,
     ) -> None:
-        self.data, self.preset, self.rng = data, preset, rng
-        self.validation = validation or CrossValidation.of(data, rng)
+        self.data, self.preset, self.rng, self.trunk = data, preset, rng, trunk
+        # The eyes are a sure guide to a face. The anchors of other objects only say where to look.
+        self.anchor_error = PLACED if data.scheme.face else ROUGH
+        rough = (Augmentation(ROUGH_VIEWS), ROUGH, LEAST_VIEWS)
+        self.validation = validation or CrossValidation.of(
+            data, rng, *(() if data.scheme.face else rough)
+        )
         count = len(data.samples)
-        views = int(np.clip(3 * count, min(100 + 8 * count, 360), 10000))
+        # After learned features the other stages only polish, which takes fewer views.
+        fewest = 40 + 6 * count if has_base or trunk else 100 + 8 * count
+        views = int(np.clip(3 * count, min(fewest, 360), 10000))
         own_steps = REGRESSION_STEPS_FOR_MANY if count > MANY_FACES else REGRESSION_STEPS
-        self.regression_steps = REGRESSION_STEPS_AFTER_BASE if has_base else own_steps
+        only_polishes = has_base or (trunk is not None and count < FACES_TO_BEAT_THE_TRUNK)
+        self.regression_steps = REGRESSION_STEPS_AFTER_BASE if only_polishes else own_steps
         steps = tuple({*self.regression_steps, *preset.filter_steps, *dict(preset.aam.scales)})
         bend = float(np.interp(count, (100, 2000), (4.0, 2.0)))
         ranges = AugmentationRanges(
@@ -85,6 +104,25 @@ class Parts:
         return self._filters[step]
 
     @cached_property
+    def trunk_experts(self) -> Folded[TrunkExperts] | None:
+        if self.trunk is None:
+            return None
+        experts = train_trunk_experts(self.validation, self.trunk, TRUNK_STEPS[0], self.rng)
+        list(shared(experts[None].read, self.validation.views))
+        return experts
+
+    @cached_property
+    def trunk_levels(self) -> tuple[Level, ...]:
+        if (experts := self.trunk_experts) is None:
+            return ()
+        return tuple(
+            self._level(
+                {fold: replace(each, step=step) for fold, each in experts.items()}, TRUNK_SEARCH
+            )
+            for step in TRUNK_STEPS
+        )
+
+    @cached_property
     def experts(self) -> tuple[Folded[Experts], ...]:
         """For each voting level, coarse to fine."""
         return tuple(map(self.filters, self.preset.filter_steps)) or (
@@ -93,11 +131,10 @@ class Parts:
 
     @cached_property
     def levels(self) -> tuple[Level, ...]:
-        plan = self.preset.hough
-        return tuple(
-            train_level(self.validation, experts, self.shapes, self.votes, plan, self.rng)
-            for experts in self.experts
-        )
+        return tuple(self._level(each, self.preset.hough) for each in self.experts)
+
+    def _level(self, experts: Folded[Experts], plan: SearchPlan) -> Level:
+        return train_level(self.validation, experts, self.shapes, self.votes, plan, self.rng)
 
     @cached_property
     def inner_aam(self) -> Folded[Aam] | None:

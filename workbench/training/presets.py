@@ -10,8 +10,10 @@ REGRESSION_STEPS = (7.0, 5.0, 3.5, 2.0)
 # Only many faces leave a further stage something to learn.
 MANY_FACES = 1500
 REGRESSION_STEPS_FOR_MANY = (7.0, 5.0, 3.5, 2.0, 2.0)
-# A base model's vote is already close.
+# A base model's vote is already close, and so is voting on the trunk.
 REGRESSION_STEPS_AFTER_BASE = (3.5, 2.0)
+TRUNK_STEPS = (8.0, 4.0)
+TRUNK_SEARCH = SearchPlan(covariance_scale=0.4)
 CONFIDENCE_STEP = 2.0
 
 

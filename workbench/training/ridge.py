@@ -40,6 +40,13 @@ class FoldSums:
             else:
                 self._sums[key] = (gram.copy(), cross) if key is None else (gram, cross.copy())
 
+    def absorb(self, other: "FoldSums") -> None:
+        """Take over the sums of other folds' rows."""
+        mine, theirs = self._sums.get(None), other._sums[None]
+        self._sums |= other._sums
+        if mine:
+            self._sums[None] = (mine[0] + theirs[0], mine[1] + theirs[1])
+
     def without(self, fold: int | None) -> tuple[Floats, Floats]:
         gram, cross = self._sums[None]
         if fold is None or fold not in self._sums:

@@ -12,16 +12,20 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.fitting.confidence import ConfidenceModel
 from workbench.core.labels import LabelSet
 from workbench.core.model import Model, ModelInfo
+from workbench.core.networks.object_finder import ObjectFinder
+from workbench.core.networks.trunk import Trunk
 from workbench.core.scheme import Scheme
 from workbench.core.settings import DEFAULT_METHOD
 from workbench.core.stages.regression import Regression
 from workbench.io.errors import stop
 from workbench.io.models.files import DEFAULT_MODEL, keep_scratch_memory, load_model
+from workbench.io.models.trunk import CREDIT
 from workbench.training.confidence import error_scale, train_confidence
 from workbench.training.cross_validation import PipelineBuilder
 from workbench.training.data.samples import TrainingSet, load_training_set
 from workbench.training.locator import train_locator
 from workbench.training.methods import OTHER_METHODS, combined
+from workbench.training.object_finder import train_object_finder
 from workbench.training.parts import Parts
 from workbench.training.presets import PRESETS
 from workbench.training.stages.base_vote import find_base_anchors, slimmed
@@ -38,6 +42,15 @@ class TrainingOptions:
     seed: int = 0
     terms: str = ""
     credits: str = ""
+    trunk: Trunk | None = None  # used where `wants_trunk`
+    # The finder looks beyond the poses of the examples.
+    any_turn: bool = False
+    mirrored: bool = False
+
+
+def wants_trunk(options: TrainingOptions) -> bool:
+    """A base brings learned features of its own, and the papers had none."""
+    return options.base is None and options.preset == "default"
 
 
 def default_base(scheme: Scheme) -> Model | None:
@@ -87,29 +100,48 @@ def train_on(
     keep_scratch_memory()
     anchored_base = _anchored_base(data, options.base)
     base = anchored_base[0] if anchored_base else None
-    progress("Eye locator", 0)
+    progress("Locator", 0)
     locator = train_locator(data, rng) if data.scheme.face and base is None else None
-    parts = Parts(data, PRESETS[options.preset], rng, base is not None)
+    trunk = options.trunk if wants_trunk(replace(options, base=base)) else None
+    parts = Parts(data, PRESETS[options.preset], rng, base is not None, trunk=trunk)
+    finders: list[ObjectFinder] = []
     main = PipelineBuilder(parts.validation, learns_trust=True)
     builders, confidences = {DEFAULT_METHOD: main}, dict[int | None, ConfidenceModel]()
 
     def add_confidence() -> None:
+        experts = parts.trunk_experts or parts.filters()
         confidences.update(
-            train_confidence(main, parts.filters(), main.last(Regression), parts.shapes, rng)
+            train_confidence(main, experts, main.last(Regression), parts.shapes, rng)
         )
+
+    def add_finder() -> None:
+        if parts.trunk_experts and locator is None:
+            finder = train_object_finder(main, parts.trunk_experts, rng)
+            mirrored = options.mirrored and data.scheme.is_handed
+            poses = finder.poses.widened(turn=np.pi * options.any_turn, mirrored=mirrored)
+            finders.append(replace(finder, poses=poses))
 
     def add_method(name: str) -> None:
         if builder := OTHER_METHODS[name](parts):
             builders[name] = builder
 
-    tasks = [*combined(main, parts, anchored_base), ("Confidence", add_confidence)]
+    tasks = [
+        *combined(main, parts, anchored_base),
+        ("Confidence", add_confidence),
+        ("Finder", add_finder),
+    ]
     tasks += [(f"Method {name}", partial(add_method, name)) for name in OTHER_METHODS]
     for done, (title, run) in enumerate(tasks, 1):
         progress(title, done / (len(tasks) + 1))
         run()
     aam = parts.whole_aam
     return Model(
-        _describe(data, options, base, main.error if parts.validation.is_held_out else None),
+        _describe(
+            data,
+            replace(options, trunk=trunk),
+            base,
+            main.error if parts.validation.is_held_out else None,
+        ),
         data.scheme,
         data.frame,
         parts.shapes[None],
@@ -121,6 +153,8 @@ def train_on(
         aam[None].scales[-1].appearance if aam else None,
         locator,
         base,
+        next(iter(finders), None),
+        parts.anchor_error,
     )
 
 
@@ -140,10 +174,11 @@ def _describe(
         theirs = f"From the base model {base.name}: {inherited}" if base and inherited else ""
         return "\n".join(filter(None, (own, theirs)))
 
+    credits = "\n".join(filter(None, (options.credits, CREDIT if options.trunk else "")))
     return ModelInfo(
         name=options.name,
         terms=with_inherited(options.terms, base.info.terms if base else ""),
-        credits=with_inherited(options.credits, base.info.credits if base else ""),
+        credits=with_inherited(credits, base.info.credits if base else ""),
         preset=options.preset,
         base=base.name if base else "",
         seed=options.seed,

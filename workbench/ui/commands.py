@@ -7,10 +7,11 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QToolBar, QWidget
 
+from workbench.core.words import worded
 from workbench.ui import names, theme
 from workbench.ui.dialogs import reporting
 from workbench.ui.names import Command, Section, ToolbarSection
-from workbench.ui.widgets import stretch
+from workbench.ui.widgets import menu_text, plain_tip, stretch
 
 MENUS = {
     "&File": names.FileSection,
@@ -33,6 +34,8 @@ class Commands:
         self.on_canvas: list[QAction] = []  # for the context menu of points
         self._conditions: list[tuple[QAction, Callable[[], object]]] = []
         self._checks: list[tuple[QAction, Callable[[], bool]]] = []
+        self._noun = "face"
+        self._texts = [(menu.menuAction(), menu.title(), "") for menu in self.menus]
         self._named: dict[Command | None, QAction] = {}
         # Each section ends at a separator, before which its commands go.
         self._ends: dict[Section, tuple[QMenu, QAction]] = {
@@ -69,12 +72,11 @@ class Commands:
 
         `enabled` and `checked` are asked again when the project, face, selection or view changes.
         """
-        action = QAction(text, self._window, checkable=checked is not None, statusTip=tip)
+        action = QAction(self._window, checkable=checked is not None)
         every = [keys] if isinstance(keys, str) else keys
         action.setShortcuts([QKeySequence(key) for key in every if key])
-        key = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-        heading = f"{action.iconText()}  ({key})" if key else action.iconText()
-        action.setToolTip(f"{heading}\n{tip}".strip())
+        self._texts.append((action, text, tip))
+        self._write(action, text, tip)
         action.triggered.connect(lambda: self._run(run))
         if icon:
             action.setIcon(theme.icon(icon))
@@ -100,6 +102,21 @@ class Commands:
 
     def add_to_toolbar(self, section: ToolbarSection, widget: QWidget) -> None:
         self.toolbar.insertWidget(self._toolbar_ends[section], widget)
+
+    def speak_of(self, noun: str) -> None:
+        """In place of faces."""
+        if noun != self._noun:
+            self._noun = noun
+            for texts in self._texts:
+                self._write(*texts)
+
+    def _write(self, action: QAction, text: str, tip: str) -> None:
+        action.setText(worded(text, menu_text(self._noun)))
+        action.setStatusTip(tip := worded(tip, self._noun))
+        key = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        heading = f"{action.iconText()}  ({key})" if key else action.iconText()
+        whole = f"{heading}\n{tip}".strip()
+        action.setToolTip(plain_tip(whole) if "<" in whole else whole)
 
     def refresh(self) -> None:
         for action, is_enabled in self._conditions:

@@ -19,6 +19,7 @@ class Command(Enum):
 
     APPROVE = auto()
     EDIT_SCHEME = auto()
+    NEW_SCHEME = auto()
     OPEN_MODEL = auto()
     PLACE_POINTS = auto()
     PREVIOUS_MODEL = auto()

@@ -11,8 +11,10 @@ from workbench.core.arrays import Floats
 from workbench.core.cache import Cache
 from workbench.core.fitting.detection import finder_of
 from workbench.core.fitting.fit import Step
+from workbench.core.fitting.object_search import object_finder_step
 from workbench.core.fitting.pipeline import plain_step
 from workbench.core.fitting.search import finder_step
+from workbench.core.networks.object_finder import ObjectFinder
 from workbench.core.stages.hough.learned import WideLevel
 from workbench.ui.drawing.heat import COLOUR_MAPS
 from workbench.ui.preferences import preferences
@@ -97,12 +99,16 @@ class ViewState(QObject):
         photo, model = self._session.photos.current, self._session.models.model
         if photo is None or model is None or (finder := finder_of(model).finder) is None:
             return ()
+        settings = self._session.models.settings
 
         def steps() -> tuple[Step, ...]:
-            step = finder_step(finder, photo, model.scheme.size)
+            if isinstance(finder, ObjectFinder):
+                step = object_finder_step(model, finder, photo, settings)
+            else:
+                step = finder_step(finder, photo, model.scheme.size)
             return step, plain_step("result", step.points)
 
-        return self._searched.obtain((photo, model), steps)
+        return self._searched.obtain((photo, model, settings.any_turn, settings.mirrored), steps)
 
     @property
     def position(self) -> int:

@@ -1,11 +1,13 @@
 """The main window: a frame around the canvas, which the features fill."""
 
+from collections.abc import Callable
 from importlib import import_module
 
 from PySide6.QtCore import QByteArray, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
 
+from workbench.controller.project.document import Changed
 from workbench.controller.session import Session
 from workbench.ui import theme
 from workbench.ui.banners import Banners
@@ -50,8 +52,10 @@ class Window(QMainWindow):
             session.photos.changed,
             session.fit_all.running_changed,
             self.view.options_changed,
+            self.view.step_changed,
         ):
             signal.connect(self.commands.refresh)
+        self.keep_worded(self.commands.speak_of, "face")
         self.commands.refresh()
         self._restore_layout()
         self.canvas.setFocus()
@@ -85,6 +89,14 @@ class Window(QMainWindow):
     def say(self, text: str) -> None:
         """For a few seconds, in the status bar."""
         self.statusBar().showMessage(text, MESSAGE_MS)
+
+    def worded(self, text: str) -> str:
+        """One of our own texts, with the scheme's word in place of "face"."""
+        return self.session.document.scheme.worded(text)
+
+    def keep_worded(self, show: Callable[[str], object], text: str) -> None:
+        show(self.worded(text))
+        self.session.document.when(Changed.SETUP, lambda: show(self.worded(text)))
 
     def reset_layout(self) -> None:
         self.restoreState(self._default_layout)

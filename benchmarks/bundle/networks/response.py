@@ -4,7 +4,6 @@ import copy
 
 import numpy as np
 import torch
-from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 from torch import nn
 from torch.nn import functional
@@ -13,6 +12,7 @@ from benchmarks.bundle.networks.crops import SIDE, Crops, read_faces, read_scene
 from benchmarks.bundle.networks.descent import Descent, as_batch, normalised, save, start
 from workbench.core.networks.response import standardised_crop
 from workbench.core.shape.geometry import to_pairs
+from workbench.io.models.trunk import fetch_trunk
 
 # The side of the crops at each step: small ones teach the rough layout for a quarter of the work.
 SIDES = [64] * 600 + [96] * 1300 + [SIDE] * 2300
@@ -79,7 +79,7 @@ def main() -> None:
     options, rng = start(__doc__), np.random.default_rng(0)
     scheme, faces, held_out = read_faces(options.data)
     crops, network = Crops(faces, scheme, read_scenes(options.data)), Network(scheme.size)
-    pretrained = load_file(hf_hub_download("timm/resnet18.a1_in1k", "model.safetensors"))
+    pretrained = load_file(fetch_trunk())
     network.load_state_dict(pretrained, strict=False)
     network.to(memory_format=torch.channels_last)
     hidden = [each for each in network.parameters() if each.ndim == 4][1:-1]

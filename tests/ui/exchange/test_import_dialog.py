@@ -66,7 +66,7 @@ def test_a_file_given_as_an_argument_is_shown_before_anything_changes(start, tmp
     assert is_marked(POINTS[0]) and not is_marked((20, 90))
     user.tick("y points up", dialog)
     assert is_marked((20, 90)) and not is_marked(POINTS[0])
-    user.tick("Mark the faces as approved", dialog)
+    user.tick("Mark them as approved", dialog)
     user.push("Import", dialog)
     assert_allclose(user.face.points[0], (20, 90))
     assert (user.face.status, user.face.extras["scale"]) == (Status.APPROVED, "0.0125")

@@ -15,7 +15,7 @@ PLACES = np.array([[100.0, 300], [400, 300], [250, 200], [250, 400]])
 @pytest.fixture
 def guided(user, banner):
     user.session.projects.branch(LEAF)
-    assert "Place them on one face" in banner(user)
+    assert "Place them on one object" in banner(user)
     user.push("Place the points")
     return user
 
@@ -29,9 +29,12 @@ def test_each_click_places_the_named_point_and_moves_the_diagram_on(guided, bann
         marked.add((round(rows.mean()), round(columns.mean())))
         guided.click(place)
     assert len(marked) == 4
-    assert guided.face.points == pytest.approx(PLACES, abs=1)
+    assert guided.session.document.labels(1).faces[0].points == pytest.approx(PLACES, abs=1)
+    assert (guided.session.cursor.image, guided.canvas.tool.hint) == (2, "Click stalk")
+    for place in PLACES:
+        guided.click(place)
     assert not panel.isVisible()
-    assert "approve the face" in banner(guided)
+    assert "approve the object" in banner(guided)
     guided.keys("Return")
     assert "Train a model now" in banner(guided)
 
@@ -47,6 +50,7 @@ def test_skipping_going_back_and_undoing(guided):
     assert guided.canvas.tool.hint == "Click left"
     guided.push("Skip")
     guided.click(PLACES[3])
+    guided.keys("PgUp")
     assert guided.face.points[[0, 1, 3]] == pytest.approx(PLACES[[0, 1, 3]], abs=1)
     assert guided.face.missing[2]
     assert guided.face.sources[2] == Source.PERSON
@@ -68,7 +72,7 @@ def test_it_can_be_stopped_and_taken_up_again(guided, banner):
 def test_an_approved_face_is_asked_only_for_a_point_added_since(guided, banner):
     for place in PLACES:
         guided.click(place)
-    guided.keys("Return", "PgUp")
+    guided.keys("PgUp", "Return", "PgUp")
     before = guided.face.points
     change_scheme(guided.session.document, Scheme("leaf", (*LEAF.names, "vein"), LEAF.anchors))
     assert "lacks 1" in banner(guided)

@@ -27,7 +27,7 @@ def jobs(monkeypatch):
 
     class HeldJob(Job):
         def start(self):
-            self.running, (_, self.labels, self.base, _) = True, self._call
+            self.running, (_, self.labels, self.base, *_) = True, self._call
             started.append(self)
 
         def _end(self, problem=""):
@@ -47,7 +47,7 @@ def jobs(monkeypatch):
 
 @pytest.fixture
 def result(model):
-    info = replace(model.info, face_count=1, cross_validated_error=5.5)
+    info = replace(model.info, name="ibug68-1", face_count=1, cross_validated_error=5.5)
     return TrainingResult(replace(model, info=info), error_before=7.25)
 
 
@@ -84,7 +84,7 @@ def test_help_starts_with_the_second_photo(
 
     errors = np.linalg.norm(user.face.points - expected, axis=1)
     assert errors.mean() < 0.1 * np.linalg.norm(expected[1] - expected[0])
-    assert panel(user).headline.text() == "model-1 learned from 1 face"
+    assert panel(user).headline.text() == "my-points-1 learned from 1 face"
     user.will_type_path(copy := tmp_path / "mine.npz")
     user.choose("Save a copy of the model…")
     assert model.info.terms in load_model(copy).info.terms
@@ -115,7 +115,7 @@ def test_other_objects_build_on_nothing_and_a_failure_is_shown(user, jobs):
     user.session.projects.branch(load_scheme("wing12"))
     user.wait()
     user.keys("Ctrl+T")
-    assert "Approve a face first" in user.messages()[0]
+    assert "Approve a wing first" in user.messages()[0]
     user.keys("G")
     for place in ((100, 100), (200, 100), (150, 200)):
         user.click(place)
@@ -136,9 +136,9 @@ def test_errors_refit_and_the_way_back(album, jobs, result, banner, qtbot):
     album.keys("Ctrl+T")
     jobs[0].end("finished", result)
     assert (panel(album).before.text(), panel(album).after.text()) == ("7.25%", "5.50%")
-    assert "model-1 is now in use" in banner(album, "refit")
+    assert "ibug68-1 is now in use" in banner(album, "refit")
     with qtbot.waitSignal(session.fit_all.finished, timeout=PATIENCE):
-        album.push("Refit them")
+        album.push("Fit them")
     assert all(entry.statuses for entry in document.entries.values())
     assert same_labels(document.labels(first), approved)
     assert (album.face.points[8] == pin).all()
@@ -168,7 +168,7 @@ def test_a_new_model_waits_for_the_end_of_a_drag(album, jobs, result, qtbot):
     album.move(start + 10)
     assert album.session.models.current == "ibug68"
     album.release(start + 10)
-    qtbot.waitUntil(lambda: Path(album.session.models.current).stem == "model-1")
+    qtbot.waitUntil(lambda: Path(album.session.models.current).stem == "ibug68-1")
     assert album.face.points[8] == pytest.approx(start + 10, abs=1)
     assert album.face.sources[8] == Source.PERSON
 

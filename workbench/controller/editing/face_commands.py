@@ -33,11 +33,12 @@ class FaceCommands:
         if pair is not None and photo and (fault := anchor_fault(pair, photo)):
             raise WorkbenchError(fault)
         face, key = faces.blank_face(self._document.scheme, pair), object()
+        text = self._document.scheme.worded("Add a face")
         if cursor.edit(
-            "Add a face", lambda old: replace(old, faces=(*old.faces, face), searched=True), key
+            text, lambda old: replace(old, faces=(*old.faces, face), searched=True), key
         ):
             cursor.choose_face(-1)
-            self._live.refit("Add a face", key)
+            self._live.refit(text, key)
 
     def delete(self) -> None:
         """No search or fit brings the face back."""
@@ -50,7 +51,7 @@ class FaceCommands:
             )
 
         if self._cursor.face:
-            self._cursor.edit("Delete a face", without)
+            self._cursor.edit(self._document.scheme.worded("Delete a face"), without)
 
     def replace_current(self, text: str, change: Callable[[Face], Face]) -> bool:
         """Any other edit of the current face, as one undo step without a refit."""

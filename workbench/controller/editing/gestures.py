@@ -44,7 +44,10 @@ class Gestures(QObject):
         free = faces.free_points(face)
         if is_trial := not free.any():
             kind = "approved" if face.status is Status.APPROVED else "placed by hand or imported"
-            self.notice.emit(f"This face is {kind}: the maps follow the anchor, the labels stay.")
+            self.notice.emit(
+                f"This {self._document.scheme.noun} is {kind}: the maps follow the anchor, "
+                f"the labels stay."
+            )
 
         def edit_for(places: Floats) -> PendingEdit:
             moved = anchors.copy()

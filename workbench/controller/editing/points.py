@@ -63,7 +63,7 @@ class PointCommands:
         """
         scheme, face = self._document.scheme, self._cursor.settled_face()
         if len(source.points) != scheme.size:
-            raise WorkbenchError("That face has the points of another scheme.")
+            raise WorkbenchError("Those are the points of another scheme.")
         if face is None:
             return
         points: Floats = source.points

@@ -64,7 +64,9 @@ class FaceSearch(QObject):
         if is_fresh and image is not None and isinstance(labels, ImageLabels):
             based_on = {image: self._cursor.labels}
             if is_asked:
-                self._document.edit("Find faces", {image: labels}, based_on=based_on)
+                self._document.edit(
+                    self._document.scheme.worded("Find faces"), {image: labels}, based_on=based_on
+                )
             else:
                 self._document.record({image: labels}, based_on)
         elif isinstance(labels, WorkbenchError):

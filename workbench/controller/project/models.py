@@ -1,5 +1,6 @@
 """The project's model, method and settings."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -46,6 +47,11 @@ class Models(QObject):
         return self._document.setup.model
 
     @property
+    def name(self) -> str:
+        """What the window calls the model: as its file is called."""
+        return Path(self.current or "").stem
+
+    @property
     def method(self) -> str:
         return self.fitter.method if self.fitter else self._document.setup.method
 
@@ -86,9 +92,10 @@ class Models(QObject):
         """Save a newly trained model beside the project, under a name of its own, for `use`."""
         folder = models_folder(self._document.storage.store.path)
         make_folder(folder)
-        paths = (folder / f"model-{number}.npz" for number in count(1))
+        name = re.sub(r"[^\w-]+", "-", model.info.name)[-60:].strip("-")
+        paths = (folder / f"{name}{f'-{number}' * (number > 1)}.npz" for number in count(1))
         path = next(path for path in paths if not (path.exists() or str(path) in self.choices))
-        save_model(model, path)
+        save_model(replace(model, info=replace(model.info, name=path.stem)), path)
         self._document.note(properties={"worked": True})
         return path
 

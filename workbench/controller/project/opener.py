@@ -82,9 +82,8 @@ class Opener:
         for labels in found.label_sets:
             try:
                 if conflicts := import_labels(self._document, labels).conflicts:
-                    remarks.append(
-                        f"{conflicts} faces were not imported, to keep the work on them."
-                    )
+                    kept = f"{conflicts} faces were not imported, to keep the work on them."
+                    remarks.append(labels.scheme.worded(kept))
             except WorkbenchError as error:
                 remarks.append(f"The labels were not imported. {error}")
         added = [(ImageFile(str(path)), ImageLabels()) for path in self._unknown(found.photos)]

@@ -181,7 +181,7 @@ def _with_models_copied(setup: Setup, old_folder: Path, new_folder: Path) -> Set
     copies = {}
     for model in (*setup.models, *setup.outdated):
         if (source := Path(model)).parent == old_folder and source.is_file():
-            names = chain([source.name], (f"model-{number}.npz" for number in count(1)))
+            names = chain([source.name], (f"{source.stem}-{number}.npz" for number in count(2)))
             places = (new_folder / name for name in names)
             target = next(at for at in places if not at.exists() or filecmp.cmp(at, source, False))
             make_folder(new_folder)

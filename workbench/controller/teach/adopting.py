@@ -77,7 +77,10 @@ def consequences(session: Session, draft: SchemeDraft) -> str:
     added, removed = size - kept, session.document.scheme.size - kept
     sentences = [f"{size} points."]
     if kept and (added or removed):
-        sentences = [f"{added} added, {removed} removed from every face; the other labels stay."]
+        sentences = [
+            f"{added} added, {removed} removed from every {draft.outline.noun}; the other "
+            f"labels stay."
+        ]
     if any(point.placing is Placing.GUESSED for point in draft.points):
         sentences.append("Grey points are not placed on this photo yet.")
     return " ".join(sentences)

@@ -9,6 +9,7 @@ import numpy as np
 
 from workbench.core.arrays import Floats
 from workbench.core.errors import WorkbenchError
+from workbench.core.measure import measures_among
 from workbench.core.scheme import Scheme
 from workbench.core.shape.geometry import Similarity, lengths, radius
 
@@ -75,7 +76,10 @@ class SchemeDraft:
         return replace(self, outline=replace(self.outline, name=name.strip()))
 
     def of_kind(self, face: bool) -> "SchemeDraft":
-        return replace(self, outline=replace(self.outline, face=face))
+        return replace(self, outline=replace(self.outline, face=face, object=""))
+
+    def of_object(self, noun: str) -> "SchemeDraft":
+        return replace(self, outline=replace(self.outline, object=" ".join(noun.split())))
 
     def with_point(self, place: Floats) -> "SchemeDraft":
         names = self.outline.names
@@ -117,6 +121,8 @@ class SchemeDraft:
             anchors=(renumbered(old.anchors[0]), renumbered(old.anchors[1])),
             outer=renumbered(old.outer),
             contours=contours,
+            sliding=None if old.sliding is None else renumbered(old.sliding),
+            measures=None if old.measures is None else measures_among(old.measures, kept),
         )
         points = (self.points[index] for index in kept)
         return SchemeDraft(outline, tuple(replace(p, twin=numbers.get(p.twin)) for p in points))

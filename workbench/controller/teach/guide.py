@@ -10,7 +10,7 @@ from workbench.batch import faces
 from workbench.controller.project.document import DocumentChange
 from workbench.controller.session import Session
 from workbench.core.arrays import Floats
-from workbench.core.labels import Face
+from workbench.core.labels import Face, Status
 from workbench.io.project.records import ImageLabels
 
 
@@ -77,6 +77,17 @@ class Guide(QObject):
             self.order, self.position = [], 0
             self._session.cursor.select([])
             self.ended.emit(is_complete)
+
+    def go_to_next_photo(self) -> bool:
+        """The next in the list that has no points; but only while no model would place them."""
+        session, listing = self._session, self._session.listing
+        later = listing.ids[(listing.row_of(session.cursor.image) or 0) + 1 :]
+        for image in () if session.models.model else later:
+            is_bare = session.document.entries[image].status is Status.UNFITTED
+            if is_bare and not session.monitor.problem(image):
+                session.cursor.go_to(image)
+                return True
+        return False
 
     def _go(self, position: int) -> None:
         if position >= len(self.order):

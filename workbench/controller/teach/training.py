@@ -15,6 +15,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.labels import LabelSet, Status
 from workbench.core.model import ModelInfo
 from workbench.io.models.files import DEFAULT_MODEL, load_model
+from workbench.io.models.trunk import NO_TRUNK
 
 # Training again is suggested once the approved faces have grown by so many, and by such a factor.
 WORTH_TRAINING_AGAIN = (2, 1.5)
@@ -62,10 +63,11 @@ class TrainingController(BackgroundAnalysis[AdoptedModel]):
 
     @property
     def has_faces_to_refit(self) -> bool:
-        document = self._session.document
+        document, model = self._session.document, self._session.models.model
+        can_find = model is not None and model.can_find
         return any(
             entry.status is not Status.APPROVED
-            and (entry.statuses or (document.scheme.face and not entry.searched))
+            and (entry.statuses or (can_find and not (entry.searched and document.scheme.face)))
             for entry in document.entries.values()
         )
 
@@ -80,15 +82,18 @@ class TrainingController(BackgroundAnalysis[AdoptedModel]):
             raise WorkbenchError(f"{base}: is not a model of faces, so nothing can build on it")
         self._base, self._base_info = base, model.info if model else None
 
-    def start(self) -> None:
-        """The new model is taken into use as soon as it is there."""
+    def start(self, trunk: str | None = NO_TRUNK) -> None:
+        """The new model is taken into use as soon as it is there. See `obtain_trunk`."""
         document, models = self._session.document, self._session.models
         if not document.scheme.has_anchors:
             raise WorkbenchError("Training needs two anchors. Choose them in Edit the scheme.")
         labels, left_out = self._material()
         if not labels.images:
-            raise WorkbenchError("\n".join(left_out) or "Approve a face first: there is none yet.")
-        job = Job(run_training, labels, self.base, models.current if models.model else None)
+            raise WorkbenchError(
+                "\n".join(left_out)
+                or document.scheme.worded("Approve a face first: there is none yet.")
+            )
+        job = Job(run_training, labels, self.base, models.current if models.model else None, trunk)
         self._waiting = None
         self._run(job, partial(self._receive, left_out))
         self.progressed.emit("Starting", 0.0)

@@ -7,6 +7,7 @@ import numpy as np
 from workbench.core.arrays import Floats, Mask
 from workbench.core.features import Features
 from workbench.core.networks.response import NetworkExperts
+from workbench.core.networks.trunk import TrunkExperts
 from workbench.core.shape.covariance import Estimate
 from workbench.core.shape.geometry import lengths, radius
 from workbench.core.shape.shape_model import ShapeModel
@@ -32,7 +33,7 @@ def expected_distances(covariances: Floats) -> Floats:
 class QualityFeatures:
     """Gathers the signs of a good or bad fit. They do not depend on the method that made it."""
 
-    experts: FilterExperts
+    experts: FilterExperts | TrunkExperts
     regression: Regression
     shape: ShapeModel
     usual_responses: Floats  # (n,)

@@ -81,6 +81,7 @@ class Fit:
     uncertainty: Floats  # (n,) expected error in pixels
     confidence: float  # 0 to 1, for the face as a whole
     trace: tuple[Step, ...] | None = None
+    mirrored: bool = False  # the object is a mirror image of those that the model learned from
 
     def to_face(self) -> Face:
         """The fit as labels that a model placed."""

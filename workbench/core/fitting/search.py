@@ -53,7 +53,7 @@ def examined(model: Model, pyramid: Pyramid, eyes: Floats, score: float) -> Cand
 def network_candidates(pyramid: Pyramid, model: Model) -> Iterator[Candidate]:
     """Each as soon as it is found, while its responses are remembered. A face may come twice."""
     finder = model.finder
-    assert finder is not None
+    assert isinstance(finder, Finder)
     found: list[Candidate] = []
 
     def search(scans: list[EyeVotes]) -> Iterator[Candidate]:
@@ -94,6 +94,6 @@ def finder_step(finder: Finder, pyramid: Pyramid, size: int) -> Step:
     def details() -> StepDetails:
         scans = finder.scan(pyramid, scale_for(pyramid, USUAL_SIDE))
         eyes = np.array([pair for pair, _ in elected(scans, LEAST_SCORE)]).reshape(-1, 2, 2)
-        return StepDetails(nowhere, {"faces": face_map(scans)} if scans else {}, {"eyes": eyes})
+        return StepDetails(nowhere, {"found": face_map(scans)} if scans else {}, {"anchors": eyes})
 
     return Step("finder", "Finder", 0, nowhere, np.ones(size), details)

@@ -63,6 +63,18 @@ class ResidualBlock:
         return rectified(result)
 
 
+def resnet_stages(
+    stem: Convolution, stages: tuple[tuple[ResidualBlock, ...], ...], picture: Floats
+) -> list[Floats]:
+    """What each stage gives, fine to coarse. The picture's sides are multiples of 4."""
+    picture, outputs = max_pooled(rectified(stem(picture))), []
+    for blocks in stages:
+        for block in blocks:
+            picture = block(picture)
+        outputs.append(picture)
+    return outputs
+
+
 @dataclass(frozen=True, eq=False)
 class Merge:
     """One step of the top-down path: a coarse picture joins one of twice its size."""

@@ -7,9 +7,9 @@ import numpy as np
 
 from workbench.core.arrays import Floats, Ints
 from workbench.core.features import Features, Frame
-from workbench.core.networks.layers import Convolution, Merge, ResidualBlock, max_pooled, rectified
+from workbench.core.networks.layers import Convolution, Merge, ResidualBlock, resnet_stages
 from workbench.core.scheme import Scheme
-from workbench.core.shape.geometry import Similarity, lengths, to_complex, to_pairs
+from workbench.core.shape.geometry import Similarity, lengths, snapped
 from workbench.core.stages.hough.fusion import moments
 from workbench.core.stages.hough.response import square_grid
 
@@ -34,12 +34,8 @@ class ResponseNetwork:
 
     def __call__(self, crop: Floats) -> Floats:
         """An RGB crop to (n, rows / 4, columns / 4) log responses, each up to a constant."""
-        picture, outputs = max_pooled(rectified(self.stem(standardised_crop(crop)))), []
-        for blocks in self.stages:
-            for block in blocks:
-                picture = block(picture)
-            outputs.append(picture)
-        for merge, fine in zip(self.merges, outputs[-2::-1], strict=True):
+        *finer, picture = resnet_stages(self.stem, self.stages, standardised_crop(crop))
+        for merge, fine in zip(self.merges, finer[::-1], strict=True):
             picture = merge(picture, fine)
         return np.ascontiguousarray(self.head(picture).transpose(2, 0, 1))
 
@@ -65,29 +61,11 @@ class NetworkExperts:
     scheme: Scheme
     crop: Frame
     mean: Floats  # (n, 2) in the crop
-    # The first crop snaps to a grid, so that nearby anchors share their responses. Its steps are
-    # of the place in anchor distances, of the size's logarithm, and of the turn in radians.
-    snap: tuple[float, float, float]
+    snap: tuple[float, float, float]  # of the first crop: see `snapped`
 
     def respond(self, features: Features) -> Responses:
-        anchors = self.snapped(features.anchors)
+        anchors = snapped(features.anchors, *self.snap)
         return features.remember((self, anchors.tobytes()), partial(self._read, anchors))
-
-    def snapped(self, anchors: Floats) -> Floats:
-        left, right = to_complex(anchors)
-        place, size, turn = self.snap
-        logarithm = np.log(right - left)
-        # Whole numbers, so that -0.0 and 0.0 make one key.
-        span = np.exp(
-            size * round(logarithm.real / size) + 1j * turn * round(logarithm.imag / turn)
-        )
-        middle = (left + right) / 2 / (cell := place * abs(span))
-        middle = cell * complex(round(middle.real), round(middle.imag))
-        return to_pairs(middle + span * np.array([-0.5, 0.5]))
-
-    @cached_property
-    def _pixels(self) -> Floats:
-        return square_grid(np.arange(self.crop.rows)).reshape(self.crop.rows, -1, 2)
 
     @cached_property
     def _twins(self) -> Ints:
@@ -96,7 +74,7 @@ class NetworkExperts:
     def _cut(self, source: Features, anchors: Floats) -> tuple[Floats, Similarity]:
         """The crop on these anchors, and where the cells of its maps lie in the image."""
         view = source.at(self.crop, anchors)
-        return np.moveaxis(view.colours(self._pixels), 0, -1), CELLS_TO_CROP.then(view.to_image)
+        return view.picture(), CELLS_TO_CROP.then(view.to_image)
 
     def _placed_on(self, points: Floats, given: Floats) -> Floats:
         """The crop's anchors. A turned head is narrow, so its height sets the size."""

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.core.arrays import Array, Floats, Ints
+from workbench.core.arrays import Array, Floats, Ints, Mask
 from workbench.core.scheme import Scheme
 
 
@@ -38,11 +38,14 @@ class Similarity:
 
     factor: Any
     shift: Any
+    mirrored: bool = False  # z is conjugated first
 
     @staticmethod
-    def between(source: Floats, target: Floats, weights: Floats | None = None) -> "Similarity":
+    def between(
+        source: Floats, target: Floats, weights: Floats | None = None, mirrored: bool = False
+    ) -> "Similarity":
         """The least-squares transform from source to target points, both (..., n, 2)."""
-        start, end = to_complex(source), to_complex(target)
+        start, end = _conjugated(to_complex(source), mirrored), to_complex(target)
         share = np.ones(start.shape[-1]) if weights is None else weights
         share = share / np.maximum(share.sum(axis=-1, keepdims=True), 1e-300)
         start_centre, end_centre = (np.vecdot(share, each)[..., None] for each in (start, end))
@@ -50,22 +53,24 @@ class Similarity:
         size = np.maximum(np.vecdot(weighted, start - start_centre).real, 1e-18)
         factor = (np.vecdot(weighted, end - end_centre) / size)[..., None]
         shift = end_centre - factor * start_centre
-        return (
-            Similarity(factor, shift) if shift.ndim > 1 else Similarity(factor.item(), shift.item())
-        )
+        if shift.ndim == 1:
+            factor, shift = factor.item(), shift.item()
+        return Similarity(factor, shift, mirrored)
 
     def __getitem__(self, row: int) -> "Similarity":
-        return Similarity(self.factor[row].item(), self.shift[row].item())
+        return Similarity(self.factor[row].item(), self.shift[row].item(), self.mirrored)
 
     def __call__(self, points: Floats) -> Floats:
-        return to_pairs(self.factor * to_complex(points) + self.shift)
+        return to_pairs(self.factor * _conjugated(to_complex(points), self.mirrored) + self.shift)
 
     def then(self, other: "Similarity") -> "Similarity":
-        return Similarity(other.factor * self.factor, other.factor * self.shift + other.shift)
+        factor, shift = (_conjugated(each, other.mirrored) for each in (self.factor, self.shift))
+        mirrored = self.mirrored != other.mirrored
+        return Similarity(other.factor * factor, other.factor * shift + other.shift, mirrored)
 
     def move(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
         """The same for separate coordinates, which may be a row and a column of a grid."""
-        cos, sin = self.factor.real, self.factor.imag
+        cos, sin, y = self.factor.real, self.factor.imag, -y if self.mirrored else y
         return cos * x + (self.shift.real - sin * y), sin * x + (self.shift.imag + cos * y)
 
     @property
@@ -74,13 +79,43 @@ class Similarity:
 
     @property
     def inverse(self) -> "Similarity":
-        return Similarity(1 / self.factor, -self.shift / self.factor)
+        factor, shift = (_conjugated(each, self.mirrored) for each in (self.factor, self.shift))
+        return Similarity(1 / factor, -shift / factor, self.mirrored)
 
     @property
     def matrix(self) -> Floats:
         """(2, 3), takes (x, y, 1) to the moved (x, y)."""
-        cos, sin = self.factor.real, self.factor.imag
-        return np.array([[cos, -sin, self.shift.real], [sin, cos, self.shift.imag]])
+        cos, sin, down = self.factor.real, self.factor.imag, -1 if self.mirrored else 1
+        return np.array([[cos, -sin * down, self.shift.real], [sin, cos * down, self.shift.imag]])
+
+
+def _conjugated(numbers: Any, mirrored: bool) -> Any:
+    return numbers.conjugate() if mirrored else numbers
+
+
+def is_mirror_image(points: Floats, shape: Floats) -> Mask:
+    """Whether (..., n, 2) points, some perhaps missing, fit the shape far better in a mirror."""
+    known = ~np.isnan(points[..., 0])
+    points, weights = np.nan_to_num(points), known.astype(float)
+    plain, flipped = (
+        np.vecdot(weights, lengths(Similarity.between(shape, points, weights, way)(shape) - points))
+        for way in (False, True)
+    )
+    return np.asarray((flipped < plain / 2) & (known.sum(axis=-1) > 2))
+
+
+def snapped(anchors: Floats, place: float, size: float, turn: float) -> Floats:
+    """Nearby anchors on a grid, so that they can share what is read there.
+
+    Its steps are of the place in anchor distances, of the size's logarithm, and in radians.
+    """
+    left, right = to_complex(anchors)
+    logarithm = np.log(right - left)
+    # Whole numbers, so that -0.0 and 0.0 make one key.
+    span = np.exp(size * round(logarithm.real / size) + 1j * turn * round(logarithm.imag / turn))
+    middle = (left + right) / 2 / (cell := place * abs(span))
+    middle = cell * complex(round(middle.real), round(middle.imag))
+    return to_pairs(middle + span * np.array([-0.5, 0.5]))
 
 
 def procrustes(shapes: Floats, rounds: int = 4) -> tuple[Floats, Floats]:

@@ -11,6 +11,7 @@ from workbench.core.scheme import Scheme
 # Standard deviations in frame pixels.
 PLACED = 0.25
 LOCATED = 1.5
+ROUGH = 5.0
 UNMEASURED = 1e3
 
 

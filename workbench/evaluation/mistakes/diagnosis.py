@@ -24,6 +24,7 @@ class Kind(StrEnum):
     ORDER = "points out of order"
     FAR = "a point far off"
     OTHER_PHOTO = "labels of another photo"
+    DOUBTED = "a doubtful fit"
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.core.arrays import Floats, Mask
-from workbench.core.labels import LabelSet, Status
+from workbench.core.labels import Face, LabelSet, Status
 from workbench.core.model import Model
 from workbench.core.scheme import Scheme
+from workbench.core.settings import FitSettings
 from workbench.core.shape.geometry import lengths
 from workbench.evaluation.metrics import known_mean
 from workbench.evaluation.mistakes import alignment, reasons
@@ -55,6 +56,7 @@ class Review:
     model_name: str  # of the model that was consulted, if any
     unchecked: int  # faces with too few points, or that only a model has touched
     unreadable: tuple[str, ...]  # a message for each image that could not be read
+    noun: str = "face"
 
     @property
     def likely_count(self) -> int:
@@ -90,9 +92,13 @@ def find_mistakes(
     shape_scores = _shape_scores(diagnoses)
     if reference:
         shape_scores = _second_opinion(shape_scores, aligned, photos.fitted, shape, scheme)
-    findings = _findings(faces, scheme, reflected, diagnoses, shape_scores, photos, mended - points)
+    if own and own.allows_mirror_images(FitSettings()):
+        reflected = np.zeros_like(reflected)
+    findings = _findings(
+        usable, scheme, reflected, diagnoses, shape_scores, photos, mended - points
+    )
     name = reference.model.name if reference else ""
-    return Review(findings, name, len(everyone) - len(usable), photos.unreadable)
+    return Review(findings, name, len(everyone) - len(usable), photos.unreadable, scheme.noun)
 
 
 def _shape_scores(diagnoses: Sequence[Diagnosis]) -> Floats:
@@ -132,7 +138,7 @@ def _usual(values: Floats, expected: float) -> float:
 
 
 def _findings(
-    faces: Sequence[FaceRef],
+    faces: Sequence[tuple[FaceRef, Face]],
     scheme: Scheme,
     reflected: Mask,
     diagnoses: Sequence[Diagnosis],
@@ -141,13 +147,14 @@ def _findings(
     moves: Floats,
 ) -> tuple[Finding, ...]:
     findings, photo_scores = [], _photo_scores(photos)
-    for row, (face, diagnosis) in enumerate(zip(faces, diagnoses, strict=True)):
+    for row, ((place, face), diagnosis) in enumerate(zip(faces, diagnoses, strict=True)):
         pixels = float(np.nan_to_num(lengths(moves[row, diagnosis.indices[0]])))
         found = [
             reasons.shape_reason(diagnosis, scheme, float(shape_scores[row]), pixels),
             reasons.photo_reason(float(photo_scores[row]), float(photos.outside[row])),
             *([reasons.reflection_reason(scheme, CERTAIN)] if reflected[row] else []),
+            *reasons.doubt_reason(face),
         ]
         first, *others = sorted(found, key=lambda reason: -reason.score)
-        findings.append(Finding(face, (first, *(other for other in others if other.score >= 1))))
+        findings.append(Finding(place, (first, *(other for other in others if other.score >= 1))))
     return tuple(sorted(findings, key=lambda finding: -finding.score))

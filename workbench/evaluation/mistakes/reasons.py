@@ -2,10 +2,14 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from workbench.core.labels import Face, Source
 from workbench.core.scheme import Scheme
 from workbench.evaluation.mistakes.diagnosis import Diagnosis, Kind
 
 MOSTLY = 0.5
+DOUBTFUL = 0.3  # the confidence below which a fit is a likely mistake
 
 
 @dataclass(frozen=True)
@@ -19,7 +23,7 @@ class Reason:
 def reflection_reason(scheme: Scheme, score: float) -> Reason:
     if scheme.mirror is None:
         return Reason(Kind.SWAPPED, score, "the shape is a mirror image of the others")
-    return Reason(Kind.SWAPPED, score, "left and right are swapped on the whole face")
+    return Reason(Kind.SWAPPED, score, f"left and right are swapped on the whole {scheme.noun}")
 
 
 def shape_reason(diagnosis: Diagnosis, scheme: Scheme, score: float, pixels: float) -> Reason:
@@ -46,3 +50,14 @@ def shape_reason(diagnosis: Diagnosis, scheme: Scheme, score: float, pixels: flo
 def photo_reason(score: float, outside: float) -> Reason:
     fault = "lie mostly off the photo" if outside > MOSTLY else "do not match what the photo shows"
     return Reason(Kind.OTHER_PHOTO, score, f"the labels {fault}: they may belong to another")
+
+
+def doubt_reason(face: Face) -> list[Reason]:
+    """A second fit would repeat a model's mistake, so the first one's own doubt has to tell."""
+    unmoved = tuple(np.flatnonzero((face.sources == Source.MODEL) & ~face.missing).tolist())
+    if face.confidence is None or len(unmoved) <= MOSTLY * (~face.missing).sum():
+        return []
+    text = (
+        f"the model was {face.confidence:.0%} sure, and {len(unmoved)} points lie where it put them"
+    )
+    return [Reason(Kind.DOUBTED, (1 - face.confidence) / (1 - DOUBTFUL), text, unmoved)]

@@ -13,27 +13,33 @@ from workbench.evaluation.summary import Measure, Section, Summary
 from workbench.io.files import bundled_folder
 
 
-def report_page(evaluation: Evaluation, sections: Sequence[Section]) -> str:
-    title = escape(wording.headline(evaluation))
+def page(kind: str, title: str, remarks: Iterable[str], body: str) -> str:
+    """The frame of any report. Only `body` is markup."""
     style = (bundled_folder("resources") / "report.css").read_text(encoding="utf-8")
-    remarks = "".join(f"<aside>{escape(line)}</aside>" for line in wording.remarks(evaluation))
-    left_out = [f"{face.path}: {reason}" for face, reason in evaluation.truth.left_out]
+    asides = "".join(f"<aside>{escape(line)}</aside>" for line in remarks)
     return f"""<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{title}</title><style>{style}</style></head>
-<body><header><p>Landmark Workbench {__version__} · Evaluation</p><h1>{title}</h1></header>
-<main>{remarks}{"".join(_section(section) for section in sections)}
-{_folded("Images that could not be read", evaluation.unreadable)}
-{_folded("Faces left out", left_out)}</main></body></html>
+<title>{escape(title)}</title><style>{style}</style></head>
+<body><header><p>Landmark Workbench {__version__} · {kind}</p><h1>{escape(title)}</h1></header>
+<main>{asides}{body}</main></body></html>
 """
+
+
+def report_page(evaluation: Evaluation, sections: Sequence[Section]) -> str:
+    left_out = [f"{face.path}: {reason}" for face, reason in evaluation.truth.left_out]
+    body = "".join(map(_section, sections))
+    body += folded("Images that could not be read", evaluation.unreadable)
+    body += folded("Left out", left_out)
+    return page("Evaluation", wording.headline(evaluation), wording.remarks(evaluation), body)
 
 
 def _section(section: Section) -> str:
     methods = "".join(_method(index, summary) for index, summary in enumerate(section.summaries))
-    return f"""<section><h2>{section.title}</h2>
+    guide = section.summaries[0].run.truth.scheme.worded(wording.READING_GUIDE)
+    return f"""<section><h2>{escape(section.title)}</h2>
 {_key_figures(section.summaries[0])}
-<article><h3>Measures</h3>{_table(section)}<p class="note">{wording.READING_GUIDE}</p></article>
+<article><h3>Measures</h3>{_table(section)}<p class="note">{escape(guide)}</p></article>
 <article><h3>Cumulative error</h3>{plots.curves_picture(section)}</article>
 {methods}</section>"""
 
@@ -41,8 +47,8 @@ def _section(section: Section) -> str:
 def _key_figures(summary: Summary) -> str:
     method = escape(summary.run.trial.method)
     tiles = (
-        f"<div><span>{measure.name}</span><b>{wording.value_text(measure, statistic)}</b>"
-        f"<small>{measure.unit or 'faces'}, {method}</small></div>"
+        f"<div><span>{escape(measure.name)}</span><b>{wording.value_text(measure, statistic)}</b>"
+        f"<small>{escape(measure.unit or 'in all')}, {method}</small></div>"
         for measure, statistic in summary.measures.items()
         if measure.key
     )
@@ -55,7 +61,7 @@ def _table(section: Section) -> str:
         for index, summary in enumerate(section.summaries)
     )
     rows = "".join(
-        f'<tr><th scope="row">{measure.name} <small>{measure.unit}</small></th>'
+        f'<tr><th scope="row">{escape(measure.name)} <small>{escape(measure.unit)}</small></th>'
         + "".join(_cell(measure, summary.measures[measure]) for summary in section.summaries)
         + "</tr>"
         for measure in section.summaries[0].measures
@@ -84,8 +90,8 @@ def _method(index: int, summary: Summary) -> str:
     ]
     return f"""<article><h3>{_swatch(colour)}{escape(run.trial.method)}</h3>
 {_plots(summary, colour) if len(misses) < summary.chosen.sum() else ""}
-<h4>The worst faces <small>{_swatch(TRUE_COLOUR)}true {_swatch(FITTED_COLOUR)}fitted</small></h4>
-<div class="gallery">{gallery}</div>{_folded("Faces not found", misses)}</article>"""
+<h4>The worst fits <small>{_swatch(TRUE_COLOUR)}true {_swatch(FITTED_COLOUR)}fitted</small></h4>
+<div class="gallery">{gallery}</div>{folded("Not found", misses)}</article>"""
 
 
 def _plots(summary: Summary, colour: str) -> str:
@@ -101,7 +107,7 @@ def _swatch(colour: str) -> str:
     return f'<i style="background:{colour}"></i>'
 
 
-def _folded(title: str, lines: Iterable[str]) -> str:
+def folded(title: str, lines: Iterable[str]) -> str:
     items = [f"<li>{escape(line)}</li>" for line in lines]
     if not items:
         return ""

@@ -38,7 +38,7 @@ def draw_curves(axes: Axes, errors: Mapping[str, Floats], limit: float, label: s
     for index, (name, values) in enumerate(errors.items()):
         shares = share_within(values, thresholds)
         axes.plot(thresholds, shares, color=series_colour(index), linewidth=2, label=name)
-    axes.set(xlim=(0, limit), ylim=(0, 1.02), xlabel=label, ylabel="Faces within this error")
+    axes.set(xlim=(0, limit), ylim=(0, 1.02), xlabel=label, ylabel="Within this error")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.legend(frameon=False, loc="lower right")
     tidy(axes)

@@ -98,11 +98,6 @@ def size_fields(photo: Path) -> dict[str, int]:
     return {"width": size[0], "height": size[1]} if size else {}
 
 
-def object_name(scheme: Scheme) -> str:
-    """For formats that ask for a class."""
-    return "face" if scheme.face else "object"
-
-
 def edges_of(scheme: Scheme) -> list[tuple[int, int]]:
     return [edge for line in scheme.contours.values() for edge in pairwise(line)]
 

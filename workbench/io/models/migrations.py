@@ -52,4 +52,12 @@ def _to_format_2(parts: Parts) -> Parts:
     ]
 
 
-MIGRATIONS: Migrations[Parts] = (_to_format_2,)
+def _to_format_3(parts: Parts) -> Parts:
+    added: dict[str, dict[str, Any]] = {
+        "model": {"anchor_error": 0.25},
+        "scheme": {"object": "", "sliding": None, "measures": None},
+    }
+    return [part | {"fields": added.get(part["kind"], {}) | part["fields"]} for part in parts]
+
+
+MIGRATIONS: Migrations[Parts] = (_to_format_2, _to_format_3)

@@ -10,10 +10,13 @@ from workbench.core.features import Frame
 from workbench.core.fitting.confidence import ConfidenceModel, MapQuality, QualityFeatures
 from workbench.core.fitting.locator import Locator
 from workbench.core.fitting.pipeline import Pipeline, WeightedStage
+from workbench.core.measure import Measure
 from workbench.core.model import Model, ModelInfo
 from workbench.core.networks.finder import Finder
 from workbench.core.networks.layers import Convolution, Merge, ResidualBlock
+from workbench.core.networks.object_finder import ObjectFinder, Poses
 from workbench.core.networks.response import NetworkExperts, ResponseNetwork
+from workbench.core.networks.trunk import Heads, Trunk, TrunkExperts
 from workbench.core.scheme import Scheme
 from workbench.core.shape.covariance import ErrorCovariance
 from workbench.core.shape.shape_model import ShapeModel
@@ -30,12 +33,16 @@ from workbench.core.stages.two_step.asm import Align, Asm, ProfileModel, Profile
 # The file format: each kind of part, its class, and the names of its stored fields. Where a field
 # is renamed in the code, write `stored=new` here. Any other change needs a migration.
 KINDS: dict[str, tuple[type, str]] = {
-    "model": (Model, "info scheme frame shape pipelines confidence appearance locator base finder"),
+    "model": (
+        Model,
+        "info scheme frame shape pipelines confidence appearance locator base finder anchor_error",
+    ),
     "info": (
         ModelInfo,
         "name terms credits preset base seed face_count cross_validated_error image_hashes",
     ),
-    "scheme": (Scheme, "name names anchors outer mirror contours face"),
+    "scheme": (Scheme, "name names anchors outer mirror contours face object sliding measures"),
+    "measure": (Measure, "kind places terms note"),
     "frame": (Frame, "columns rows left_anchor span contrast_window"),
     "shape_model": (ShapeModel, "mean modes deviations residual_variance"),
     "pipeline": (Pipeline, "start start_covariance stages error_scale pin_looseness confidence"),
@@ -71,6 +78,14 @@ KINDS: dict[str, tuple[type, str]] = {
     "network_experts": (NetworkExperts, "network scheme crop mean snap"),
     "response_network": (ResponseNetwork, "stem stages merges head"),
     "finder": (Finder, "layers"),
+    "trunk": (Trunk, "stem stages colour_means colour_deviations"),
+    "heads": (Heads, "weights biases"),
+    "trunk_experts": (TrunkExperts, "step trunk heads crop snap twins"),
+    "object_finder": (
+        ObjectFinder,
+        "trunk heads voters shape anchors poses least_vote experts least_evidence",
+    ),
+    "poses": (Poses, "pixels shares turn mirrored"),
     "convolution": (Convolution, "weights biases stride"),
     "residual_block": (ResidualBlock, "first second shortcut"),
     "merge": (Merge, "from_coarse from_fine mix"),

@@ -10,6 +10,7 @@ from workbench.core.arrays import Floats
 from workbench.core.features import WarpedFeatures
 from workbench.core.shape.geometry import Similarity
 from workbench.training.data.samples import Sample, TrainingSet
+from workbench.training.threads import shared
 
 WAVES = 3
 
@@ -154,7 +155,12 @@ class AugmentedDataset:
     def views(self, most: int | None = None) -> Iterator[AugmentedView]:
         """Each sample in turn, again and again, every other view mirrored."""
         self._pass += not self.keeps_views
-        return map(self._view, range(min(self.size, most or self.size)))
+        numbers = range(min(self.size, most or self.size))
+        return (
+            shared(self._view, numbers)
+            if len(self._kept) < len(numbers)
+            else map(self._view, numbers)
+        )
 
     def _view(self, number: int) -> AugmentedView:
         if number in self._kept:

@@ -34,8 +34,8 @@ def fill_gaps(shapes: Floats, scheme: Scheme) -> Floats:
     never = [scheme.names[index] for index in np.flatnonzero(np.isnan(mean[:, 0]))]
     if never:
         raise WorkbenchError(
-            f"no face shows where these points belong: {', '.join(never[:10])}. "
-            "Place each on at least one face, or remove it from the scheme"
+            f"no {scheme.noun} shows where these points belong: {', '.join(never[:10])}. "
+            f"Place each on at least one {scheme.noun}, or remove it from the scheme"
         )
     for shape, has in zip(filled, known, strict=True):
         if not has.all():

@@ -14,7 +14,7 @@ from workbench.core.features import MAX_FRAME_SIDE, Frame
 from workbench.core.labels import LabelSet
 from workbench.core.pyramid import Pyramid
 from workbench.core.scheme import Scheme
-from workbench.core.shape.geometry import Similarity, carried, radius
+from workbench.core.shape.geometry import Similarity, carried, is_mirror_image, radius
 from workbench.io.errors import OnError, stop
 from workbench.io.files import content_hash
 from workbench.io.images import read_image
@@ -22,6 +22,8 @@ from workbench.training.data.gaps import fill_gaps
 from workbench.training.data.screening import usable_faces
 
 FOLDS = 5
+# Each fold is a training run of its own, and with so few faces people wait for the result.
+FEW_FACES, FOLDS_OF_FEW = 15, 3
 # Covariances grow with the square of the points, and their solves with the cube.
 MOST_POINTS = 600
 EYE_SPAN = 64.0
@@ -32,6 +34,15 @@ MARGIN = 14
 _UNIT = np.array([[0.0, 0.0], [1.0, 0.0]])
 
 
+@dataclass(frozen=True)
+class Pose:
+    """How a face lay in its photo."""
+
+    radius: float  # of its points, in pixels
+    share: float  # the same over the photo's mean side
+    mirrored: bool  # it was a mirror image of most others; the sample no longer is
+
+
 @dataclass(frozen=True, eq=False)
 class Sample:
     pyramid: Pyramid  # the part of the photo around the face
@@ -39,6 +50,7 @@ class Sample:
     known: Mask  # (n,) labelled
     visible: Mask  # (n,) labelled and not hidden
     fold: int
+    pose: Pose
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,15 +97,19 @@ def choose_frame(points: Floats, scheme: Scheme) -> Frame:
 def assign_folds(subjects: list[str], rng: np.random.Generator) -> Ints:
     """A fold for each face, such that a subject is in one fold only."""
     names, subject_of = np.unique(subjects, return_inverse=True)
+    folds = FOLDS_OF_FEW if len(subjects) <= FEW_FACES else FOLDS
     if len(names) == 1:
-        return np.asarray(rng.permutation(len(subjects)) % FOLDS)
-    return np.asarray((rng.permutation(len(names)) % FOLDS)[subject_of])
+        return np.asarray(rng.permutation(len(subjects)) % folds)
+    return np.asarray((rng.permutation(len(names)) % folds)[subject_of])
 
 
 def _cut_out(
     photo: Pyramid, points: Floats, to_image: Similarity, frame: Frame
 ) -> tuple[Pyramid, Floats]:
-    """Whole pixels of the level that a fit would read, so that training sees the same sharpness."""
+    """Whole pixels of the level that a fit would read, so that training sees the same sharpness.
+
+    A mirror image is turned over.
+    """
     index = photo.level_for(to_image.scale)
     pixels, shrink = photo.level(index), 0.5**index
     middle = to_image(np.array([frame.columns, frame.rows]) / 2) * shrink
@@ -101,8 +117,20 @@ def _cut_out(
     last = np.array(pixels.shape[1::-1]) - 1
     left, top = np.clip(middle - reach, 0, last).astype(int)
     right, bottom = np.clip(middle + reach, 0, last).astype(int) + 1
-    part = pixels[top:bottom, left:right].copy()
-    return Pyramid(part), points * shrink + (shrink - 1) / 2 - [left, top]
+    part, points = pixels[top:bottom, left:right], points * shrink + (shrink - 1) / 2 - [left, top]
+    if to_image.mirrored:
+        part, points = part[:, ::-1], points * [-1, 1] + [part.shape[1] - 1, 0]
+    return Pyramid(part.copy()), points
+
+
+def _mirror_images(points: Floats, scheme: Scheme) -> Mask:
+    """(k,) the specimens that lie on their other side than most."""
+    if not scheme.is_handed:
+        return np.zeros(len(points), bool)
+    known = ~np.isnan(points[..., 0])
+    fullest = known.sum(axis=1).argmax()
+    others = is_mirror_image(points[:, known[fullest]], points[fullest, known[fullest]])
+    return ~others if others.mean() > 0.5 else others
 
 
 def load_training_set(
@@ -122,13 +150,17 @@ def load_training_set(
         raise WorkbenchError(f"training takes at most {MOST_POINTS} points, not {scheme.size}")
     placed = [(path, face) for path, face in labels.faces() if (~face.missing).sum() >= 2]
     if not placed:
-        raise WorkbenchError("there is no labelled face to train on")
+        raise WorkbenchError(scheme.worded("there is no labelled face to train on"))
     if not (faces := list(usable_faces(placed, scheme, on_error))):
-        raise WorkbenchError("none of the labelled faces can be trained on")
+        raise WorkbenchError(scheme.worded("none of the labelled faces can be trained on"))
     if all((face.hidden | face.missing).all() for _, face in faces):
         raise WorkbenchError("every point is marked as hidden, so the photos have nothing to teach")
-    points = fill_gaps(np.array([face.points for _, face in faces]), scheme)
-    anchors, frame = scheme.anchors_of(points), choose_frame(points, scheme)
+    points = np.array([face.points for _, face in faces])
+    mirrored = _mirror_images(points, scheme)
+    flips = np.where(mirrored[:, None, None], [-1, 1], 1)
+    points = fill_gaps(points * flips, scheme)
+    frame, points = choose_frame(points, scheme), points * flips
+    anchors = scheme.anchors_of(points)
     used, parts = [], []
     hashes: dict[Path, str] = {}
     photos = Cache[Path, Pyramid]()
@@ -140,14 +172,16 @@ def load_training_set(
             on_error(error)
             continue
         hashes[path] = hashes.get(path) or content_hash(path)
-        to_image = Similarity.between(frame.anchors, anchors[index])
+        to_image = Similarity.between(frame.anchors, anchors[index], None, bool(mirrored[index]))
         parts.append(_cut_out(photo, points[index], to_image, frame))
-        used.append((face, face.subject or hashes[path]))
+        size, side = radius(points[index]), np.sqrt(np.prod(photo.image.shape[:2]))
+        pose = Pose(size, float(size / side), to_image.mirrored)
+        used.append((face, face.subject or hashes[path], pose))
     if not used:
-        raise WorkbenchError("none of the labelled faces can be trained on")
-    folds = assign_folds([subject for _, subject in used], rng)
+        raise WorkbenchError(scheme.worded("none of the labelled faces can be trained on"))
+    folds = assign_folds([subject for _, subject, _ in used], rng)
     samples = tuple(
-        Sample(*part, ~face.missing, ~face.missing & ~face.hidden, int(fold))
-        for part, (face, _), fold in zip(parts, used, folds, strict=True)
+        Sample(*part, ~face.missing, ~face.missing & ~face.hidden, int(fold), pose)
+        for part, (face, _, pose), fold in zip(parts, used, folds, strict=True)
     )
     return TrainingSet(scheme, frame, samples, tuple(sorted(set(hashes.values()))))

@@ -42,15 +42,19 @@ def usable_faces(
         try:
             off = lengths(face.points - np.clip(face.points, -1, image_size(path)))
             if not (off == 0).any():
-                raise FileError(path, "all the points of a face lie off the image")
+                raise FileError(path, scheme.worded("all the points of a face lie off the image"))
             # A close-up has many points off the photo, but none far from the others.
             is_lost = (off > OFF_THE_PHOTO * size) & (reach > OFF_THE_PHOTO)
             for index in np.flatnonzero(is_lost | (reach > limits)):
                 x, y = face.points[index]
                 place = f"point {scheme.names[index]} at ({x:g}, {y:g})"
-                raise FileError(path, f"{place} lies far from the others; the face is left out")
+                raise FileError(
+                    path, f"{place} lies far from the others; the {scheme.noun} is left out"
+                )
             if span * size < 1 or span < least_span:
-                raise FileError(path, "the anchors of a face nearly coincide; it is left out")
+                raise FileError(
+                    path, scheme.worded("the anchors of a face nearly coincide; it is left out")
+                )
         except WorkbenchError as error:
             on_error(error)
         else:

@@ -106,7 +106,7 @@ def _train_appearances(
         deviations, gradient = np.sqrt(values / count), picture_gradient(warp, mean)
         return Appearance(warp, texture, mean, mixed[:-1], deviations, gradient, noise)
 
-    return validation.each_fold(appearance)
+    return validation.each_fold_at_once(appearance)
 
 
 def train_aam(

@@ -66,4 +66,4 @@ def train_asm(
         settings = (plan.search, plan.iterations, plan.softness, plan.covariance_scale, plan.slide)
         return Asm(own, neighbours, shapes[fold], scales, *settings)
 
-    return validation.each_fold(asm)
+    return validation.each_fold_at_once(asm)

@@ -17,7 +17,9 @@ from workbench.core.stages.two_step.asm import Asm
 from workbench.io.detection import find_faces
 from workbench.training.covariance import upright_mirror, with_mirrors
 from workbench.training.cross_validation import CrossValidation, PipelineBuilder
+from workbench.training.data.augmentation import AugmentedView
 from workbench.training.data.samples import TrainingSet
+from workbench.training.threads import shared
 
 SURVEYED_FACES = 6
 # In radii of the base shape: how far the warp reaches, and how far a learned correction does.
@@ -98,10 +100,13 @@ def _mappings_without(
 
 def add_base_vote(builder: PipelineBuilder, base: Model, base_anchors: Floats) -> None:
     validation = builder.validation
-    found = []
-    for view in validation.views:
-        found.append(fit_base(base, view, base_anchors))
+
+    def base_points(view: AugmentedView) -> Floats:
+        points = fit_base(base, view, base_anchors)
         view.forget_others()
+        return points
+
+    found = list(shared(base_points, validation.views))
     mappings = validation.each_fold(
         lambda fold: _mappings_without(fold, validation, base, np.array(found))
     )

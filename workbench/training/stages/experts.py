@@ -21,6 +21,7 @@ from workbench.training.covariance import upright_mirror
 from workbench.training.cross_validation import CrossValidation, Folded
 from workbench.training.data.augmentation import AugmentedDataset, AugmentedView
 from workbench.training.ridge import FoldSums, solve_ridge
+from workbench.training.threads import shared
 
 FILTER_SIZE = FILTER_SIDE**2 * CHANNELS
 # In steps: the width of the Gaussian that a filter should give, and how far off it is shown.
@@ -101,7 +102,12 @@ def train_filters(
     own = every[twins >= every]
     at_once = POINTS_AT_ONCE_IF_KEPT if dataset.keeps_views else POINTS_AT_ONCE
     groups = np.array_split(own, -(-len(own) // at_once))
-    parts = [_train_some_filters(validation, dataset, points, step, rng) for points in groups]
+    jobs = zip(groups, rng.spawn(len(groups)), strict=True)
+    # Views that are not kept are made afresh in each pass, and so in one pass at a time.
+    run = shared if dataset.keeps_views else map
+    parts = list(
+        run(lambda job: _train_some_filters(validation, dataset, job[0], step, job[1]), jobs)
+    )
 
     def joined(fold: int | None) -> FilterExperts:
         weights = np.concatenate([part[fold] for part in parts])

@@ -59,14 +59,9 @@ class _Maps:
         validation: CrossValidation, searches: Folded[LocalSearch], points: Floats
     ) -> "_Maps":
         corners = searches[None].corners(points)
-        responses = [
-            validation.unseen_by(view, searches).respond(validation.context(view), at)
-            for view, at in zip(validation.views, corners, strict=True)
-        ]
+        responses = validation.each_view(searches, LocalSearch.respond, corners)
         places = validation.truth / searches[None].experts.step - corners
-        return _Maps(
-            corners, places, np.array(responses), np.array([v.visible for v in validation.views])
-        )
+        return _Maps(corners, places, responses, np.array([v.visible for v in validation.views]))
 
     def sharpness(self, scores: Floats, prior: Floats) -> float:
         seen = self.visible
@@ -81,13 +76,10 @@ def _votes(
     search: LocalSearch,
     estimates: list[Estimate],
 ) -> Floats:
-    return np.array(
-        [
-            validation.unseen_by(view, voters).vote(
-                validation.context(view), at, search, search.corners(at.points)
-            )
-            for view, at in zip(validation.views, estimates, strict=True)
-        ]
+    return validation.each_view(
+        voters,
+        lambda own, context, at: own.vote(context, at, search, search.corners(at.points)),
+        estimates,
     )
 
 

@@ -66,7 +66,7 @@ def _train_ridges(
             examples.mean, examples.descriptors, by_image.copy(), SHAPE_SCALE * by_shape, offset[0]
         )
 
-    return validation.each_fold(ridge)
+    return validation.each_fold_at_once(ridge)
 
 
 def train_regression(

@@ -81,13 +81,19 @@ def choose_probes(mean: Floats, most: int) -> Floats:
     if count < most:
         first, second = np.triu_indices(count, 1)
         candidates = np.concatenate([candidates, (candidates[first] + candidates[second]) / 2])
-    places = candidates @ mean
-    chosen = list(range(count)) if count <= most else [0]
+    if count > most:
+        return candidates[spread_points(mean, most)]
+    return candidates[spread_points(candidates @ mean, most, count, PROBE_SPACING)]
+
+
+def spread_points(places: Floats, most: int, first: int = 1, spacing: float = 0.0) -> list[int]:
+    """Of (n, 2) places the `first`, and then always the one that is farthest from those chosen."""
+    chosen = list(range(first))
     apart = lengths(places[:, None] - places[chosen]).min(axis=1)
-    while len(chosen) < most and apart.max() > (PROBE_SPACING if count < most else 0):
+    while len(chosen) < most and apart.max() > spacing:
         chosen.append(int(apart.argmax()))
         apart = np.minimum(apart, lengths(places - places[chosen[-1]]))
-    return candidates[sorted(chosen)]
+    return sorted(chosen)
 
 
 def train_descriptors(

@@ -23,16 +23,16 @@ class AnchorTool(Tool):
     def hint(self) -> str:  # type: ignore[override]
         scheme, labels = self._session.document.scheme, self._session.cursor.labels
         is_first = self._first is None
+        is_empty = is_first and labels.searched and not labels.faces and not labels.deleted
+        lack = f"No {scheme.noun} was found. " if is_empty else ""
         if not self._wants_eyes:
             group = [scheme.names[index] for index in scheme.anchors[0 if is_first else 1]]
             where = "point" if len(group) == 1 else "the centre of points"
-            return (
-                f"Click the {'first' if is_first else 'second'} anchor: {where} {', '.join(group)}"
-            )
+            which = "first" if is_first else "second"
+            return f"{lack}Click the {which} anchor: {where} {', '.join(group)}"
         if not is_first:
             return "Now click the other eye"
-        is_empty = labels.searched and not labels.faces and not labels.deleted
-        return f"{'No face was found. ' if is_empty else ''}Click each eye to add a face"
+        return f"{lack}Click each eye to add a {scheme.noun}"
 
     @property
     def _wants_eyes(self) -> bool:

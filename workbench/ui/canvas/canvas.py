@@ -61,10 +61,11 @@ class Canvas(PhotoView):
         self._pace.timeout.connect(self._send_move)
         self._scene: QPixmap | None = None
         self._faces = FaceLayer(session, view)
-        self.captions = Captions(session, view)
+        self.captions = Captions(session, view, self.maps)
         self.layers += [
             self.maps.paint,
             StepLayer(session, view).paint,
+            self.maps.paint_peaks,
             self._faces.paint,
             self.maps.paint_marks,
             self.captions.paint,
@@ -170,7 +171,7 @@ class Canvas(PhotoView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = Qt.Key(event.key())
         if key == Qt.Key.Key_Escape:
-            self._escape()
+            self.escape()
         elif key in ARROWS and not self.dragging:
             self._nudge(*ARROWS[key], event.modifiers())
         else:
@@ -195,7 +196,7 @@ class Canvas(PhotoView):
         menu.addActions(self.menu_actions)
         menu.popup(event.globalPos())
 
-    def _escape(self) -> None:
+    def escape(self) -> None:
         if self.dragging and self.tool:
             self.dragging = False
             self.tool.cancel()

@@ -1,18 +1,28 @@
 """Words on the canvas: what the colours mean, what to do next, and why there is no fit."""
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from workbench.controller.session import Session
+from workbench.core.arrays import Floats
+from workbench.core.labels import Source
+from workbench.ui.canvas.map_layer import MapLayer
 from workbench.ui.canvas.step_layer import NORMAL
 from workbench.ui.drawing import marks
 from workbench.ui.drawing.viewport import Viewport
 from workbench.ui.view_state import ViewState, mean_trust
 
+SOURCES = {
+    Source.MODEL: "Point of the model",
+    Source.IMPORT: "Imported point",
+    Source.PERSON: "Point that you placed",
+}
+
 
 class Captions:
-    def __init__(self, session: Session, view: ViewState) -> None:
-        self._session, self._view = session, view
+    def __init__(self, session: Session, view: ViewState, maps: MapLayer) -> None:
+        self._session, self._view, self._maps = session, view, maps
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
         if legend := self.legend():
@@ -35,15 +45,32 @@ class Captions:
         session = self._session
         if problem := session.live.problem:
             return f"No fit: {problem}"
-        return "Looking for faces…" if session.search.busy and not session.cursor.face else ""
+        is_searching = session.search.busy and not session.cursor.face
+        return session.document.scheme.worded("Looking for faces…") if is_searching else ""
 
     def legend(self) -> list[tuple[str, str]]:
-        """A colour and a text for each shape, where more is drawn than the labels."""
+        """A colour and a text for each kind of mark, where more is drawn than the labels."""
+        lines, face = self._shapes(), self._session.live.face
+        if not self._maps.shows_peaks:
+            return lines
+        if not lines and face:
+            sources = set(face.sources[~face.missing].tolist())
+            lines = [
+                (marks.SOURCE_COLOURS[each], SOURCES[each]) for each in Source if each in sources
+            ]
+        truth = [(marks.TRUTH, "Truth on the map")] if self._maps.shows_truth else []
+        return [*lines, *truth, (marks.PEAK, "The map's peak")]
+
+    def _shapes(self) -> list[tuple[str, str]]:
         view, live, method = self._view, self._session.live, self._session.models.method
         if step := view.step:
             if step.stage == "finder":
-                eyes = "the eyes that it proposes" if len(step.arrays["eyes"]) else "no eyes here"
-                return [(marks.PEAK, f"Finder · {eyes}")]
+                found = (
+                    "the anchors that it proposes"
+                    if len(step.arrays["anchors"])
+                    else "nothing here"
+                )
+                return [(marks.PROPOSAL, f"Finder · {found}")]
             if step.stage == "anchors":
                 return [(marks.MODEL, "The mean shape on the anchors")]
             count = sum(other.title == step.title for other in view.trace)
@@ -60,8 +87,6 @@ class Captions:
         lines = []
         if live.fit and view.truth is not None and view.options.fit_beside_truth:
             lines += [(marks.MODEL, "Labels"), (marks.PROPOSAL, method)]
-            if view.step_with(view.options.overlay):
-                lines += [(marks.TRUTH, "Truth on the map"), (marks.PEAK, "The map's peak")]
         elif live.comparison:
             lines.append((marks.MODEL, method if view.truth is None else "Labels"))
         if live.comparison:
@@ -94,6 +119,16 @@ def _paint_legend(painter: QPainter, lines: list[tuple[str, str]]) -> None:
         line = QRectF(40, 18 + number * height, width + 2, height)
         painter.setPen(QColor("white"))
         painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, text)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(colour))
-        painter.drawEllipse(QPointF(27, line.center().y()), 4, 4)
+        _paint_sample(painter, colour, np.array([[27, line.center().y()]]))
+
+
+def _paint_sample(painter: QPainter, colour: str, at: Floats) -> None:
+    sources = {each: source for source, each in marks.SOURCE_COLOURS.items()}
+    if colour == marks.PEAK:
+        marks.draw_peaks(painter, at, is_open=True, radius=6)
+    elif colour == marks.TRUTH:
+        marks.draw_truth(painter, at, 4)
+    elif colour in sources:
+        marks.draw_marker(painter, marks.placed(at)[0], sources[colour], hidden=False, radius=4)
+    else:
+        marks.draw_dots(painter, at, colour, 4)

@@ -72,7 +72,8 @@ class FaceLayer:
                 points = viewport.to_view(face.points)
                 self._paint_contours(painter, points, "white")
                 marks.draw_dots(painter, points, "white", 0.7 * _marker_radius(points))
-                marks.draw_names(painter, np.nanmin(points, axis=0)[None], [f"Face {index + 1}"])
+                name = self._session.document.scheme.worded(f"Face {index + 1}")
+                marks.draw_names(painter, np.nanmin(points, axis=0)[None], [name])
 
     def _paint_rivals(self, painter: QPainter, viewport: Viewport) -> None:
         """Other answers for this face: a second method's, and the model's beside true labels."""

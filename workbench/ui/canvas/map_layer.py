@@ -40,12 +40,13 @@ class MapLayer:
     def overlay(self) -> Overlay | None:
         """Made when it is first drawn, so a fit that is never shown costs nothing."""
         view, options = self._view, self._view.options
-        if (shown := view.step) and "faces" in (shown.maps if shown.stage == "finder" else ()):
-            key: Hashable = (shown, options.log, options.colours)
-            return self._made.obtain(
-                key, lambda: self._make("Chance of a face", shown.maps["faces"])
-            )
         step = view.step_with(options.overlay)
+        if (shown := view.step) and shown.stage == "finder" and shown.maps:
+            if options.overlay != "response" or "response" not in shown.maps:
+                key: Hashable = (shown, options.log, options.colours)
+                title = self._session.document.scheme.worded("Vote for a face")
+                return self._made.obtain(key, lambda: self._make(title, shown.maps["found"]))
+            step = shown
         # At any other stage, maps from a voting level would pass for that stage's own.
         if step is None or view.step not in (None, step):
             return None
@@ -58,8 +59,8 @@ class MapLayer:
 
     def _make(self, title: str, maps: Maps) -> Overlay:
         options = self._view.options
-        # The chance of a face is shown as it is: stretched, an empty photo would glow.
-        joined = heat.join(maps, options.log, stretch=maps.indices is not None)
+        # The finder's maps are shown as they are: stretched, an empty photo would glow.
+        joined = heat.join(maps, options.log, stretch=not self._is_finding)
         if len(maps.values) > 1:
             fade = heat.PEAKS_ONLY if heat.is_wide(maps) else heat.FADED
         else:
@@ -74,15 +75,29 @@ class MapLayer:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(overlay.points) == 1)
             draw_picture(painter, viewport, overlay.picture, overlay.to_image)
 
+    @property
+    def _is_finding(self) -> bool:
+        return self._view.step is not None and self._view.step.stage == "finder"
+
+    @property
+    def shows_truth(self) -> bool:
+        return self._view.truth is not None and self._view.options.fit_beside_truth
+
+    @property
+    def shows_peaks(self) -> bool:
+        count = len(overlay.points) if (overlay := self.overlay) and not self._is_finding else 0
+        return count > 0 and (count <= MOST_PEAKS or self.shows_truth)
+
+    def paint_peaks(self, painter: QPainter, viewport: Viewport) -> None:
+        """Under the points, and open in the middle, so that no peak passes for a point."""
+        if self.shows_peaks and (overlay := self.overlay):
+            marks.draw_peaks(painter, viewport.to_view(heat.peaks(overlay.maps)), is_open=True)
+
     def paint_marks(self, painter: QPainter, viewport: Viewport) -> None:
         if (overlay := self.overlay) is None:
             return
-        truth = self._view.truth
-        is_judged = truth is not None and self._view.options.fit_beside_truth
-        if overlay.points and (len(overlay.points) <= MOST_PEAKS or is_judged):
-            if truth is not None:
-                marks.draw_truth(painter, viewport.to_view(truth[overlay.points]))
-            marks.draw_peaks(painter, viewport.to_view(heat.peaks(overlay.maps)))
+        if self.shows_peaks and self.shows_truth and (truth := self._view.truth) is not None:
+            marks.draw_truth(painter, viewport.to_view(truth[overlay.points]))
         self._paint_bar(painter, self.bar_rect(viewport), overlay)
 
     @staticmethod

@@ -23,9 +23,9 @@ class StepLayer:
         if (step := view.step) is None or step.stage == "anchors":
             return
         if step.stage == "finder":
-            left, right = viewport.to_view(step.arrays["eyes"]).swapaxes(0, 1)
-            marks.draw_segments(painter, left, right, marks.pen(marks.PEAK, 1.5))
-            marks.draw_dots(painter, np.vstack([left, right]), marks.PEAK, 3.5)
+            left, right = viewport.to_view(step.arrays["anchors"]).swapaxes(0, 1)
+            marks.draw_segments(painter, left, right, marks.pen(marks.PROPOSAL, 1.5))
+            marks.draw_dots(painter, np.vstack([left, right]), marks.PROPOSAL, 3.5)
             return
         ghost = viewport.to_view(view.trace[view.position - 1].points)
         dashes = marks.pen(marks.GHOST, 1, Qt.PenStyle.DashLine)

@@ -111,8 +111,11 @@ def draw_crosses(
         draw_segments(painter, starts, ends, stroke)
 
 
-def draw_peaks(painter: QPainter, points: Floats, is_open: bool = False) -> None:
-    draw_crosses(painter, points, PEAK, 9 if is_open else 4.5, upright=True, gap=0.65 * is_open)
+def draw_peaks(painter: QPainter, points: Floats, is_open: bool = False, radius: float = 9) -> None:
+    """An open one is a sight that leaves room for a point within it."""
+    draw_crosses(
+        painter, points, PEAK, radius if is_open else radius / 2, upright=True, gap=0.65 * is_open
+    )
 
 
 def draw_truth(painter: QPainter, points: Floats, radius: float = 4.5) -> None:

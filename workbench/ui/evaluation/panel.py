@@ -15,7 +15,7 @@ from workbench.ui.panels.analysis_bar import AnalysisBar
 from workbench.ui.widgets import Picker, button, column, holding, label, row
 from workbench.ui.window import Window
 
-INTRODUCTION = "Measures the model against the faces that have approved or imported labels."
+INTRODUCTION = "Measures the model against the approved and imported labels."
 
 
 def install(window: Window) -> None:
@@ -40,12 +40,12 @@ class EvaluationPanel(QWidget):
         self.anchors = Picker[bool]("Take the anchors from the labels, or find them")
         self.bar = AnalysisBar(evaluating, "Evaluate", self.start)
         self.headline = label(INTRODUCTION, "muted", wrap=True)
-        self.shown = Picker("Whose figures and worst faces to show", self._show_summary)
+        self.shown = Picker("Whose figures and worst fits to show", self._show_summary)
         self.figures = QFormLayout(labelAlignment=Qt.AlignmentFlag.AlignLeft, verticalSpacing=2)
         self.gallery = Gallery()
         self.results: ResultsDialog | None = None
         more = button("Measures and plots…", self._open_results)
-        worst = label("The worst faces", "heading")
+        worst = label("The worst fits", "heading")
         self._answer = holding(column(self.shown, self.figures, more, worst))
         choices = row(self.methods, self.anchors)
         top = column(choices, self.bar, self.headline, self._answer, margin=8)
@@ -67,7 +67,7 @@ class EvaluationPanel(QWidget):
         anchors = {False: "true anchors"}
         if model := models.model:
             methods = {**{name: name for name in model.methods}, None: "all methods"}
-            if model.scheme.face:
+            if model.can_find:
                 anchors[True] = "automatic"
         self.methods.offer(methods, None if wants_all else models.method)
         self.anchors.offer(anchors, automatic and True in anchors)

@@ -38,7 +38,7 @@ class ResultsDialog(Dialog):
         self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.table.horizontalHeader().setStretchLastSection(True)
         self.curves, self.stages, self.points = plot_widget(), plot_widget(), plot_widget()
-        self.curves.setToolTip("Click a dot to open its face. The wheel zooms")
+        self.curves.setToolTip("Click a dot to open its photo. The wheel zooms")
         self.points.setToolTip("Each point's mean error. Click one to select it")
         plots = holding(row(column(self.curves, self.stages), self.points))
         self.tabs = QTabWidget(documentMode=True)
@@ -54,7 +54,7 @@ class ResultsDialog(Dialog):
         result = self._evaluating.result
         assert result
         self.headline.setText(wording.headline(result.evaluation))
-        self.status.setText(wording.READING_GUIDE)
+        self.status.setText(self._window.worded(wording.READING_GUIDE))
         self.shown.offer({each: wording.view_title(*each) for each in result.views}, view)
         self._show(view)
         self.show()
@@ -90,7 +90,7 @@ class ResultsDialog(Dialog):
 
     def _draw_curves(self, section: Section) -> None:
         """A dot for each face that was found. Those that were not keep a curve below 100%."""
-        label_axes(self.curves, "% of faces within this error", f"Error, {BY_ANCHORS}")
+        label_axes(self.curves, "% within this error", f"Error, {BY_ANCHORS}")
         self.curves.addLegend(offset=(-10, -10), labelTextColor=theme.current().text)
         for index, summary in enumerate(section.summaries):
             run, colour = summary.run, series_colour(index)

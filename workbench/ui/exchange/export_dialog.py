@@ -26,7 +26,7 @@ from workbench.ui.dialogs import (
 )
 from workbench.ui.exchange.switches import ConventionSwitches
 from workbench.ui.preferences import preferences
-from workbench.ui.widgets import Picker, Report, check_box, column, form
+from workbench.ui.widgets import Picker, Report, check_box, column, form, menu_text
 from workbench.ui.window import Window
 
 _LAST_FORMAT = "export format"
@@ -60,7 +60,9 @@ class ExportDialog(Dialog):
     def _build(self) -> None:
         writable = {name: format.title for name, format in FORMATS.items() if format.plan}
         self.formats = Picker("The format to write", lambda _: self._choose_format(), writable)
-        self._approved = check_box("Only approved faces", self._explain)
+        self._approved = check_box(
+            menu_text(self._window.worded("Only approved faces")), self._explain
+        )
         self._current = check_box("Only this photo", self._explain)
         why = "These label files find their photos by lying beside them"
         self._copy = check_box("Copy the photos along", tip=why, checked=True)
@@ -101,7 +103,7 @@ class ExportDialog(Dialog):
             labels = self._chosen_labels()
             notes = self._notes = export_notes(labels, self._format, self.switches.convention)
         faces = labels.face_count
-        summary = f"{counted(faces, 'face')} in {counted(len(labels.images), 'photo')}."
+        summary = f"{counted(faces, labels.scheme.noun)} in {counted(len(labels.images), 'photo')}."
         notes = notes or ["This format holds all of it."]
         self.report.show_sentences([summary, *self._changed_photos(labels), *notes])
         self._export.setEnabled(faces > 0)

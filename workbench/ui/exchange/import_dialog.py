@@ -50,7 +50,10 @@ class ImportDialog(Dialog):
                     self._window.session.projects.new(labels.scheme)
                 counts = import_labels(self._document, labels, self._replace.isChecked())
             self._go_to(labels)
-            faces = counted(counts.faces_added + counts.faces_replaced, "face")
+            faces = counted(
+                counts.faces_added + counts.faces_replaced,
+                self._window.session.document.scheme.noun,
+            )
             self._window.say(f"Imported {faces}. Undo takes the import back.")
             super().accept()
 
@@ -64,7 +67,7 @@ class ImportDialog(Dialog):
         self.schemes = Picker("Which points these are", lambda _: self._read(), whose)
         locate = button("The photos are elsewhere…", self._locate_photos)
         self._new = check_box("Start a new project", self._explain)
-        self._approve = check_box("Mark the faces as approved", self._explain)
+        self._approve = check_box("Mark them as approved", self._explain)
         self._replace = check_box("Replace work done here", self._explain)
         self._new.clicked.connect(self._stop_guessing_project)
         buttons, self._import = self.buttons("Import")
@@ -161,7 +164,7 @@ class ImportDialog(Dialog):
             try:
                 with busy_cursor():
                     counts = import_labels(self._document, labels, self._replace.isChecked(), True)
-                sentences += _effects(counts, self._replace.isChecked())
+                sentences += _effects(counts, self._replace.isChecked(), labels.scheme.noun)
                 conflicts = counts.conflicts
             except SchemeMismatchError as error:
                 sentences.append(f"{error} Start a new project for them.")
@@ -189,7 +192,7 @@ def _all_approved(labels: LabelSet) -> LabelSet:
 def _contents(labels: LabelSet) -> list[str]:
     faces, scheme = labels.face_count, labels.scheme
     sentences = [
-        f"{counted(faces, 'face')} in {counted(len(labels.images), 'photo')}, "
+        f"{counted(faces, labels.scheme.noun)} in {counted(len(labels.images), 'photo')}, "
         f"with the {scheme.size} points of {scheme.name}."
     ]
     if absent := sum(not image.path.is_file() for image in labels.images):
@@ -197,13 +200,13 @@ def _contents(labels: LabelSet) -> list[str]:
     return sentences
 
 
-def _effects(counts: ImportCounts, replaces_work: bool) -> list[str]:
+def _effects(counts: ImportCounts, replaces_work: bool, noun: str) -> list[str]:
     sentences = [
-        f"Adds {counted(counts.images_added, 'photo')} and {counted(counts.faces_added, 'face')}, "
-        f"and replaces {counted(counts.faces_replaced, 'face')}."
+        f"Adds {counted(counts.images_added, 'photo')} and {counted(counts.faces_added, noun)}, "
+        f"and replaces {counted(counts.faces_replaced, noun)}."
     ]
     if counts.conflicts:
         fate = "The file replaces that work." if replaces_work else "That work is kept."
-        faces = counted(counts.conflicts, "face")
+        faces = counted(counts.conflicts, noun)
         sentences.append(f"Edited, approved, imported or deleted here: {faces}. {fate}")
     return sentences

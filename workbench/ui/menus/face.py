@@ -40,9 +40,9 @@ def _add_approving(window: Window) -> None:
             return
         if session.photos.current is None:
             session.listing.step(1)
-            window.say("A face whose photo cannot be shown was not approved.")
+            window.say(window.worded("A face whose photo cannot be shown was not approved."))
         elif not session.faces.approve_and_next():
-            window.say("No other face in the list is waiting for approval.")
+            window.say(window.worded("No other face in the list is waiting for approval."))
 
     action = add(
         "&Approve and go on",
@@ -73,24 +73,24 @@ def _add_faces(window: Window) -> None:
     add(
         "A&dd a face",
         window.canvas.ask_for_anchors,
-        icon="account-plus-outline",
+        icon="plus-circle-outline",
         keys="A",
-        tip="Click its two anchors: usually the eyes",
+        tip="Click its two anchors",
         toolbar="fit",
         enabled=lambda: session.photos.current and session.document.scheme.has_anchors,
     )
     add(
         "&Look for more faces",
         session.search.search_again,
-        icon="face-recognition",
+        icon="magnify-scan",
         enabled=lambda: (
-            session.photos.current and session.models.model and session.document.scheme.face
+            session.photos.current and session.models.model and session.models.model.can_find
         ),
     )
     add(
         "Dele&te this face",
         session.faces.delete,
-        icon="account-remove-outline",
+        icon="minus-circle-outline",
         keys=("Ctrl+Shift+Del", "Ctrl+Shift+Backspace"),
         toolbar="fit",
         enabled=lambda: session.cursor.face,

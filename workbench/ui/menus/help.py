@@ -55,7 +55,7 @@ class ShortcutSheet(Dialog):
                 heading.setContentsMargins(0, 10 if form.rowCount() else 0, 0, 2)
                 form.addRow(heading)
                 for what, keys in shortcuts:
-                    form.addRow(label(keys, "muted"), label(what))
+                    form.addRow(label(keys, "muted"), label(window.worded(what)))
             columns.addLayout(form)
         sheet = holding(columns)
         self.setLayout(column(scrolling(sheet)))

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QDialogButtonBox, QFormLayout, QWidget
 
 from workbench.controller.project.schemes import SchemeMismatchError
 from workbench.core.model import Model
+from workbench.io.text import counted
 from workbench.ui.dialogs import Dialog, ask_file, busy_cursor
 from workbench.ui.names import Command
 from workbench.ui.widgets import Picker, column, label
@@ -19,8 +20,8 @@ METHOD_TIPS = {
     "two-step": "An AAM for the inner points, then an ASM for the outer",
     "clm": "Baseline: the response maps without voting",
     "asm": "Baseline: profiles across the contours",
-    "aam": "Baseline: one AAM for the whole face",
-    "progressive-aam": "Baseline: an inner AAM, then one for the whole face",
+    "aam": "Baseline: one AAM for all points",
+    "progressive-aam": "Baseline: an inner AAM, then one for all points",
 }
 
 
@@ -39,7 +40,7 @@ def install(window: Window) -> None:
     commands.add(
         "choose",
         "&Terms and credits…",
-        lambda: ModelDialog(window, models.model).open() if models.model else None,
+        lambda: ModelDialog(window, models.model, models.name).open() if models.model else None,
         icon="information-outline",
         tip="What this model learned from, and what it may be used for",
         toolbar="model",
@@ -95,12 +96,12 @@ class Pickers(QObject):
 
 
 class ModelDialog(Dialog):
-    def __init__(self, parent: QWidget, model: Model) -> None:
+    def __init__(self, parent: QWidget, model: Model, title: str) -> None:
         super().__init__(parent, "Terms and credits")
         info, error = model.info, model.info.cross_validated_error
         facts = {
-            "Model": f"{info.name}: {model.scheme.size} points, {info.preset} preset",
-            "Trained on": f"{info.face_count:,} faces",
+            "Model": f"{title}: {model.scheme.size} points, {info.preset} preset",
+            "Trained on": counted(info.face_count, model.scheme.noun),
             "Builds on": info.base,
             "Error": "" if error is None else f"{error:.2f}% {ERROR_UNIT}",
             "Terms of use": info.terms or "None stated",

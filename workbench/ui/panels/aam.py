@@ -18,7 +18,7 @@ from workbench.ui.window import Window
 
 TILES = {
     "warped": ("Warped", "The photo under the mesh, warped to the mean shape"),
-    "reconstruction": ("Reconstruction", "The nearest face that the appearance model can make"),
+    "reconstruction": ("Reconstruction", "The nearest picture that the appearance model can make"),
     "residual": ("Residual", "What the model cannot explain"),
 }
 

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from workbench.controller.background.analysis import BackgroundAnalysis
-from workbench.ui.widgets import button, column, label, row, thin_bar
+from workbench.ui.widgets import button, column, label, menu_text, row, thin_bar
 
 STEPS = 1000
 
@@ -25,6 +25,9 @@ class AnalysisBar(QWidget):
         analysis.state_changed.connect(self._show_state)
         analysis.progressed.connect(self._show_progress)
         self._show_state()
+
+    def set_verb(self, verb: str) -> None:
+        self._go.setText(menu_text(verb))
 
     def _show_state(self) -> None:
         analysis = self._analysis

@@ -17,7 +17,7 @@ from workbench.ui.window import Window
 TIPS = {
     "voting": "Where the anchors, pins and points placed so far expect this point",
     "response": "Where the photo looks like this point",
-    "fused": "Both together. The green cross is a map's peak, and a red one the truth",
+    "fused": "Both together. The green cross is a map's peak, and a red one the label",
 }
 FINENESS = 6  # pixels of the photo for each cell of a wide map
 DIMMED_GREY = np.full((1, 3), 0.17)

@@ -8,6 +8,7 @@ from workbench.controller.images.listing import Order
 from workbench.controller.session import Session
 from workbench.core.labels import Status
 from workbench.io.project.relink import Problem
+from workbench.io.text import counted
 from workbench.ui import theme
 from workbench.ui.commands import only_within
 from workbench.ui.drawing.photo import to_qimage
@@ -126,11 +127,11 @@ def describe(session: Session, image: int) -> tuple[str, str, str]:
     if session.monitor.problem(image):
         return PROBLEM_WORDS[session.monitor.lost.get(image)], "alert", "bad"
     if entry.searched and not entry.statuses:
-        return "No face", "help-circle-outline", "warning"
+        return f"No {session.document.scheme.noun}", "help-circle-outline", "warning"
     icon, colour = STATUS_LOOKS[entry.status]
     parts = [entry.status.value.capitalize()]
     if len(entry.statuses) > 1:
-        parts.append(f"{len(entry.statuses)} faces")
+        parts.append(counted(len(entry.statuses), session.document.scheme.noun))
     if entry.confidence is not None and entry.status is not Status.APPROVED:
         parts.append(f"{entry.confidence:.0%}")
         colour = "warning" if entry.confidence < DOUBTFUL else colour

@@ -3,12 +3,23 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QGridLayout
 
+from workbench.core.networks.object_finder import ObjectFinder
 from workbench.core.settings import FitSettings
 from workbench.core.stages.hough.learned import FineLevel
 from workbench.ui.dialogs import reporting
 from workbench.ui.names import Dock
 from workbench.ui.panels.panel import Panel, scrolling
-from workbench.ui.widgets import Picker, Readout, button, check_box, column, label, row, slider
+from workbench.ui.widgets import (
+    Picker,
+    Readout,
+    button,
+    check_box,
+    column,
+    holding,
+    label,
+    row,
+    slider,
+)
 from workbench.ui.window import Window
 
 FUSION_NAMES = {"ridge": "Ridge (equation 13)", "product": "Product (equation 9)", "none": "None"}
@@ -43,16 +54,21 @@ class SettingsPanel(Panel):
         self.fusion = Picker(
             "How a voting and a response map become one", self._edited, FUSION_NAMES
         )
-        self.rival = Picker("Draw a second method's fit on the same face", self._live.compare_with)
+        self.rival = Picker("Draw a second method's fit as well", self._live.compare_with)
         self.stages = {kind: check_box(name, self._edited) for kind, name in STAGE_NAMES.items()}
         for box in self.stages.values():
             box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.any_turn = check_box("At any turn", self._edited, "Beyond the turns of the examples")
+        self.mirrored = check_box(
+            "Mirror images", self._edited, "Specimens that lie on their other side"
+        )
+        self._search = holding(row(label("Find"), self.any_turn, self.mirrored, None, spacing=12))
         self.reset = button("Reset", lambda: self._models.set_settings(FitSettings()))
         width = self.fontMetrics().horizontalAdvance("trained ")
         self._values = [Readout(width, Qt.AlignmentFlag.AlignRight) for _ in range(3)]
         self._stage_grid = QGridLayout()
         self._stage_grid.setVerticalSpacing(4)
-        self.setLayout(column(self._grid(), row(None, self.reset), None, margin=10))
+        self.setLayout(column(self._grid(), self._search, row(None, self.reset), None, margin=10))
 
     def _grid(self) -> QGridLayout:
         grid = QGridLayout()
@@ -91,6 +107,8 @@ class SettingsPanel(Panel):
                 box.setVisible(kind in kinds)
         for control in (self.kernel, self.fusion):
             control.setEnabled("hough" in kinds)
+        self._search.setVisible(model is not None and isinstance(model.finder, ObjectFinder))
+        self.mirrored.setEnabled(model is not None and model.scheme.is_handed)
         self.reset.setEnabled(settings != FitSettings())
         rivals: dict[str | None, str] = {name: name for name in (model.methods if model else ())}
         self.rival.offer({None: "Nothing", **rivals}, self._live.compared_method)
@@ -101,6 +119,8 @@ class SettingsPanel(Panel):
         self.limit.setValue(round(settings.shape_limit * TENTHS))
         self.iterations.setValue(settings.iterations or 0)
         self.fusion.choose(settings.fusion)
+        self.any_turn.setChecked(settings.any_turn)
+        self.mirrored.setChecked(settings.mirrored)
         for kind, box in self.stages.items():
             box.setChecked(kind not in settings.skip)
         self._is_following = False
@@ -119,6 +139,8 @@ class SettingsPanel(Panel):
             shape_limit=self.limit.value() / TENTHS,
             iterations=self.iterations.value() or None,
             skip=frozenset(kind for kind, box in self.stages.items() if not box.isChecked()),
+            any_turn=self.any_turn.isChecked(),
+            mirrored=self.mirrored.isChecked(),
         )
 
     def _edited(self, _: object = None) -> None:

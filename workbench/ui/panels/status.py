@@ -47,7 +47,8 @@ class StatusLine(QObject):
         if face is None:
             self.face.show_text("")
             return
-        parts = [f"Face {cursor.face_index + 1} of {len(cursor.labels.faces)}", face.status.value]
+        which = f"Face {cursor.face_index + 1} of {len(cursor.labels.faces)}"
+        parts = [self._session.document.scheme.worded(which), face.status.value]
         if face.confidence is not None:
             parts.append(f"confidence {face.confidence:.0%}")
         self.face.show_text(" · ".join(parts))

@@ -49,6 +49,8 @@ def install(window: Window) -> None:
         add("Play the stages", timeline.play_or_pause, icon="play", keys="S"),
         add("Next step", lambda: timeline.step(1), icon="skip-next", keys="X"),
     )
+    add("Back to the result", window.canvas.escape, keys="Esc", enabled=lambda: view.step)
+    view.step_changed.connect(lambda: None if view.step else timeline.pause())
     timeline.playing_changed.connect(
         lambda playing: actions[1].setIcon(theme.icon("pause" if playing else "play"))
     )

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QComboBox, QListView, QStyle, QStyleOptionViewItem
 
 from workbench.controller.images.contact_sheet import ContactSheet
 from workbench.controller.project.document import Changed
-from workbench.io.text import counted
 from workbench.ui import theme
 from workbench.ui.dialogs import Dialog
 from workbench.ui.drawing import marks
@@ -69,7 +68,7 @@ class ContactSheetDialog(Dialog):
         self.close()
 
     def _show_count(self) -> None:
-        count = f"{counted(self.sheet.count, 'face')} with this point. Click one to open it."
+        count = f"{self.sheet.count:,} with this point. Click one to open it."
         self.status.setText(self.sheet.problem.capitalize() if self.sheet.problem else count)
 
     def _close_if_renumbered(self) -> None:

@@ -53,7 +53,7 @@ def install(window: Window) -> None:
         "S&ubjects…",
         lambda: SubjectsDialog(window).open(),
         icon="account-multiple-outline",
-        tip="Say which faces are of one person, so that training tests itself on other people",
+        tip="Say which faces are of one subject, so that training tests itself on others",
     )
 
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QRadioButton, QTreeWidget,
 from workbench.core.errors import WorkbenchError
 from workbench.io.text import counted
 from workbench.ui.dialogs import Dialog
-from workbench.ui.widgets import Picker, column, label, row
+from workbench.ui.widgets import Picker, column, label, menu_text, row
 from workbench.ui.window import Window
 
 PATTERNS = {
@@ -25,8 +25,8 @@ class SubjectsDialog(Dialog):
         self._window, self._session = window, window.session
         self._subjects: dict[int, str] = {}
         face = self._session.cursor.face
-        self.one = QRadioButton("This face")
-        self.every = QRadioButton("Every face, from its file name")
+        self.one = QRadioButton(menu_text(window.worded("This face")))
+        self.every = QRadioButton(menu_text(window.worded("Every face, from its file name")))
         self.name = QLineEdit(face.subject if face else "", placeholderText="Who or what it is")
         self.pattern = QLineEdit(next(iter(PATTERNS)))
         self.pattern.setToolTip(
@@ -39,7 +39,7 @@ class SubjectsDialog(Dialog):
         self.preview.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.status = label(role="muted", wrap=True)
         buttons, self._ok = self.buttons("OK")
-        why = "Faces of one subject stay together when training tests itself on held-out faces."
+        why = "The photos of one subject stay together when training tests itself on held-out ones."
         choices = (row(self.one, self.name), self.every, row(self.presets, self.pattern))
         parts = (label(why, "muted", wrap=True), *choices, self.preview, self.status, buttons)
         self.setLayout(column(*parts, margin=14, spacing=8))
@@ -68,7 +68,7 @@ class SubjectsDialog(Dialog):
             status = f"{people} in {len(found):,} of {counted(len(entries), 'photo')}."
         self._subjects = {image: name for image, name in found.items() if entries[image].statuses}
         if bare := len(found) - len(self._subjects):
-            status += f" No face is fitted yet in {bare:,} of them; Fit all comes first for those."
+            status += f" Nothing is fitted yet in {bare:,} of them; Fit all comes first for those."
         self.status.setText(status)
         self.preview.clear()
         for image, entry in islice(entries.items(), PREVIEW_ROWS):

@@ -49,10 +49,12 @@ class SchemeEditor(Dialog):
         self.steps, self._hint = QTabBar(expanding=False), label(role="muted", wrap=True)
         self.name = QLineEdit()
         self.kind = Picker(
-            "Faces are found by themselves; other objects need a click on each anchor",
+            "A model of faces can build on a bundled one",
             lambda is_face: editing.change(lambda draft: draft.of_kind(is_face)),
             KINDS,
         )
+        self.noun = QLineEdit(placeholderText="such as wing", maxLength=40)
+        self.noun.setToolTip("The window's word for one of them")
         self.status = label(wrap=True)
         self._use = button("Use this scheme", self._adopt)
         self._save = button("Save to a file…", self._save_file)
@@ -67,6 +69,9 @@ class SchemeEditor(Dialog):
 
         self.steps.currentChanged.connect(self._show_step)
         self.name.textEdited.connect(lambda name: editing.change(lambda draft: draft.named(name)))
+        self.noun.textEdited.connect(
+            lambda noun: editing.change(lambda draft: draft.of_object(noun))
+        )
         self.view.typed.connect(self.points.begin_name)
         self.contours.itemPressed.connect(lambda: editing.select([]))
         self.contours.itemSelectionChanged.connect(self._allow_removal)
@@ -100,7 +105,8 @@ class SchemeEditor(Dialog):
         self._pairing = holding(row(guess, clear))
         actions = map(tool_button, (self._undo, self._redo, self._remove))
         advice = row(self._hint, self._pairing, grow=self._hint)
-        lists = column(form({"Name": self.name, "For": self.kind}), self.points, self.contours)
+        kind = holding(row(self.kind, self.noun, grow=self.noun))
+        lists = column(form({"Name": self.name, "For": kind}), self.points, self.contours)
         side = holding(lists)
         side.setFixedWidth(SIDE_WIDTH)
         lists.setStretchFactor(self.points, 3)
@@ -208,6 +214,9 @@ class SchemeEditor(Dialog):
         if self.name.text().strip() != draft.outline.name:
             self.name.setText(draft.outline.name)
         self.kind.choose(draft.outline.face)
+        self.noun.setVisible(not draft.outline.face)
+        if " ".join(self.noun.text().split()) != draft.outline.object:
+            self.noun.setText(draft.outline.object)
         self._undo.setEnabled(bool(self.editing.history.done))
         self._redo.setEnabled(bool(self.editing.history.undone))
         self._allow_removal()

@@ -95,8 +95,8 @@ class AnchorGroupTool(DraftTool):
         self._side, word = side, ("left", "right")[side]
         self.title = f"{word.capitalize()} anchor"
         self.hint = (
-            f"Click the point, or the points, whose centre is the {word} anchor. On a face that is"
-            f" the eye on the {word} of the photo; on other objects, take two points far apart."
+            f"Click the point, or the points, whose centre is the {word} anchor. Take two points"
+            f" far apart, or on a face the eye on the {word} of the photo."
         )
 
     def _choose(self, index: int) -> None:

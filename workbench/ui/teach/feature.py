@@ -1,5 +1,6 @@
 """The commands and panels for teaching."""
 
+from dataclasses import replace
 from functools import partial
 
 from workbench.controller.teach.guide import Guide
@@ -29,8 +30,9 @@ def _add_schemes(window: Window) -> None:
     add(
         "&New scheme…",
         lambda: SchemeEditor(window, is_new=True).open(),
+        name=Command.NEW_SCHEME,
         icon="vector-polyline-plus",
-        tip="Your own points, on faces or on other objects",
+        tip="Your own points, on any kind of object",
     )
     add(
         "Edit the &scheme…",
@@ -64,16 +66,17 @@ def _add_guide(window: Window, guide: Guide) -> None:
 def _add_training(window: Window, training: TrainingController) -> None:
 
     def train() -> None:
+        window.canvas.leave_tool()
         window.show_dock(Dock.TRAINING)
-        training.start()
+        panel.start()
 
     def show_problem() -> None:
         if training.problem:
             window.show_dock(Dock.TRAINING)
 
     add, session = partial(window.commands.add, "train"), window.session
-    panel = scrolling(TrainingPanel(window, training))
-    window.add_dock(Dock.TRAINING, panel, tabbed_with=Dock.POINTS, visible=False)
+    panel = TrainingPanel(window, training)
+    window.add_dock(Dock.TRAINING, scrolling(panel), tabbed_with=Dock.POINTS, visible=False)
     add(
         "T&rain",
         train,
@@ -104,10 +107,10 @@ def _add_training(window: Window, training: TrainingController) -> None:
 
 
 def _save_copy(window: Window) -> None:
-    model = window.session.models.model
-    if model and (path := ask_save_path(window, "Save the model", "Models (*.npz)", "model.npz")):
+    model, name = window.session.models.model, f"{window.session.models.name}.npz"
+    if model and (path := ask_save_path(window, "Save the model", "Models (*.npz)", name)):
         if path.suffix.lower() != ".npz":
             raise WorkbenchError(f"{path}: a model file's name ends in .npz")
         with busy_cursor():
-            save_model(model, path)
+            save_model(replace(model, info=replace(model.info, name=path.stem)), path)
         window.say(f"Saved {path}")

@@ -16,8 +16,8 @@ from workbench.ui.names import Command, Dock
 from workbench.ui.widgets import button, column, holding, label, row, thin_bar
 from workbench.ui.window import Window
 
-IDLE = "Asks for a face's points one after the other, with their names and a diagram."
-SCHEMATIC = "No face shows these points yet, so the diagram tells only how they are joined."
+IDLE = "Asks for the points one after the other, with their names and a diagram."
+SCHEMATIC = "No photo shows these points yet, so the diagram tells only how they are joined."
 KEYS = "Space skips a point that is not there, Backspace goes back, Esc stops."
 
 
@@ -26,7 +26,8 @@ class PlacingTool(Tool):
         self._guide, self._view = guide, view
 
     def click(self, pointer: Pointer) -> None:
-        self._guide.place(pointer.image)
+        if self._view.photo:
+            self._guide.place(pointer.image)
 
     def hover(self, pointer: Pointer) -> Qt.CursorShape:
         self.focus = pointer.image
@@ -127,5 +128,8 @@ class GuidePanel(QWidget):
             window.docks[Dock.PHOTOS].raise_()
         if window.canvas.tool is self._tool:
             window.canvas.leave_tool()
-        if is_complete:
-            window.say("That was the last point. Enter approves the face.")
+        if is_complete and self.guide.go_to_next_photo():
+            self.start()
+            window.say("On to the next photo. Undo goes back, Esc stops.")
+        elif is_complete:
+            window.say(window.worded("That was the last point. Enter approves the face."))

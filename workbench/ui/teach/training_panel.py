@@ -1,6 +1,7 @@
 """Starts training, and shows what came of it."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtGui import QShowEvent
@@ -10,17 +11,19 @@ from workbench.batch.training import TrainingResult
 from workbench.controller.teach.training import AdoptedModel, TrainingController
 from workbench.core.model import ModelInfo
 from workbench.io.models.files import bundled_models
+from workbench.io.models.trunk import NO_TRUNK
 from workbench.io.text import counted
-from workbench.ui.dialogs import ask_file, busy_cursor
+from workbench.ui.dialogs import StoppedError, ask_file, busy_cursor
 from workbench.ui.names import Command
 from workbench.ui.panels.analysis_bar import AnalysisBar
+from workbench.ui.teach.trunk_source import ask_trunk_source
 from workbench.ui.widgets import Picker, button, column, holding, label, menu_text, row
 from workbench.ui.window import Window
 
 FLATTERING_SHARE = 0.2
 ERROR_TIP = (
-    "The mean error on faces held out of training, as a percentage of the anchor distance.\n"
-    "Before: the earlier model on the faces that were new to it, and its own\n"
+    "The mean error on examples held out of training, as a percentage of the anchor distance.\n"
+    "Before: the earlier model on the examples that were new to it, and its own\n"
     "cross-validated error for those that it had learned from."
 )
 
@@ -35,7 +38,8 @@ class TrainingPanel(QWidget):
         self.base.shrink_to(0)
         self._base_row = holding(row(label("Build on"), self.base, grow=self.base))
         self.terms = label(role="muted", wrap=True)
-        self.bar = AnalysisBar(training, "Train on the approved faces", training.start)
+        self.bar = AnalysisBar(training, "Train on the approved faces", self.start)
+        window.keep_worded(self.bar.set_verb, "Train on the approved faces")
         self.headline, self.remark = label(role="heading", wrap=True), label("", "muted", wrap=True)
         self.before, self.after = label(), label(role="heading")
         self._back = button("", lambda: window.commands[Command.PREVIOUS_MODEL].trigger())
@@ -53,6 +57,10 @@ class TrainingPanel(QWidget):
         self.setLayout(column(*parts, margin=10, spacing=8))
         for signal in (training.state_changed, training.answered, window.session.models.changed):
             signal.connect(self._show)
+
+    def start(self) -> None:
+        with suppress(StoppedError):
+            self._training.start(NO_TRUNK if self._training.base else ask_trunk_source(self))
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show()
@@ -87,11 +95,18 @@ class TrainingPanel(QWidget):
 
     def _show_result(self, result: AdoptedModel) -> None:
         info, before = result.result.model.info, result.result.error_before
-        after, faces = info.cross_validated_error, counted(info.face_count, "face")
+        after, faces = (
+            info.cross_validated_error,
+            counted(info.face_count, self._window.session.document.scheme.noun),
+        )
         self.headline.setText(f"{Path(result.path).stem} learned from {faces}")
         for shown, error in ((self.before, before), (self.after, after)):
             shown.setText("–" if error is None else f"{error:.2f}%")
-        self.remark.setText(" ".join(_remarks(result.result)))
+        self.remark.setText(
+            " ".join(
+                [*map(self._window.worded, _remarks(result.result)), result.result.lacks]
+            ).strip()
+        )
 
 
 def _remarks(result: TrainingResult) -> Iterator[str]:
@@ -113,5 +128,5 @@ def _remarks(result: TrainingResult) -> Iterator[str]:
 
 def _inherited_terms(base: ModelInfo | None) -> str:
     if base is None:
-        return "A model that builds on nothing inherits no terms of use."
+        return "The model inherits no terms but those of the pretrained trunk (Apache-2.0)."
     return f"A model built on {base.name} inherits its terms of use: {base.terms or 'none stated'}"

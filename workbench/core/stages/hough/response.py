@@ -9,6 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from workbench.core.arrays import Floats, Ints
 from workbench.core.features import CHANNELS, Features
+from workbench.core.networks.trunk import TrunkExperts
 
 FILTER_SIDE, CELL_SPACING = 7, 2
 
@@ -115,4 +116,4 @@ class SvmExperts:
         return np.asarray(np.log(response + 1e-6))
 
 
-Experts: TypeAlias = FilterExperts | SvmExperts
+Experts: TypeAlias = FilterExperts | SvmExperts | TrunkExperts

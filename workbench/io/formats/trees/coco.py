@@ -69,8 +69,8 @@ def render(labels: LabelSet, path: Path) -> Iterator[str]:
     scheme = labels.scheme
     category = {
         "id": 1,
-        "name": values.object_name(scheme),
-        "supercategory": values.object_name(scheme),
+        "name": scheme.noun,
+        "supercategory": scheme.noun,
         "keypoints": scheme.names,
         "skeleton": [[start + 1, end + 1] for start, end in values.edges_of(scheme)],
         "scheme": scheme_to_text(scheme),

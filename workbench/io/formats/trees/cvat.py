@@ -60,7 +60,7 @@ def render(labels: LabelSet, path: Path) -> Iterator[str]:
     """CVAT matches images by exact name, or else takes `id` as the frame, in order of the names."""
     folder = common_folder([image.path for image in labels.images], path)
     images = {image.path.relative_to(folder).as_posix(): image for image in labels.images}
-    kind, meta = values.object_name(labels.scheme), node(None, "meta")
+    kind, meta = labels.scheme.noun, node(None, "meta")
     declared = node(node(meta, "task"), "labels")
     _add_label(declared, kind, "skeleton", svg="".join(_drawing(labels)))
     for name in labels.scheme.names:
