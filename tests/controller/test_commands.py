@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from workbench.controller.editing.arranging import spaced_evenly
-from workbench.controller.images.listing import Order
+from workbench.controller.images.listing import Sorting
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Source, Status
 from workbench.core.settings import FitSettings
@@ -125,7 +125,7 @@ def test_approving_goes_through_every_face_once(session, fitted):
 
 
 def test_the_list_sorts_and_filters_and_holds_still_during_edits(session, drag):
-    session.listing.set_order(Order.CONFIDENCE)
+    session.listing.set_order(Sorting.CONFIDENCE)
     session.listing.set_filter([Status.FITTED])
     drag(session, 8, (0, 3))
     assert session.listing.ids == [3, 1, 2]

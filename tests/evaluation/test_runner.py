@@ -10,7 +10,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.labels import LabelledImage, LabelSet, Source, Status
 from workbench.core.settings import FitSettings
 from workbench.evaluation.runner import Trial, evaluate
-from workbench.evaluation.summary import BY_ANCHORS, BY_CORNERS, IN_PIXELS, Measure, sections_of
+from workbench.evaluation.summary import BY_ANCHORS, BY_CORNERS, IN_PIXELS, Metric, sections_of
 from workbench.evaluation.truth import truth_of
 from workbench.evaluation.wording import remarks
 from workbench.io.files import content_hash
@@ -63,7 +63,7 @@ def test_every_figure_against_plain_arithmetic(model, labels):
     start, *_, end = summary.stage_errors.values()
     assert start > end == pytest.approx(expected["Mean error", BY_ANCHORS], abs=1e-3)
     assert summary.point_errors == pytest.approx((off / eyes[:, None]).mean(0))
-    assert 0 < summary.measures[Measure("me17", BY_ANCHORS)].value < 4
+    assert 0 < summary.measures[Metric("me17", BY_ANCHORS)].value < 4
 
 
 def test_anchors_are_displaced_by_exactly_the_given_pixels(model, labels):

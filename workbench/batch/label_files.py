@@ -20,4 +20,12 @@ def read_for(
     """In the file's own scheme; but a file of anchors alone gives blank faces of `scheme`."""
     format = format_of(path)
     wanted = scheme if format.points is Points.ANCHORS_ONLY else None
-    return read_labels(path, format, wanted, on_error=on_error, on_note=on_note, progress=progress)
+    return read_labels(
+        path,
+        format,
+        wanted,
+        keep_columns=True,
+        on_error=on_error,
+        on_note=on_note,
+        progress=progress,
+    )

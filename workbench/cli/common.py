@@ -1,8 +1,11 @@
 """What the commands share: messages, exit statuses, checks of the call and progress bars."""
 
+import math
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from enum import StrEnum
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NoReturn
@@ -31,10 +34,28 @@ SchemeOption = Annotated[
     str | None, typer.Option(metavar="NAME|FILE", help="The scheme that the points belong to.")
 ]
 
+FolderOption = Annotated[
+    Path, typer.Option("--output", "-o", metavar="DIR", file_okay=False, help="Where to write.")
+]
+ForceOption = Annotated[bool, typer.Option("--force", help="Replace what it wrote before.")]
+CheckedOption = Annotated[
+    bool, typer.Option("--checked-only", help="Leave out fits that nobody has approved.")
+]
 AnyTurnOption = Annotated[
     bool, typer.Option("--any-turn", help="Look for a taught object at any turn.")
 ]
 MirroredOption = Annotated[bool, typer.Option("--mirrored", help="Look for its mirror images too.")]
+
+
+class MissingPoints(StrEnum):
+    ESTIMATE = "estimate"
+    OMIT = "omit"
+
+
+MissingOption = Annotated[
+    MissingPoints,
+    typer.Option(case_sensitive=False, help="Estimate missing points, or omit their specimens."),
+]
 
 
 class Faults:
@@ -126,6 +147,20 @@ def read_input(path: Path, faults: Faults, **options: Any) -> "LabelSet":
         if isinstance(image, ProjectImage) and image.photo_changed and image.faces:
             note(f"{image.path} has changed since it was labelled; its points may not fit")
     return labels
+
+
+def read_for_analysis(
+    path: Path, faults: Faults, scheme: str | None, checked_only: bool, shapes_only: bool = True
+) -> "LabelSet":
+    wanted = scheme_named(scheme)
+    labels = read_input(path, faults, scheme=wanted, shapes_only=shapes_only, keep_columns=True)
+    if not checked_only:
+        return labels
+    # Blanked, not dropped, so that each face keeps its number in its photo.
+    kept = labels.with_faces(lambda f: f if f.is_truth else replace(f, points=f.points * math.nan))
+    count = sum(not (face.is_truth or face.missing.all()) for _, face in labels.faces())
+    note(f"unchecked fits left out: {count:,}")
+    return kept
 
 
 def progress_bars() -> Progress:

@@ -1,25 +1,26 @@
 """The `workbench` command: one module a subcommand, and the window where none is named."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from importlib import import_module
 from io import TextIOWrapper
 from pathlib import Path
-from pkgutil import iter_modules
 from typing import Annotated
 
 import typer
 
-from workbench import __version__, cli
+from workbench import __version__
 from workbench.cli.common import SOME_INPUT_FAILED, WRONG_CALL, warn
 from workbench.core.errors import WorkbenchError
 from workbench.io.errors import RequestError
 
-# Every other module `cli/<name>.py` holds the command function `<name>`.
-COMMANDS = tuple(
-    module.name for module in iter_modules(cli.__path__) if module.name not in ("common", "main")
-)
+# By each command, the module of `cli` that holds a function of its name.
+COMMANDS = {
+    **{name: name for name in ("window", "fit", "train", "evaluate", "convert", "check")},
+    **{name: name for name in ("measure", "analyse", "compare")},
+    **dict.fromkeys(("align", "average", "morph", "transform", "symmetrise"), "pictures"),
+}
 _OWN_OPTIONS = ("--help", "-h", "--version")
 
 
@@ -41,7 +42,7 @@ def _workbench(
     """
 
 
-def build_app(commands: Sequence[str] = COMMANDS) -> typer.Typer:
+def build_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:
     app = typer.Typer(
         add_completion=False,
         pretty_exceptions_enable=False,
@@ -50,7 +51,7 @@ def build_app(commands: Sequence[str] = COMMANDS) -> typer.Typer:
     )
     app.callback()(_workbench)
     for name in commands:
-        app.command(name)(getattr(import_module(f"workbench.cli.{name}"), name))
+        app.command(name)(getattr(import_module(f"workbench.cli.{COMMANDS[name]}"), name))
     return app
 
 

@@ -42,14 +42,14 @@ class Session:
         self.projects = Projects(document, cursor, self.fit_all)
         self.opener = Opener(document, self.projects, self.monitor)
         parts = (self.monitor, photos, self.search, live, self.thumbnails, self.opener)
-        self._workers = [part.worker for part in parts]
+        self.workers = [part.worker for part in parts]  # later parts add theirs
         self._is_closed = False
         self.fit_all.finished.connect(self.listing.arrange)
 
     def wait(self) -> None:
         """Block until the background threads have nothing left to do; not for Fit all."""
-        while any(worker.busy for worker in self._workers):
-            for worker in self._workers:
+        while any(worker.busy for worker in self.workers):
+            for worker in self.workers:
                 worker.finish()
 
     def close(self) -> None:
@@ -58,7 +58,7 @@ class Session:
             return
         self.projects.prepare_to_leave()
         self.monitor.stop()
-        for worker in self._workers:
+        for worker in self.workers:
             worker.close()
         self.projects.close()
         self._is_closed = True

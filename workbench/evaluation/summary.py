@@ -17,7 +17,7 @@ OF_FACES = "% of faces"
 
 
 @dataclass(frozen=True)
-class Measure:
+class Metric:
     name: str
     unit: str
     decimals: int = 2
@@ -30,7 +30,7 @@ class Summary:
 
     run: Run
     chosen: Mask  # (k,)
-    measures: dict[Measure, Statistic]
+    measures: dict[Metric, Statistic]
     stage_errors: dict[str, float]  # by the stage's title, in the order run
 
     @property
@@ -81,20 +81,20 @@ def sections_of(evaluation: Evaluation, threshold: float = FAILURE_ABOVE) -> lis
     return sections
 
 
-def face_errors(run: Run) -> dict[Measure, Floats]:
+def face_errors(run: Run) -> dict[Metric, Floats]:
     """(k,) for each measure that the scheme allows."""
     truth, fitted = run.truth, run.points
     scheme, true = truth.scheme, truth.points
-    errors = {Measure("Error", BY_ANCHORS): run.errors}
+    errors = {Metric("Error", BY_ANCHORS): run.errors}
     if corners := outer_eye_corners(scheme, truth.mean_shape):
-        errors[Measure("Error", BY_CORNERS)] = relative_error(fitted, true, true[:, list(corners)])
-    errors[Measure("Error", IN_PIXELS)] = metrics.pixel_error(fitted, true)
-    errors[Measure("RMS error", IN_PIXELS)] = metrics.rms_error(fitted, true)
+        errors[Metric("Error", BY_CORNERS)] = relative_error(fitted, true, true[:, list(corners)])
+    errors[Metric("Error", IN_PIXELS)] = metrics.pixel_error(fitted, true)
+    errors[Metric("RMS error", IN_PIXELS)] = metrics.rms_error(fitted, true)
     if me17_groups(scheme):
-        errors[Measure("me17", BY_ANCHORS)] = me17_errors(run)
+        errors[Metric("me17", BY_ANCHORS)] = me17_errors(run)
     if scheme.inner and scheme.outer:
         for name, part in (("Inner points", scheme.inner), ("Outer points", scheme.outer)):
-            errors[Measure(name, BY_ANCHORS)] = known_mean(run.point_errors[:, list(part)], axis=1)
+            errors[Metric(name, BY_ANCHORS)] = known_mean(run.point_errors[:, list(part)], axis=1)
     return errors
 
 
@@ -110,20 +110,20 @@ def me17_errors(run: Run) -> Floats:
 def summarise(run: Run, chosen: Mask, threshold: float = FAILURE_ABOVE) -> Summary:
     truth, errors = run.truth, run.errors[chosen]
     measures = {
-        Measure(truth.scheme.worded("Faces"), "", 0): Statistic(len(errors)),
-        Measure("Not found", "", 0, key=True): Statistic(int(np.sum(~run.found[chosen]))),
+        Metric(truth.scheme.worded("Faces"), "", 0): Statistic(len(errors)),
+        Metric("Not found", "", 0, key=True): Statistic(int(np.sum(~run.found[chosen]))),
     }
     for measure, values in face_errors(run).items():
         mean, median = metrics.mean_and_median(values[chosen], truth.groups[chosen])
         if measure.name == "Error":
             key = measure.unit == BY_ANCHORS
-            measures[Measure("Mean error", measure.unit, key=key)] = mean
-            measures[Measure("Median error", measure.unit, key=key)] = median
+            measures[Metric("Mean error", measure.unit, key=key)] = mean
+            measures[Metric("Median error", measure.unit, key=key)] = median
         else:
             measures[measure] = mean
-    failures = Measure(f"Failures above {threshold:g}", truth.scheme.worded(OF_FACES), 1, key=True)
+    failures = Metric(f"Failures above {threshold:g}", truth.scheme.worded(OF_FACES), 1, key=True)
     measures[failures] = Statistic(100 * metrics.failure_rate(errors, threshold))
-    area = Measure(f"Area under the curve to {threshold:g}", "perfect is 1", 3)
+    area = Metric(f"Area under the curve to {threshold:g}", "perfect is 1", 3)
     measures[area] = Statistic(metrics.area_under_curve(errors, threshold))
     stage_errors = {
         title: float(known_mean(relative_error(points, truth.points, truth.anchors)[chosen]))

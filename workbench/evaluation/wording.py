@@ -7,7 +7,7 @@ import numpy as np
 from workbench.evaluation.metrics import Statistic
 from workbench.evaluation.mistakes.finder import Review
 from workbench.evaluation.runner import Evaluation
-from workbench.evaluation.summary import Measure, Section, Summary
+from workbench.evaluation.summary import Metric, Section, Summary
 from workbench.io.text import counted
 
 READING_GUIDE = (
@@ -30,11 +30,11 @@ def view_title(section: Section, summary: Summary) -> str:
     return run.truth.scheme.worded(f"{run.trial.method}, {which} faces")
 
 
-def value_text(measure: Measure, statistic: Statistic) -> str:
+def value_text(measure: Metric, statistic: Statistic) -> str:
     return "–" if np.isnan(statistic.value) else f"{statistic.value:,.{measure.decimals}f}"
 
 
-def interval_text(measure: Measure, statistic: Statistic) -> str:
+def interval_text(measure: Metric, statistic: Statistic) -> str:
     if np.isnan(statistic.low):
         return ""
     return f"{statistic.low:.{measure.decimals}f}–{statistic.high:.{measure.decimals}f}"

@@ -39,7 +39,7 @@ class Box:
 
 
 @dataclass(frozen=True)
-class Scan:
+class CascadeScan:
     angles: tuple[float, ...] = (0,)  # degrees
     cascade: str = "frontalface_alt2"
     size_step: float = 1.15
@@ -107,12 +107,17 @@ def _grey(pyramid: Pyramid, scale: float) -> Array:
 SMALLEST_PIXELS, SMALLEST_SHARE = 36, 1 / 80
 # Smaller and tilted faces are looked for down to this share of the narrowest one found.
 ALIKE_SHARE = 0.6
-TILTED = Scan(angles=(-30, 30))
+TILTED = CascadeScan(angles=(-30, 30))
 # Tried in turn while nothing is found, each down to its share of the photo's mean side.
 FURTHER_SCANS = (
-    (Scan(angles=(-25, 25, -45, 45)), 1 / 16),
-    (Scan(angles=(0, -15, 15), size_step=1.1, evened=True, thorough=True), 1 / 10),
-    (Scan(angles=(0, -20, 20), cascade="frontalface_default", size_step=1.1, thorough=True), 1 / 8),
+    (CascadeScan(angles=(-25, 25, -45, 45)), 1 / 16),
+    (CascadeScan(angles=(0, -15, 15), size_step=1.1, evened=True, thorough=True), 1 / 10),
+    (
+        CascadeScan(
+            angles=(0, -20, 20), cascade="frontalface_default", size_step=1.1, thorough=True
+        ),
+        1 / 8,
+    ),
 )
 SMALLEST_FURTHER_PIXELS, MOST_FURTHER_BOXES = 24, 12
 # The odds of a face, times the number of windows that agreed on the box, must reach this.
@@ -142,11 +147,11 @@ def cascade_candidates(pyramid: Pyramid, finder: Model) -> list[Candidate]:
 
     side = math.sqrt(math.prod(pyramid.image.shape[:2]))
     smallest = max(SMALLEST_PIXELS, SMALLEST_SHARE * side)
-    examine(Scan().boxes(pyramid, smallest))
+    examine(CascadeScan().boxes(pyramid, smallest))
     if found:
         alike = ALIKE_SHARE * min(widths)
         if alike < smallest:
-            examine(Scan(size_step=1.1).boxes(pyramid, max(alike, SMALLEST_FURTHER_PIXELS)))
+            examine(CascadeScan(size_step=1.1).boxes(pyramid, max(alike, SMALLEST_FURTHER_PIXELS)))
         examine(TILTED.boxes(pyramid, max(alike, smallest)))
     for scan, share in FURTHER_SCANS:
         if found:

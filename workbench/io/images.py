@@ -8,12 +8,13 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 import pillow_heif
-from PIL import ExifTags, ImageFile, UnidentifiedImageError
+from PIL import ExifTags, ImageCms, ImageFile, UnidentifiedImageError
 from PIL import Image as Pillow
 
 from workbench.core.arrays import Array, Image
@@ -27,6 +28,7 @@ pillow_heif.register_heif_opener()
 # Pillow warns from 89 megapixels on; the limit here is MAX_PIXELS.
 warnings.filterwarnings("ignore", category=Pillow.DecompressionBombWarning)
 
+SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))
 _DECODERS = ("JPEG", "PNG", "WEBP", "BMP", "PPM", "HEIF")
 _TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 # TIFF's kinds of colour, as Pillow's modes.
@@ -55,6 +57,21 @@ def read_image(path: str | os.PathLike[str]) -> Image:
     """uint8, (rows, columns) for grey or (rows, columns, 3) for RGB, after its EXIF rotation."""
     with _opened(Path(path)) as photo:
         return _upright(photo.pixels(None), photo.orientation(True))
+
+
+def read_srgb(path: Path) -> Image:
+    """As `read_image`, but always RGB, and through the photo's colour profile if it has one."""
+    with _opened(path) as photo:
+        picture = Pillow.fromarray(photo.pixels(None))
+        with suppress(OSError, ImageCms.PyCMSError):  # A photo outlives a broken profile.
+            if photo.profile:
+                profile = ImageCms.ImageCmsProfile(BytesIO(photo.profile))
+                if profile.profile.xcolor_space == "CMYK":
+                    picture = Pillow.open(path)
+                picture = (
+                    ImageCms.profileToProfile(picture, profile, SRGB, outputMode="RGB") or picture
+                )
+        return _upright(np.array(picture.convert("RGB")), photo.orientation(True))
 
 
 def read_thumbnail(path: Path, side: int) -> Image:
@@ -102,6 +119,7 @@ class _Photo:
     orientation: Callable[[bool], int]  # whether to look past the pixels, which decodes a PNG
     pixels: Callable[[int | None], Image]  # as stored; given a side, they may be reduced to it
     page_count: Callable[[], int]
+    profile: bytes | None = None  # ICC
 
 
 @contextmanager
@@ -157,7 +175,7 @@ def _pillow_photo(file: BinaryIO) -> _Photo:
             exif.load(photo.info.get("exif") or bytes.fromhex("".join(in_text)))
         return _known_turn(exif.get(ExifTags.Base.Orientation))
 
-    return _Photo(photo.size, orientation, pixels, lambda: 1)
+    return _Photo(photo.size, orientation, pixels, lambda: 1, photo.info.get("icc_profile"))
 
 
 def _tiff_photo(file: BinaryIO) -> _Photo:
@@ -181,7 +199,9 @@ def _tiff_photo(file: BinaryIO) -> _Photo:
         return sum(not each.is_reduced for each in pages)
 
     turn = _known_turn(page.tags.valueof("Orientation"))
-    return _Photo((page.imagewidth, page.imagelength), lambda _: turn, pixels, page_count)
+    return _Photo(
+        (page.imagewidth, page.imagelength), lambda _: turn, pixels, page_count, page.iccprofile
+    )
 
 
 def _tiff_pixels(samples: Array, page: Any) -> Image:

@@ -9,7 +9,7 @@ from workbench.core.features import Frame
 from workbench.core.fitting.locator import Locator
 from workbench.core.shape.geometry import lengths, radius
 from workbench.core.shape.measurements import UNMEASURED
-from workbench.io.cascades import Scan
+from workbench.io.cascades import CascadeScan
 from workbench.training.cross_validation import CrossValidation, PipelineBuilder
 from workbench.training.data.augmentation import Augmentation, AugmentationRanges, AugmentedDataset
 from workbench.training.data.samples import TrainingSet
@@ -32,7 +32,7 @@ def find_box_anchors(data: TrainingSet) -> Floats | None:
     for sample in data.samples[:: -(-len(data.samples) // SURVEYED_FACES)]:
         size, centre = radius(sample.points), sample.points.mean(axis=0)
         anchors = data.scheme.anchors_of(sample.points)
-        for box in Scan().boxes(sample.pyramid, smallest=1.2 * size):
+        for box in CascadeScan().boxes(sample.pyramid, smallest=1.2 * size):
             if lengths(box.centre - centre) < size:
                 found.append((anchors - box.centre) / box.width)
                 break

@@ -19,6 +19,7 @@ MENUS = {
     "F&ace": names.FaceSection,
     "&View": names.ViewSection,
     "&Model": names.ModelSection,
+    "A&nalysis": names.AnalysisSection,
     "&Help": names.HelpSection,
 }
 

@@ -21,5 +21,6 @@ FEATURES = (
     "workbench.ui.teach.feature",
     "workbench.ui.evaluation.panel",
     "workbench.ui.review.panel",
+    "workbench.ui.findings.feature",
     "workbench.ui.notices",
 )

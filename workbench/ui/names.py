@@ -9,8 +9,11 @@ EditSection = Literal["history", "copy", "select", "points", "arrange", "refit"]
 FaceSection = Literal["approve", "go", "faces", "fit", "subject"]
 ViewSection = Literal["zoom", "maps", "marks", "steps", "window"]
 ModelSection = Literal["choose", "scheme", "train", "evaluate", "review"]
+AnalysisSection = Literal["scale", "measures", "shapes", "pictures"]
 HelpSection = Literal["help", "about"]
-Section = Literal[FileSection, EditSection, FaceSection, ViewSection, ModelSection, HelpSection]
+Section = Literal[
+    FileSection, EditSection, FaceSection, ViewSection, ModelSection, AnalysisSection, HelpSection
+]
 ToolbarSection = Literal["open", "history", "model", "fit", "points", "tools", "end"]
 
 
@@ -43,3 +46,6 @@ class Dock(StrEnum):
     TRAINING = "Training"
     EVALUATION = "Evaluation"
     REVIEW = "Review"
+    MEASURES = "Measures"
+    SHAPES = "Shapes"
+    COMPARISON = "Comparison"

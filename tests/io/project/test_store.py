@@ -179,7 +179,7 @@ def altered(path, statement):
         (lambda path: path.write_bytes(b""), "not a Landmark Workbench project"),
         (lambda path: path.write_text("image,x0,y0\n" * 99), "damaged"),
         (lambda path: path.write_bytes(path.read_bytes()[:-5000]), "damaged"),
-        (lambda path: altered(path, "PRAGMA user_version = 2"), "newer version"),
+        (lambda path: altered(path, "PRAGMA user_version = 99"), "newer version"),
         (lambda path: altered(path, "UPDATE faces SET points = zeroblob(48)"), "checksum"),
         (lambda path: altered(path, "DELETE FROM properties"), "scheme"),
         (lambda path: altered(path, "DROP TABLE images"), "damaged"),
@@ -222,12 +222,30 @@ def test_a_migration_is_whole_or_does_not_happen(tmp_path, monkeypatch):
         db.execute("DELETE FROM properties WHERE name = 'worked'")
         return db
 
-    monkeypatch.setattr(layout, "MIGRATIONS", (forget_work, lambda db: db.execute("nonsense")))
+    steps = layout.MIGRATIONS
+    monkeypatch.setattr(
+        layout, "MIGRATIONS", (*steps, forget_work, lambda db: db.execute("nonsense"))
+    )
     with pytest.raises(WorkbenchError, match=r"study\.lmproj"):
         ProjectStore.open(path)
     assert path.read_bytes() == before
 
-    monkeypatch.setattr(layout, "MIGRATIONS", (forget_work,))
+    monkeypatch.setattr(layout, "MIGRATIONS", (*steps, forget_work))
     store = ProjectStore.open(path)
     assert (store.get("worked"), len(store.entries())) == (None, 3)
     store.close()
+
+
+def test_an_old_project_that_is_only_read_or_is_damaged_stays_as_it_is(tmp_path):
+    path = Path(shutil.copy(Path(__file__).parents[2] / "golden" / "study.lmproj", tmp_path))
+    before = path.read_bytes()
+    with closing(ProjectStore.open(path, only_read=True)) as store:
+        assert len(store.entries()) == 3
+        with pytest.raises(SaveError):
+            store.check_writable()
+    assert path.read_bytes() == before
+    altered(path, "UPDATE faces SET checksum = 0")
+    before = path.read_bytes()
+    with pytest.raises(WorkbenchError, match="checksum"):
+        ProjectStore.open(path)
+    assert path.read_bytes() == before

@@ -78,6 +78,7 @@ def test_an_approved_face_is_asked_only_for_a_point_added_since(guided, banner):
     assert "lacks 1" in banner(guided)
     guided.push("Place the points")
     guided.click((250, 300))
+    guided.keys("PgUp")
     assert (guided.face.points[:4] == before).all()
     assert guided.face.points[4] == pytest.approx([250, 300], abs=1)
     assert guided.face.status is Status.APPROVED

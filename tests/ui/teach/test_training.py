@@ -8,7 +8,7 @@ import pytest
 
 from workbench.batch.training import TrainingResult
 from workbench.controller.background.job import Job
-from workbench.controller.images.listing import Order
+from workbench.controller.images.listing import Sorting
 from workbench.controller.project.schemes import change_scheme
 from workbench.controller.teach import training
 from workbench.core.labels import Source, Status
@@ -142,7 +142,7 @@ def test_errors_refit_and_the_way_back(album, jobs, result, banner, qtbot):
     assert all(entry.statuses for entry in document.entries.values())
     assert same_labels(document.labels(first), approved)
     assert (album.face.points[8] == pin).all()
-    assert session.listing.order is Order.CONFIDENCE
+    assert session.listing.order is Sorting.CONFIDENCE
     album.keys("Return")
     assert not banner(album)
     album.keys("Return")

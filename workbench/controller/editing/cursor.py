@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, Signal, SignalInstance
 
 from workbench.controller.project.document import Changed, Document, DocumentChange
 from workbench.core.labels import Face
+from workbench.core.scale import Scale
 from workbench.io.project.layout import same_labels
 from workbench.io.project.records import ImageLabels
 
@@ -34,6 +35,15 @@ class Cursor(QObject):
     @property
     def point(self) -> int | None:
         return self.selection[-1] if self.selection else None
+
+    @property
+    def row(self) -> int | None:
+        """The image as the list knows it."""
+        return self.image
+
+    @property
+    def scale(self) -> Scale | None:
+        return self.labels.scale_of(self.face)
 
     def settled_face(self) -> Face | None:
         """The face for a command to start from: any edit under way is stored first."""

@@ -46,9 +46,8 @@ class FaceCommands:
         def without(labels: ImageLabels) -> ImageLabels:
             rest = list(labels.faces)
             place = faces.place_of(rest.pop(self._cursor.face_index), self._document.scheme)
-            return ImageLabels(
-                tuple(rest), True, (*labels.deleted, place) if place else labels.deleted
-            )
+            deleted = (*labels.deleted, place) if place else labels.deleted
+            return replace(labels, faces=tuple(rest), searched=True, deleted=deleted)
 
         if self._cursor.face:
             self._cursor.edit(self._document.scheme.worded("Delete a face"), without)

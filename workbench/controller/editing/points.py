@@ -56,7 +56,7 @@ class PointCommands:
                 raise WorkbenchError("Select three or more neighbouring points of a contour.")
             self._place("Space evenly", face, list(places), np.array(list(places.values())))
 
-    def copy_from(self, source: Face, align: bool = True) -> None:
+    def copy_from(self, source: Face, align: bool = True, text: str = "Copy points") -> None:
         """Take the selected points, or all if none is, from another face.
 
         With `align` they are carried from its anchors to this face's, where both have anchors.
@@ -72,7 +72,7 @@ class PointCommands:
             points = carried(points, start, end)
         wanted = self._cursor.selection or range(scheme.size)
         if chosen := [index for index in wanted if not source.missing[index]]:
-            self._place("Copy points", face, chosen, points[chosen])
+            self._place(text, face, chosen, points[chosen])
 
     def select_doubtful(self) -> int | None:
         """Select the most doubtful point; asked again, the next most doubtful."""

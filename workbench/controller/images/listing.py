@@ -12,7 +12,7 @@ from workbench.core.labels import Status
 from workbench.io.project.records import ImageEntry
 
 
-class Order(StrEnum):
+class Sorting(StrEnum):
     ADDED = "added"
     CONFIDENCE = "confidence"  # the least confident first
 
@@ -27,8 +27,9 @@ class Listing(QObject):
         super().__init__()
         self._document, self._cursor = document, cursor
         self.statuses = frozenset(Status)
-        self.order = Order.ADDED
+        self.order = Sorting.ADDED
         self.ids: list[int] = []  # of each row
+        self.selected: list[int] = []  # the rows that the user has marked, as ids
         self.counts: Counter[Status] = Counter()  # of all images, shown or not
         self._rows: dict[int, int] = {}
         self.approved_faces = 0
@@ -38,12 +39,17 @@ class Listing(QObject):
     def row_of(self, image: int | None) -> int | None:
         return None if image is None else self._rows.get(image)
 
+    def several(self) -> list[int]:
+        """The selected images, if they are more than the current one."""
+        chosen = [image for image in self.selected if image in self._document.entries]
+        return chosen if len(chosen) > 1 else []
+
     def set_filter(self, statuses: Collection[Status]) -> None:
         self.statuses = frozenset(statuses)
         self.arrange()
 
-    def set_order(self, order: Order) -> None:
-        self.order = Order(order)
+    def set_order(self, order: Sorting) -> None:
+        self.order = Sorting(order)
         self.arrange()
 
     def arrange(self) -> None:
@@ -78,7 +84,7 @@ class Listing(QObject):
 
     def _catch_up(self, change: DocumentChange) -> Iterator[SignalInstance]:
         if Changed.PROJECT in change.kinds:
-            self.statuses, self.order = frozenset(Status), Order.ADDED
+            self.statuses, self.order = frozenset(Status), Sorting.ADDED
         if Changed.IMAGES in change.kinds:
             self._sort()
             yield from (self.rows_changed, self.counts_changed)
@@ -94,7 +100,7 @@ class Listing(QObject):
         self.ids = sorted(
             i for i, entry in self._entries.items() if self._count(entry, 1) in self.statuses
         )
-        if self.order is Order.CONFIDENCE:
+        if self.order is Sorting.CONFIDENCE:
             self.ids.sort(key=self._confidence)
         self._rows = {image: row for row, image in enumerate(self.ids)}
 

@@ -119,6 +119,11 @@ class Document(QObject):
         self.settle()
         return self.storage.labels(image) or ImageLabels()
 
+    def labels_of(self, images: Iterable[int]) -> dict[int, ImageLabels]:
+        self.settle()
+        with self.storage.store.snapshot():
+            return {image: self.storage.labels(image) or ImageLabels() for image in images}
+
     def records(self) -> list[Record]:
         """Every image, with what other programs have written."""
         self.refresh()
@@ -126,6 +131,13 @@ class Document(QObject):
 
     def ids_by_path(self) -> dict[Path, int]:
         return {entry.path: image for image, entry in self.entries.items()}
+
+    def path_of(self, image: int) -> Path:
+        return self.entries[image].path
+
+    def id_of(self, path: Path) -> int | None:
+        location = str(path)
+        return next((i for i, each in self.entries.items() if each.file.location == location), None)
 
     def label_set(self) -> LabelSet:
         images = tuple(ProjectImage.stored(file, labels) for _, file, labels in self.records())
@@ -258,7 +270,7 @@ class Document(QObject):
         for image, entry in self.entries.items():
             if entry.statuses and image not in step.changes:
                 stored = self.storage.labels(image) or ImageLabels()
-                unsearched = ImageLabels(deleted=stored.deleted)
+                unsearched = replace(stored, faces=(), searched=False)
                 changes[image] = Change(entry.file, unsearched, unsearched)
         return changes
 
@@ -307,7 +319,7 @@ def _if(condition: bool, kind: Changed) -> Changed:
 
 def _found_unasked(now: ImageLabels | None, then: ImageLabels | None) -> bool:
     """Whether all that may have happened in between is a first view of the photo."""
-    if now is None or then is None or now.deleted != then.deleted:
+    if now is None or then is None or (now.deleted, now.scale) != (then.deleted, then.scale):
         return False
     work = (tuple(f for f in labels.faces if not is_automatic(f)) for labels in (now, then))
     return same_labels(*map(ImageLabels, work))

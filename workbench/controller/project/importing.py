@@ -95,7 +95,9 @@ def _merged(
             result.append(face)
             counts.faces_added += 1
         else:
-            result[match] = replace(face, subject=face.subject or old.subject)
+            result[match] = replace(
+                face, subject=face.subject or old.subject, extras={**old.extras, **face.extras}
+            )
             places[match] = None
             counts.faces_replaced += 1
     return replace(stored, faces=tuple(result))

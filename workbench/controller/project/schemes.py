@@ -70,5 +70,5 @@ def labels_for_other_scheme(document: Document, scheme: Scheme) -> dict[int, Ima
             if keeps_anchors:
                 blank = faces.blank_face(scheme, faces.known_anchors(face, old))
                 kept.append(replace(blank, subject=face.subject, extras=face.extras))
-        labels[image] = ImageLabels(tuple(kept), stored.searched and scheme.face, stored.deleted)
+        labels[image] = replace(stored, faces=tuple(kept), searched=stored.searched and scheme.face)
     return labels

@@ -23,7 +23,6 @@ from workbench.core.arrays import Floats
 from workbench.core.scheme import Scheme
 from workbench.core.shape.geometry import carried
 from workbench.io.models.files import bundled_models
-from workbench.io.project.records import ImageLabels
 from workbench.io.schemes import load_scheme
 
 STEP = "Change the scheme"
@@ -112,7 +111,7 @@ def adopt_in_new_project(session: Session, draft: SchemeDraft) -> None:
 def _start_afresh(document: Document, scheme: Scheme, key: object) -> None:
     """The faces that a model found go, and are found again: the new anchors may lie elsewhere."""
     spared = labels_for_other_scheme(document, scheme)
-    labels = {image: ImageLabels(deleted=each.deleted) for image, each in spared.items()}
+    labels = {image: replace(each, faces=(), searched=False) for image, each in spared.items()}
     setup = replace(without_models(document.setup), scheme=scheme)
     if scheme.name in bundled_models() and scheme == load_scheme(scheme.name):
         setup = with_model(setup, scheme.name)

@@ -104,6 +104,14 @@ def is_mirror_image(points: Floats, shape: Floats) -> Mask:
     return np.asarray((flipped < plain / 2) & (known.sum(axis=-1) > 2))
 
 
+def lie_on_other_side(shapes: Floats) -> Mask:
+    """(k,) those of (k, n, 2) shapes that are mirror images of most."""
+    known = ~np.isnan(shapes[..., 0])
+    fullest = known.sum(axis=1).argmax()
+    others = is_mirror_image(shapes[:, known[fullest]], shapes[fullest, known[fullest]])
+    return ~others if others.mean() > 0.5 else others
+
+
 def snapped(anchors: Floats, place: float, size: float, turn: float) -> Floats:
     """Nearby anchors on a grid, so that they can share what is read there.
 
@@ -149,6 +157,20 @@ def resampled(line: Floats, count: int) -> Floats:
     along = np.append(0, np.cumsum(lengths(np.diff(line, axis=0))))
     stops = np.linspace(0, along[-1], count)
     return np.column_stack([np.interp(stops, along, line[:, axis]) for axis in (0, 1)])
+
+
+# (4, 4): the weights of four points in a row, at four places between the middle two.
+_SPLINE = (np.arange(4)[:, None] / 4) ** np.arange(4) @ np.array(
+    [[0, 1, 0, 0], [-0.5, 0, 0.5, 0], [1, -2.5, 2, -0.5], [-0.5, 1.5, -1.5, 0.5]]
+)
+
+
+def smooth_curve(points: Floats, closed: bool) -> Floats:
+    """A Catmull-Rom spline through `points` (n, 2); a closed one ends where it begins."""
+    count = len(points)
+    padded = points[[-2 if closed else 0, *range(count), 1 if closed else -1]]
+    spans = padded[np.arange(count - 1)[:, None] + np.arange(4)]
+    return np.concatenate([(_SPLINE @ spans).reshape(-1, 2), points[-1:]])
 
 
 def contour_neighbours(scheme: Scheme) -> Ints:

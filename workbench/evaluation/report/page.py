@@ -9,7 +9,7 @@ from workbench.evaluation.gallery import FITTED_COLOUR, TRUE_COLOUR, series_colo
 from workbench.evaluation.metrics import Statistic
 from workbench.evaluation.report import plots
 from workbench.evaluation.runner import Evaluation
-from workbench.evaluation.summary import Measure, Section, Summary
+from workbench.evaluation.summary import Metric, Section, Summary
 from workbench.io.files import bundled_folder
 
 
@@ -69,7 +69,7 @@ def _table(section: Section) -> str:
     return f"<table><thead><tr><td></td>{heads}</tr></thead><tbody>{rows}</tbody></table>"
 
 
-def _cell(measure: Measure, statistic: Statistic) -> str:
+def _cell(measure: Metric, statistic: Statistic) -> str:
     return (
         f"<td><b>{wording.value_text(measure, statistic)}</b> "
         f"<small>{wording.interval_text(measure, statistic)}</small></td>"

@@ -52,7 +52,7 @@ def curves_picture(section: Section) -> str:
     axes.annotate("failures →", (section.threshold, 1.02), (0, 3), textcoords="offset points")
     if len(errors) > LEGEND_ROWS_INSIDE:
         axes.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5), handlelength=1)
-    return _embed(figure, "Cumulative error curves")
+    return embed(figure, "Cumulative error curves")
 
 
 def points_picture(summary: Summary) -> str:
@@ -76,7 +76,7 @@ def points_picture(summary: Summary) -> str:
     )
     bar.ax.spines[:].set_visible(False)
     bar.ax.tick_params(length=0)
-    return _embed(figure, "Mean error of each point, on the mean shape")
+    return embed(figure, "Mean error of each point, on the mean shape")
 
 
 def stages_picture(errors: Mapping[str, float], colour: str) -> str:
@@ -90,7 +90,7 @@ def stages_picture(errors: Mapping[str, float], colour: str) -> str:
     axes.margins(x=0.12)
     tidy(axes)
     axes.grid(False, axis="y")
-    return _embed(figure, "Mean error after each stage")
+    return embed(figure, "Mean error after each stage")
 
 
 def tidy(axes: Axes) -> None:
@@ -129,7 +129,7 @@ def _figure(width: float) -> tuple[Figure, Axes]:
     return figure, figure.subplots()
 
 
-def _embed(figure: Figure, description: str) -> str:
+def embed(figure: Figure, description: str) -> str:
     """With all its text in one colour."""
     for axes in figure.axes:
         axes.set_facecolor("none")

@@ -43,6 +43,7 @@ class Import:
     photos: PhotoFinder
     on_error: OnError
     on_note: OnNote
+    keeps_columns: bool = False  # a table's other columns become the faces' extras
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """Between a file's coordinates and ours: from 0, whole at pixel centres, y down, upright."""
 
-import math
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ import numpy as np
 from workbench.core.arrays import Floats
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, LabelSet
+from workbench.core.scale import Scale
 from workbench.io.errors import FileError, OnError
 from workbench.io.images import TURNS, exif_orientation, image_size
 
@@ -73,15 +73,6 @@ def is_without_photo(face: Face) -> bool:
     return WITHOUT_PHOTO.items() <= face.extras.items()
 
 
-def scale_of(face: Face) -> float:
-    """The units that a pixel spans; NaN if that is not known."""
-    try:
-        scale = float(face.extras["scale"])
-    except (KeyError, ValueError):
-        return math.nan
-    return scale if 0 < scale < math.inf else math.nan
-
-
 def moved(face: Face, matrix: Floats) -> Face:
     """`matrix` is (2, 3) or (3, 3)."""
     linear, shift = matrix[:2, :2].T, matrix[:2, 2]
@@ -119,8 +110,8 @@ def translated(
             continue
         faces = []
         for face in image.faces:
-            scale = np.nan_to_num(scale_of(face), nan=1) if own.scaled else 1
-            to_ours = matrix / [scale, scale, 1]
+            scale = known.per_pixel if own.scaled and (known := Scale.of(face)) else 1
+            to_ours: Floats = matrix / np.array([scale, scale, 1.0])
             faces.append(moved(face, np.linalg.inv(to_ours) if to_file else to_ours))
         images.append(replace(image, faces=tuple(faces)))
     return LabelSet(labels.scheme, tuple(images))

@@ -1,25 +1,21 @@
 """Aligned crops: a square picture of each face with its anchors level, and a table of points."""
 
-import math
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
-from PIL import Image as Pillow
-from PIL.PngImagePlugin import PngInfo
 
-from workbench.core.arrays import Array, Floats, Image
+from workbench.core.arrays import Array
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, LabelledImage, LabelSet
 from workbench.core.scheme import Scheme
 from workbench.core.shape.geometry import Similarity, to_pairs
 from workbench.io.errors import RequestError
-from workbench.io.files import atomic_write
 from workbench.io.formats.base import Export, Plan
-from workbench.io.formats.conventions import moved, scale_of
 from workbench.io.formats.tables import table
 from workbench.io.images import read_image
+from workbench.io.pictures import CROP, Reduced, in_picture, maker_of, pixel_grid, save_picture
 from workbench.io.text import count_note, write_text
 
 SIDES = range(16, 4097)
@@ -27,8 +23,6 @@ TABLE_NAME = "crops.csv"
 # Where a face's anchors go, as x + iy in shares of the side.
 _EYES = (0.375 + 0.42j, 0.625 + 0.42j)
 _MARGIN = 0.1
-# Marks the pictures that a later export may replace.
-_MAKER = "Landmark Workbench crop"
 
 
 def plan(labels: LabelSet, export: Export) -> Plan:
@@ -48,10 +42,10 @@ def plan(labels: LabelSet, export: Export) -> Plan:
         except WorkbenchError as error:
             export.on_error(error)
             return
-        matrix = Similarity.between(face.anchors_in(scheme), to_pairs(targets)).matrix
-        _save(_warped(image, matrix, export.crop_side), path)
-        scale = math.hypot(*matrix[0, :2])
-        written.append(LabelledImage(path, (_rescaled(moved(face, matrix), scale),)))
+        to_crop = Similarity.between(face.anchors_in(scheme), to_pairs(targets))
+        places = to_crop.inverse.move(*pixel_grid(export.crop_side, export.crop_side))
+        save_picture(Reduced.of(image, to_crop.scale).sampled(*places), path, CROP)
+        written.append(LabelledImage(path, (in_picture(face, to_crop),)))
 
     def write_table(path: Path) -> None:
         write_text(path, table.render(LabelSet(labels.scheme, tuple(written)), path))
@@ -73,11 +67,7 @@ def caveats(labels: LabelSet) -> list[str]:
 
 
 def is_crop(path: Path) -> bool:
-    try:
-        with Pillow.open(path, formats=["PNG"]) as picture:
-            return picture.info.get("Software") == _MAKER
-    except (OSError, ValueError, Pillow.DecompressionBombError):
-        return False
+    return maker_of(path) == CROP
 
 
 def _with_anchors(labels: LabelSet) -> Scheme:
@@ -112,30 +102,3 @@ def _targets(faces: list[Face], scheme: Scheme) -> Array:
     high = complex(points.real.max(), points.imag.max())
     scale = (1 - 2 * _MARGIN) / max((high - low).real, (high - low).imag)
     return np.asarray((aligned[0] - (low + high) / 2) * scale + (0.5 + 0.5j))
-
-
-def _warped(image: Image, matrix: Floats, side: int) -> Image:
-    """Sampled finer than the photo's pixels and then averaged, against aliasing."""
-    import cv2
-
-    fine = min(math.ceil(1 / math.hypot(*matrix[0, :2])), max(1, 4096 // side))
-    finer = matrix * fine
-    finer[:, 2] += (fine - 1) / 2
-    large = cv2.warpAffine(image, finer, (side * fine, side * fine), flags=cv2.INTER_CUBIC)
-    return np.asarray(cv2.resize(large, (side, side), interpolation=cv2.INTER_AREA), np.uint8)
-
-
-def _rescaled(face: Face, scale: float) -> Face:
-    """Lengths in pixels grow with the picture, and a TPS scale (units a pixel) shrinks."""
-    extras = dict(face.extras)
-    if extras.pop("scale", None) and scale_of(face) > 0:
-        extras["scale"] = f"{scale_of(face) / scale:.9g}"
-    uncertainty = None if face.uncertainty is None else face.uncertainty * scale
-    return replace(face, uncertainty=uncertainty, extras=extras)
-
-
-def _save(pixels: Image, path: Path) -> None:
-    info = PngInfo()
-    info.add_text("Software", _MAKER)
-    with atomic_write(path) as file:
-        Pillow.fromarray(pixels).save(file, "PNG", pnginfo=info)

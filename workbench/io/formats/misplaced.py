@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from workbench.core.labels import Face, LabelledImage, LabelSet
+from workbench.core.scale import Scale
 from workbench.io.formats import values
-from workbench.io.formats.conventions import Convention, is_without_photo, scale_of, translated
+from workbench.io.formats.conventions import Convention, is_without_photo, translated
 from workbench.io.text import listed
 
 # Of a larger set, so many photos are looked at, evenly spread.
@@ -72,6 +73,7 @@ def _face_fault(face: Face, size: tuple[int, int] | None) -> str:
     # Unscaled pixels would reach far past the photo if they were divided by their scale.
     reach = np.minimum(np.abs(points), np.abs(points - [0, size[1]])).max()
     is_tiny = extent < SMALLEST_SCALED_SHARE * max(size)
-    if is_tiny and scale_of(face) < 0.5 and reach / scale_of(face) < max(size):
+    scale = Scale.of(face)
+    if is_tiny and scale and scale.per_pixel < 0.5 and reach / scale.per_pixel < max(size):
         return "all lie in a corner of the photo"
     return ""

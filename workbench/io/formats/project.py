@@ -13,7 +13,7 @@ from workbench.io.project.store import ProjectStore
 
 def read(path: Path, job: Import) -> LabelSet:
     """Renamed and moved photos are followed, and the project is left as it is."""
-    with closing(ProjectStore.open(path)) as store, store.snapshot():
+    with closing(ProjectStore.open(path, only_read=True)) as store, store.snapshot():
         scheme, first_folder = store.setup().scheme, store.get("folder")
         files = {image: entry.file for image, entry in store.entries().items()}
         labels = {image: store.labels(image) or ImageLabels() for image in files}

@@ -36,6 +36,7 @@ def read_labels(
     convention: Convention | None = None,
     photo_folder: Path | None = None,
     shapes_only: bool = False,
+    keep_columns: bool = False,
     on_error: OnError = stop,
     on_note: OnNote = ignore,
     progress: Callable[[float], None] = lambda share: None,
@@ -45,8 +46,9 @@ def read_labels(
     With `scheme` the points come in its order, or the file is refused. `convention` replaces the
     format's usual one; without it, a file whose points cannot lie as usual is refused.
     `photo_folder` is where the photos are, if not where the file says. With `shapes_only`, a y that
-    points up needs no photo. `on_error` hears of each file or record that is bad, and of each photo
-    that is needed and absent; if it returns, the rest is read.
+    points up needs no photo. With `keep_columns`, a table's own columns, such as `sex`, are among
+    the faces' extras. `on_error` hears of each file or record that is bad, and of each photo that
+    is needed and absent; if it returns, the rest is read.
     """
     given = [path] if isinstance(path, str | os.PathLike) else path
     data_sets = {_data_set(absolute(each)) for each in given}
@@ -54,7 +56,9 @@ def read_labels(
     source = sources[0]
     chosen = format_of(absolute(given[0])) if format is None else named_format(format)
     wanted = scheme if scheme is None or isinstance(scheme, Scheme) else load_scheme(scheme)
-    job = Import(PhotoFinder(photo_folder and absolute(photo_folder)), on_error, on_note)
+    job = Import(
+        PhotoFinder(photo_folder and absolute(photo_folder)), on_error, on_note, keep_columns
+    )
     if len(sources) > 1 or source.is_dir():
         raw = _read_several(sources, chosen, job, progress)
     else:

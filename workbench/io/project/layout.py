@@ -6,6 +6,7 @@ import os
 import sqlite3
 import zlib
 from collections.abc import Sequence
+from dataclasses import astuple
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ import numpy as np
 
 from workbench.core.arrays import Floats
 from workbench.core.labels import Face, Source, Status
+from workbench.core.scale import Scale
 from workbench.core.scheme import Scheme
 from workbench.core.settings import FitSettings
 from workbench.io.folders import route_to
@@ -47,8 +49,16 @@ class RelativePaths:
 
 
 APPLICATION_ID = int.from_bytes(b"LMWB")
+
+
+def _to_format_2(db: sqlite3.Connection) -> sqlite3.Connection:
+    db.execute("ALTER TABLE images ADD COLUMN scale TEXT NOT NULL DEFAULT ''")
+    return db
+
+
 # They run in one transaction, so a failure leaves the file as it was.
-MIGRATIONS: Migrations[sqlite3.Connection] = ()
+MIGRATIONS: Migrations[sqlite3.Connection] = (_to_format_2,)
+# Of format 1: a new file goes through the migrations too.
 TABLES = f"""
 PRAGMA application_id = {APPLICATION_ID};
 CREATE TABLE properties (name TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -65,6 +75,7 @@ CREATE TABLE faces (
     PRIMARY KEY (image, position)
 );
 """
+SEARCH_COLUMNS = "searched, deleted, scale"
 FACE_COLUMNS = "status, confidence, subject, extras, checksum, states, points, anchors, uncertainty"
 # Faces without a photo, and photos that are listed but cannot be looked up.
 STRAYS = """
@@ -135,13 +146,18 @@ def _unpacked(blob: bytes) -> Floats:
 
 
 def search_row(labels: ImageLabels) -> Row:
-    return int(labels.searched), json.dumps(labels.deleted) if labels.deleted else ""
+    deleted = json.dumps(labels.deleted) if labels.deleted else ""
+    return int(labels.searched), deleted, json.dumps(astuple(labels.scale)) if labels.scale else ""
 
 
-def labels_from(searched: int, deleted: str, faces: tuple[Face, ...]) -> ImageLabels:
+def labels_from(row: Sequence[Any], faces: tuple[Face, ...]) -> ImageLabels:
+    searched, deleted, scale = row
+    per_pixel, unit = json.loads(scale) if scale else (0, "")
     places = json.loads(deleted) if deleted else ()
     spans = tuple((float(a), float(b), float(c), float(d)) for a, b, c, d in places)
-    return ImageLabels(faces, bool(searched), spans)
+    return ImageLabels(
+        faces, bool(searched), spans, Scale(float(per_pixel), str(unit)) if scale else None
+    )
 
 
 def same_face(one: Face, other: Face) -> bool:
@@ -152,7 +168,7 @@ def same_labels(one: ImageLabels | None, other: ImageLabels | None) -> bool:
     if one is None or other is None or one is other:
         return one is other
     return (
-        (one.searched, one.deleted) == (other.searched, other.deleted)
+        (one.searched, one.deleted, one.scale) == (other.searched, other.deleted, other.scale)
         and len(one.faces) == len(other.faces)
         and all(map(same_face, one.faces, other.faces))
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from workbench.core.labels import Face, LabelledImage, Status
+from workbench.core.scale import Scale, with_scale
 from workbench.core.scheme import Scheme
 from workbench.core.settings import DEFAULT_METHOD, FitSettings
 from workbench.io.files import content_hash
@@ -45,6 +46,10 @@ class ImageLabels:
     faces: tuple[Face, ...] = ()
     searched: bool = False  # nothing looks for faces here again unasked
     deleted: tuple[Place, ...] = ()  # nothing automatic brings these faces back
+    scale: Scale | None = None  # of the photo, for faces that have none of their own
+
+    def scale_of(self, face: Face | None) -> Scale | None:
+        return (face and Scale.of(face)) or self.scale
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -62,9 +67,10 @@ class ProjectImage(LabelledImage):
 
     @staticmethod
     def stored(file: ImageFile, labels: ImageLabels, has_changed: bool = False) -> "ProjectImage":
-        return ProjectImage(
-            file.path, labels.faces, labels.deleted, file, has_changed, labels.searched
-        )
+        faces = labels.faces
+        if labels.scale:
+            faces = tuple(with_scale(face, labels.scale_of(face)) for face in faces)
+        return ProjectImage(file.path, faces, labels.deleted, file, has_changed, labels.searched)
 
     @property
     def labels(self) -> ImageLabels:

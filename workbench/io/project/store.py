@@ -5,7 +5,7 @@ import secrets
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -43,10 +43,13 @@ class ProjectStore:
         self._data_version = 0
 
     @staticmethod
-    def open(path: Path, patience: float = 30.0, check: bool = True) -> "ProjectStore":
+    def open(
+        path: Path, patience: float = 30.0, check: bool = True, only_read: bool = False
+    ) -> "ProjectStore":
         """Refuse a file that is damaged anywhere, unless `check` is off for a mere glance.
 
-        `patience` is the seconds to wait for another program's transaction.
+        `patience` is the seconds to wait for another program's transaction. A file of an earlier
+        format is migrated; but if it is `only_read` or cannot be written, a copy in memory is.
         """
         path = path.resolve()
         if not path.is_file():
@@ -57,8 +60,9 @@ class ProjectStore:
             raise WorkbenchError(f"{path}: cannot be opened: {error}") from error
         store = ProjectStore(connection, path)
         try:
-            store._migrate()
-            if check:
+            if store._is_outdated():
+                store._migrate(only_read)
+            elif check:
                 store._check()
         except BaseException:
             store.close()
@@ -134,14 +138,14 @@ class ProjectStore:
         """None for an image that is not in the project."""
         with self._reading():
             rows = self._db.execute(
-                f"SELECT searched, deleted, {layout.FACE_COLUMNS} FROM images"
+                f"SELECT {layout.SEARCH_COLUMNS}, {layout.FACE_COLUMNS} FROM images"
                 " LEFT JOIN faces ON image = id WHERE id = ? ORDER BY position",
                 (image,),
             ).fetchall()
             if not rows:
                 return None
-            faces = tuple(layout.face_from(row[2:]) for row in rows if row[2] is not None)
-            return layout.labels_from(rows[0][0], rows[0][1], faces)
+            faces = tuple(layout.face_from(row[3:]) for row in rows if row[3] is not None)
+            return layout.labels_from(rows[0][:3], faces)
 
     def changed_elsewhere(self) -> bool:
         """Whether another window or command has written since `entries` was last read."""
@@ -197,14 +201,14 @@ class ProjectStore:
             self._insert(image, change.file, change.after)
         else:
             self._db.execute(
-                "UPDATE images SET searched = ?, deleted = ? WHERE id = ?",
+                "UPDATE images SET searched = ?, deleted = ?, scale = ? WHERE id = ?",
                 (*layout.search_row(change.after), image),
             )
             self._insert_faces(image, change.after)
 
     def _insert(self, image: int, file: ImageFile, labels: ImageLabels) -> None:
         row = (image, *layout.file_row(file, self._paths), *layout.search_row(labels))
-        self._db.execute("INSERT INTO images VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+        self._db.execute("INSERT INTO images VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
         self._insert_faces(image, labels)
 
     def _insert_faces(self, image: int, labels: ImageLabels) -> None:
@@ -214,6 +218,7 @@ class ProjectStore:
 
     def _fill(self, setup: Setup, records: Iterable[Record], properties: Mapping[str, Any]) -> None:
         self._db.executescript(f"BEGIN; {layout.TABLES}")
+        migrated(self._db, 1, layout.MIGRATIONS)
         self._db.execute(f"PRAGMA user_version = {current_version(layout.MIGRATIONS)}")
         for record in records:
             self._insert(*record)
@@ -237,16 +242,29 @@ class ProjectStore:
         rows = self._db.execute("SELECT value FROM properties WHERE name = ?", (name,)).fetchall()
         return str(rows[0][0]) if rows else "null"
 
-    def _migrate(self) -> None:
+    def _is_outdated(self) -> bool:
         with self._reading():
             if self._db.execute("PRAGMA application_id").fetchone() != (layout.APPLICATION_ID,):
                 raise ValueError("it is not a Landmark Workbench project")
-            if self._version() == (current := current_version(layout.MIGRATIONS)):
-                return
-            with self._writing():
-                migrated(self._db, self._version(), layout.MIGRATIONS)
-                self._db.execute(f"PRAGMA user_version = {current}")
+            return self._version() != current_version(layout.MIGRATIONS)
+
+    def _migrate(self, only_read: bool) -> None:
+        if not only_read:
+            with suppress(SaveError), self._writing():
+                self._to_current_format()
                 self._db.execute("COMMIT")
+                return
+        with self._reading(), closing(self._db) as file:
+            self._db = _connect(":memory:", 0)
+            file.backup(self._db)
+        self._to_current_format()
+        self._db.execute("PRAGMA query_only = ON")
+
+    def _to_current_format(self) -> None:
+        with self._reading():
+            migrated(self._db, self._version(), layout.MIGRATIONS)
+            self._db.execute(f"PRAGMA user_version = {current_version(layout.MIGRATIONS)}")
+        self._check()
 
     def _version(self) -> int:
         return int(self._db.execute("PRAGMA user_version").fetchone()[0])
@@ -263,8 +281,9 @@ class ProjectStore:
             point_count = self.setup().scheme.size
             for row in self._db.execute(f"SELECT {layout.FACE_COLUMNS} FROM faces"):
                 layout.check_face_row(row, point_count)
-            for row in self._db.execute("SELECT searched, deleted FROM images WHERE deleted != ''"):
-                layout.labels_from(row[0], row[1], ())
+            marked = f"SELECT {layout.SEARCH_COLUMNS} FROM images WHERE deleted || scale != ''"
+            for row in self._db.execute(marked):
+                layout.labels_from(row, ())
 
     @contextmanager
     def _reading(self) -> Iterator[None]:

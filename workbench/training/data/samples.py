@@ -14,7 +14,7 @@ from workbench.core.features import MAX_FRAME_SIDE, Frame
 from workbench.core.labels import LabelSet
 from workbench.core.pyramid import Pyramid
 from workbench.core.scheme import Scheme
-from workbench.core.shape.geometry import Similarity, carried, is_mirror_image, radius
+from workbench.core.shape.geometry import Similarity, carried, lie_on_other_side, radius
 from workbench.io.errors import OnError, stop
 from workbench.io.files import content_hash
 from workbench.io.images import read_image
@@ -123,16 +123,6 @@ def _cut_out(
     return Pyramid(part.copy()), points
 
 
-def _mirror_images(points: Floats, scheme: Scheme) -> Mask:
-    """(k,) the specimens that lie on their other side than most."""
-    if not scheme.is_handed:
-        return np.zeros(len(points), bool)
-    known = ~np.isnan(points[..., 0])
-    fullest = known.sum(axis=1).argmax()
-    others = is_mirror_image(points[:, known[fullest]], points[fullest, known[fullest]])
-    return ~others if others.mean() > 0.5 else others
-
-
 def load_training_set(
     labels: LabelSet,
     rng: np.random.Generator,
@@ -156,7 +146,7 @@ def load_training_set(
     if all((face.hidden | face.missing).all() for _, face in faces):
         raise WorkbenchError("every point is marked as hidden, so the photos have nothing to teach")
     points = np.array([face.points for _, face in faces])
-    mirrored = _mirror_images(points, scheme)
+    mirrored = lie_on_other_side(points) & scheme.is_handed
     flips = np.where(mirrored[:, None, None], [-1, 1], 1)
     points = fill_gaps(points * flips, scheme)
     frame, points = choose_frame(points, scheme), points * flips

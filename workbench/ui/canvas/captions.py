@@ -1,5 +1,7 @@
 """Words on the canvas: what the colours mean, what to do next, and why there is no fit."""
 
+from collections.abc import Callable
+
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
@@ -23,6 +25,9 @@ SOURCES = {
 class Captions:
     def __init__(self, session: Session, view: ViewState, maps: MapLayer) -> None:
         self._session, self._view, self._maps = session, view, maps
+        self.further: list[
+            Callable[[], list[tuple[str, str]]]
+        ] = []  # other layers' lines of legend
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
         if legend := self.legend():
@@ -51,15 +56,18 @@ class Captions:
     def legend(self) -> list[tuple[str, str]]:
         """A colour and a text for each kind of mark, where more is drawn than the labels."""
         lines, face = self._shapes(), self._session.live.face
-        if not self._maps.shows_peaks:
+        further = [line for more in self.further for line in more()]
+        if not (self._maps.shows_peaks or further):
             return lines
         if not lines and face:
             sources = set(face.sources[~face.missing].tolist())
             lines = [
                 (marks.SOURCE_COLOURS[each], SOURCES[each]) for each in Source if each in sources
             ]
-        truth = [(marks.TRUTH, "Truth on the map")] if self._maps.shows_truth else []
-        return [*lines, *truth, (marks.PEAK, "The map's peak")]
+        if self._maps.shows_peaks:
+            further += [(marks.TRUTH, "Truth on the map")] * self._maps.shows_truth
+            further.append((marks.PEAK, "The map's peak"))
+        return lines + further
 
     def _shapes(self) -> list[tuple[str, str]]:
         view, live, method = self._view, self._session.live, self._session.models.method

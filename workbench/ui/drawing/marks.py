@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPolygon
 from workbench.core.arrays import Floats, Mask
 from workbench.core.labels import Face, Source
 from workbench.core.scheme import Scheme
+from workbench.core.shape.geometry import smooth_curve
 
 # These lie on photos, so they are the same in both themes.
 SOURCE_COLOURS = {Source.MODEL: "#4fe0e8", Source.IMPORT: "#c9a7ff", Source.PERSON: "#ffc53d"}
@@ -29,10 +30,6 @@ _CORNERS: dict[Source, list[tuple[float, float]]] = {
     Source.IMPORT: [(0, -1.45), (1.3, 0.85), (-1.3, 0.85)],
     Source.PERSON: [(-1, -1), (1, -1), (1, 1), (-1, 1)],
 }
-# (4, 4): the weights of four points in a row, at four places between the middle two.
-_SPLINE = (np.arange(4)[:, None] / 4) ** np.arange(4) @ np.array(
-    [[0, 1, 0, 0], [-0.5, 0, 0.5, 0], [1, -2.5, 2, -0.5], [-0.5, 1.5, -1.5, 0.5]]
-)
 
 
 def pen(colour: str, width: float = 1.0, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
@@ -41,14 +38,6 @@ def pen(colour: str, width: float = 1.0, style: Qt.PenStyle = Qt.PenStyle.SolidL
 
 def placed(points: Floats) -> list[QPointF]:
     return [QPointF(x, y) for x, y in points[np.isfinite(points).all(axis=1)].tolist()]
-
-
-def smooth_curve(points: Floats, closed: bool) -> Floats:
-    """A Catmull-Rom spline through `points` (n, 2); a closed one ends where it begins."""
-    count = len(points)
-    padded = points[[-2 if closed else 0, *range(count), 1 if closed else -1]]
-    spans = padded[np.arange(count - 1)[:, None] + np.arange(4)]
-    return np.concatenate([(_SPLINE @ spans).reshape(-1, 2), points[-1:]])
 
 
 def contour_lines(points: Floats, contour: tuple[int, ...], smooth: bool) -> list[Floats]:

@@ -1,8 +1,12 @@
 """The base of the panels that follow the fit."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Qt, QTimer, SignalInstance
-from PySide6.QtGui import QPaintEvent
+from PySide6.QtGui import QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QScrollArea, QWidget
+
+from workbench.ui.widgets import column
 
 # Between refreshes while the mouse drags: whatever time a panel takes, it takes from the fits.
 DRAG_MS = 75
@@ -41,6 +45,18 @@ class Panel(QWidget):
     def _catch_up(self) -> None:
         self._is_stale = False
         self.refresh()
+
+
+class Deferred(QWidget):
+    """Stands in for a panel until that is first shown, so that an unused one costs nothing."""
+
+    def __init__(self, make: Callable[[], QWidget]) -> None:
+        super().__init__()
+        self._make = make
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self.layout() is None:
+            self.setLayout(column(self._make()))
 
 
 def scrolling(widget: QWidget) -> QScrollArea:

@@ -1,10 +1,10 @@
 """The list of photos, with its filter, its order and the progress."""
 
-from PySide6.QtCore import QModelIndex, QRect, QRectF, Qt
+from PySide6.QtCore import QItemSelectionModel, QModelIndex, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyleOptionViewItem, QTableView, QWidget
 
-from workbench.controller.images.listing import Order
+from workbench.controller.images.listing import Sorting
 from workbench.controller.session import Session
 from workbench.core.labels import Status
 from workbench.io.project.relink import Problem
@@ -17,7 +17,7 @@ from workbench.ui.names import Command, Dock
 from workbench.ui.widgets import Picker, Readout, column, row, thin_bar
 from workbench.ui.window import Window
 
-Elide = Qt.TextElideMode
+Elide, Select = Qt.TextElideMode, QItemSelectionModel.SelectionFlag
 THUMBNAIL, PADDING = 46, 5
 ROW_HEIGHT = THUMBNAIL + 2 * PADDING
 DOUBTFUL = 0.5
@@ -34,7 +34,7 @@ FILTERS = {
     frozenset(Status) - {Status.APPROVED}: "To approve",
     **{frozenset({status}): status.value.capitalize() for status in Status},
 }
-ORDERS = {Order.ADDED: "As added", Order.CONFIDENCE: "Least sure"}
+ORDERS = {Sorting.ADDED: "As added", Sorting.CONFIDENCE: "Least sure"}
 
 
 def install(window: Window) -> None:
@@ -54,6 +54,7 @@ class PhotoList(QWidget):
         self.table = _table()
         self.rows = PhotoRows(self.table, session)
         self.table.selectionModel().currentChanged.connect(self._open_row)
+        self.table.selectionModel().selectionChanged.connect(self._note_selection)
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.table.addAction(window.commands[Command.REMOVE_PHOTO])
         self.summary, self.progress = Readout(), thin_bar()
@@ -80,15 +81,22 @@ class PhotoList(QWidget):
         if image in self._session.document.entries and image != cursor.image:
             cursor.go_to(image)
 
+    def _note_selection(self) -> None:
+        rows = sorted(index.row() for index in self.table.selectionModel().selectedIndexes())
+        self._session.listing.selected = [self.rows.items[row] for row in rows]
+
     def _follow_cursor(self) -> None:
         row = self._session.listing.row_of(self._session.cursor.image)
-        self._is_following = True
-        self.table.setCurrentIndex(QModelIndex() if row is None else self.rows.index(row))
-        self._is_following = False
+        if row != self.table.currentIndex().row():  # or a click with Ctrl would lose the selection
+            index = QModelIndex() if row is None else self.rows.index(row)
+            self._is_following = True
+            self.table.selectionModel().setCurrentIndex(index, Select.ClearAndSelect)
+            self._is_following = False
 
     def _show_rows(self) -> None:
         listing = self._session.listing
         self.rows.show_items(listing.ids)
+        listing.selected = []
         self._follow_cursor()
         self.filter.choose(listing.statuses)
         self.order.choose(listing.order)
@@ -112,7 +120,7 @@ def _table() -> QTableView:
     table.setTabKeyNavigation(False)
     table.setProperty("role", "flush")
     table.setAccessibleName("Photos")
-    table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+    table.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
     table.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
     table.horizontalHeader().hide()
     table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject, QTimer
 
 from workbench.batch.faces import is_blank
-from workbench.controller.images.listing import Order
+from workbench.controller.images.listing import Sorting
 from workbench.controller.teach.guide import Guide, unplaced_points
 from workbench.controller.teach.training import TrainingController
 from workbench.core.labels import Source, Status
@@ -125,7 +125,7 @@ class Prompts(QObject):
         )
 
     def _refit(self) -> None:
-        self._session.listing.set_order(Order.CONFIDENCE)
+        self._session.listing.set_order(Sorting.CONFIDENCE)
         self._session.fit_all.start()
 
     def _tell_faults(self) -> None:

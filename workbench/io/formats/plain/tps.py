@@ -12,6 +12,7 @@ import numpy as np
 from workbench.core.arrays import Floats
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, LabelSet
+from workbench.core.scale import UNSTATED, Scale, usual_unit, with_scale
 from workbench.core.scheme import Scheme
 from workbench.core.shape.geometry import resampled
 from workbench.io.errors import FileError
@@ -77,7 +78,11 @@ def read(path: Path, job: Import) -> LabelSet:
 
 def render(labels: LabelSet, path: Path) -> Iterator[str]:
     parts = _traced_parts(labels.scheme)
-    return (_record_text(photo, face, parts, path) for photo, face in labels.faces())
+    unit = usual_unit(Scale.of(face) for _, face in labels.faces())
+    for photo, face in labels.faces():
+        if (scale := Scale.of(face)) and scale.unit != unit:  # SCALE cannot tell units apart
+            face = with_scale(face, scale.into(unit))
+        yield _record_text(photo, face, parts, path)
 
 
 def caveats(labels: LabelSet) -> list[str]:
@@ -91,6 +96,12 @@ def caveats(labels: LabelSet) -> list[str]:
         notes.append(
             f"Only {count:,} of the {len(faces):,} records have a scale, so their sizes cannot be"
             " compared; geomorph then applies none."
+        )
+    scales = [scale for face in faces if (scale := Scale.of(face))]
+    usual = usual_unit(scales)
+    if (units := {scale.into(usual).unit for scale in scales}) - {UNSTATED}:
+        notes.append(
+            f"TPS does not keep the unit of a scale, which is {' or '.join(sorted(units))}."
         )
     return notes
 

@@ -28,6 +28,7 @@ _ANCHORS = ("left_anchor_x", "left_anchor_y", "right_anchor_x", "right_anchor_y"
 _STATES = ("face", "confidence", "subject", "status", "sources", "hidden", "pinned", *_ANCHORS)
 _STATUSES = tuple(Status)
 _DELETED = "deleted_faces"
+MOST_OTHER_COLUMNS = 40
 _EXTRA = "extra:"
 _SOURCE_LETTERS = b"MIP"
 _TO_LETTERS = bytes.maketrans(bytes(Source), _SOURCE_LETTERS)
@@ -45,7 +46,8 @@ def read(path: Path, job: Import) -> LabelSet:
     with open_sheet(path, has_points) as sheet:
         columns = point_columns(sheet.titles)
         extra_titles = [title for title in sheet.titles if title.lower().startswith(_EXTRA)]
-        extras = {title[len(_EXTRA) :].lower(): title for title in extra_titles}
+        extras = _other_columns(sheet, columns.places, job)
+        extras |= {title[len(_EXTRA) :].lower(): title for title in extra_titles}
         for photo, row in _photo_rows(sheet, columns.places, path, job):
             image = images.setdefault(photo, ProjectImage(photo, ()))
             if row[_DELETED]:
@@ -66,6 +68,21 @@ def read(path: Path, job: Import) -> LabelSet:
 
 def render(labels: LabelSet, path: Path) -> Iterator[str]:
     return csv_lines(_rows(labels, path))
+
+
+def _other_columns(sheet: Sheet, points: list[int], job: Import) -> dict[str, str]:
+    """Another program's table may have hundreds, which are no one's way to group faces."""
+    ours = {
+        *map(column_key, (*_STATES, _DELETED, _PHOTO_HASH)),
+        "image",
+        "uncertainty",
+        "scheme",
+        "",
+    }
+    titles = (title for at, title in enumerate(sheet.titles) if at not in points)
+    others = [t for t in titles if column_key(t) not in ours and not t.lower().startswith(_EXTRA)]
+    is_wanted = job.keeps_columns and len(others) <= MOST_OTHER_COLUMNS
+    return {title.lower(): title for title in others} if is_wanted else {}
 
 
 def _photo_rows(

@@ -1,0 +1,169 @@
+"""How well raters, or sittings, agree on the same specimens."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from workbench.analysis.matching import same_faces, same_photos
+from workbench.analysis.procrustes import superimpose
+from workbench.analysis.shapes import LEAST_VARIANCE, Missing, complete_specimens
+from workbench.analysis.specimens import MOST_NAMED, Specimens
+from workbench.core.arrays import Floats, Ints, Mask
+from workbench.core.errors import WorkbenchError
+from workbench.core.labels import Face, LabelledImage, LabelSet, Source, Status
+from workbench.core.scheme import Scheme
+from workbench.core.shape.geometry import lengths
+from workbench.evaluation.metrics import known_mean
+from workbench.evaluation.truth import FaceRef
+from workbench.io.formats.matching import in_scheme
+from workbench.io.text import counted, listed
+
+Ratings = dict[FaceRef, dict[int, Face]]  # for each specimen, by the rater's number
+
+
+@dataclass(frozen=True)
+class Anova:
+    """One-way, on Procrustes coordinates."""
+
+    among: float  # mean squares
+    within: float
+    freedoms: tuple[int, int]
+    repeatability: float
+
+
+def repeatability(aligned: Floats, specimens: Ints) -> Anova:
+    """Of (m, n, 2) aligned shapes, and the (m,) specimen that each one shows.
+
+    The share is NaN for a single specimen, and not below 0.
+    """
+    _, groups, counts = np.unique(specimens, return_inverse=True, return_counts=True)
+    flat = aligned.reshape(-1, 2 * aligned.shape[1])
+    means = np.zeros((len(counts), flat.shape[1]))
+    np.add.at(means, groups, flat / counts[groups, None])
+    freedoms = len(counts) - 1, len(flat) - len(counts)
+    if min(freedoms) < 1:
+        return Anova(np.nan, np.nan, freedoms, np.nan)
+    among = float(counts @ ((means - flat.mean(axis=0)) ** 2).sum(axis=1)) / freedoms[0]
+    within = float(((flat - means[groups]) ** 2).sum()) / freedoms[1]
+    repeats = (len(flat) - float(counts @ counts) / len(flat)) / freedoms[0]
+    variance = max(among - within, 0) / repeats
+    share = variance / (variance + within) if variance + within > LEAST_VARIANCE else np.nan
+    return Anova(among, within, freedoms, share)
+
+
+@dataclass(frozen=True, eq=False)
+class Agreement:
+    """Lengths are in the files' own coordinates, which for photos are pixels."""
+
+    raters: tuple[str, ...]
+    consensus: Specimens  # k specimens that at least two raters have
+    points: Floats  # (r, k, n, 2); NaN where a rater has none
+    unchecked: Mask  # (r, k)
+    anova: Anova
+    remarks: tuple[str, ...]
+
+    @property
+    def _counts(self) -> Ints:
+        return np.asarray((~np.isnan(self.points[..., :1])).sum(axis=0))
+
+    @property
+    def offsets(self) -> Floats:
+        """(r, k, n, 2) from the mean of the other raters."""
+        others = np.where(self._counts > 1, self._counts - 1, np.nan)
+        return np.asarray(self.points - (np.nansum(self.points, axis=0) - self.points) / others)
+
+    @property
+    def scatter(self) -> Floats:
+        """(k, n) the standard deviation of each point among the raters, as a distance."""
+        squares = np.nansum((self.points - known_mean(self.points, axis=0)) ** 2, axis=(0, 3))
+        return np.asarray(
+            np.sqrt(squares / np.where(self._counts > 1, self._counts - 1, np.nan)[..., 0])
+        )
+
+    @property
+    def radii(self) -> Floats:
+        """(k,) root mean square distances of a specimen's points from their centre."""
+        points = self.consensus.points
+        away = points - known_mean(points, axis=1)[:, None]
+        return np.asarray(np.sqrt(known_mean(lengths(away) ** 2, axis=1)).clip(1e-12))
+
+    @property
+    def consensus_labels(self) -> LabelSet:
+        faces = defaultdict(list)
+        for place, face in zip(self.consensus.places, self.consensus.faces, strict=True):
+            faces[place.path].append(face)
+        images = (LabelledImage(path, tuple(own)) for path, own in faces.items())
+        return LabelSet(self.consensus.scheme, tuple(images))
+
+
+def _ratings(raters: Mapping[str, LabelSet], scheme: Scheme) -> Ratings:
+    photos: dict[Path, list[dict[int, Face]]] = {}
+    for rater, (name, labels) in enumerate(raters.items()):
+        try:
+            labels = in_scheme(labels, scheme).only(lambda face: not face.missing.all())
+        except WorkbenchError as error:
+            raise WorkbenchError(f"{name}: {error}") from error
+        twins = same_photos((image.path for image in labels.images), photos)
+        for image in labels.images:
+            known = photos.setdefault(twins.get(image.path, image.path), [])
+            pairs = same_faces(image.faces, [next(iter(each.values())) for each in known])
+            for number, face in enumerate(image.faces):
+                if number in pairs:
+                    known[pairs[number]][rater] = face
+                else:
+                    known.append({rater: face})
+    return {FaceRef(path, n): each for path, own in photos.items() for n, each in enumerate(own)}
+
+
+def _consensus(faces: list[Face]) -> Face:
+    """People's points, where there are any: an unchecked fit must not pass for theirs."""
+    checked = [face for face in faces if face.is_truth]
+    points = known_mean(np.array([face.points for face in checked or faces]), axis=0)
+    how = (Source.IMPORT, Status.EDITED) if checked else (Source.MODEL, Status.FITTED)
+    return replace(Face.of(points, *how), subject=faces[0].subject, extras=faces[0].extras)
+
+
+def compare_raters(raters: Mapping[str, LabelSet], missing: Missing = "estimate") -> Agreement:
+    """`raters` are by name. `missing` concerns only the repeatability."""
+    names, scheme = tuple(raters), next(iter(raters.values())).scheme
+    every = _ratings(raters, scheme)
+    shared = {place: own for place, own in every.items() if len(own) > 1}
+    if not shared:
+        raise WorkbenchError(
+            f"{listed(names)} share no photo or specimen ID, so nothing can be compared"
+        )
+    for rater in set(range(len(names))).difference(*shared.values()):
+        raise WorkbenchError(f"{names[rater]} shares no photo or specimen ID with the others")
+    cells = [
+        (rater, row, place, face)
+        for row, (place, own) in enumerate(shared.items())
+        for rater, face in own.items()
+    ]
+    by, of, places, faces = zip(*cells, strict=True)
+    rated = Specimens(scheme, places, faces)
+    points = np.full((len(names), len(shared), scheme.size, 2), np.nan)
+    unchecked = np.zeros(points.shape[:2], bool)
+    points[by, of], unchecked[by, of] = rated.points, rated.unchecked
+
+    used, shapes, remarks = complete_specimens(rated, missing)
+    rows = {place: row for row, place in enumerate(shared)}
+    specimens = np.array([rows[place] for place in used.places], int)
+    anova = repeatability(superimpose(shapes)[1] if len(used) else shapes, specimens)
+    if np.isnan(anova.repeatability):
+        cause = "the shapes are identical" if min(anova.freedoms) > 0 else "it takes two specimens"
+        remarks.append(f"There is no repeatability: {cause}.")
+    if alone := [place.title for place in every if place not in shared]:
+        remarks.append(
+            f"Left out, as only one rater has them: {len(alone):,} ({listed(alone, MOST_NAMED)})."
+        )
+    census = (
+        f"{counted(len(shared), rated.noun)} by {len(names)} raters went in, {len(rated):,}"
+        f" ratings; unchecked fits among them: {unchecked.sum():,}."
+    )
+    consensus = Specimens(
+        scheme, tuple(shared), tuple(_consensus([*own.values()]) for own in shared.values())
+    )
+    return Agreement(names, consensus, points, unchecked, anova, (census, *remarks))

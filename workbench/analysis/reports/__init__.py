@@ -1,0 +1,1 @@
+"""What the analyses write: tables for R, and a page for people."""

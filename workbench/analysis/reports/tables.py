@@ -1,0 +1,53 @@
+"""Tidy tables with one row a specimen."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from workbench.analysis.specimens import Specimens
+from workbench.core.arrays import Array
+from workbench.io.files import make_folder
+from workbench.io.formats.conventions import is_without_photo
+from workbench.io.formats.photos import relative_name
+from workbench.io.text import csv_lines, guarded, guarded_path, write_text
+
+Columns = Mapping[str, Sequence[Any] | Array]
+
+
+def _cells(column: Sequence[Any] | Array) -> Iterable[str]:
+    if isinstance(column, np.ndarray) and column.dtype.kind == "f":
+        return ("%.10g," * len(column) % tuple(column.tolist())).replace("nan", "").split(",")[:-1]
+    return (guarded(cell) if isinstance(cell, str) else str(cell) for cell in column)
+
+
+def write_table(path: Path, columns: Columns) -> None:
+    make_folder(path.parent)
+    rows = zip(*map(_cells, columns.values()), strict=True)
+    write_text(path, [*csv_lines([map(guarded, columns)]), *csv_lines(rows)])
+
+
+def write_specimen_table(path: Path, specimens: Specimens, first: Columns, last: Columns) -> None:
+    """Which specimen it is, then `first`; what else is known of it follows `last`."""
+    pairs, table = zip(specimens.places, specimens.faces, strict=True), path.absolute()
+    columns: dict[str, Any] = {
+        "image": [
+            face.extras.get("id", place.path.name)
+            if is_without_photo(face)
+            else guarded_path(relative_name(place.path, table))
+            for place, face in pairs
+        ],
+        **first,
+    }
+    known: dict[str, Any] = {"face": [place.number for place in specimens.places], **last}
+    known["checked"] = ["no" if each else "yes" for each in specimens.unchecked]
+    for name in specimens.column_names:
+        if name != "folder" and any(values := specimens.column(name)):
+            known.setdefault(name, values)
+    write_table(path, columns | {name: known[name] for name in known if name not in columns})
+
+
+def write_measures(path: Path, specimens: Specimens, values: Columns) -> None:
+    faces, units = [place.number for place in specimens.places], [s.unit for s in specimens.scales]
+    write_specimen_table(path, specimens, {"face": faces, "unit": units, **values}, {})

@@ -1,0 +1,120 @@
+"""The faces that go into an analysis, as arrays, and what must be said about them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from workbench.core.arrays import Floats, Ints, Mask
+from workbench.core.errors import WorkbenchError
+from workbench.core.labels import Face, LabelSet, Status
+from workbench.core.scale import PIXELS, Scale, usual_unit
+from workbench.core.scheme import Scheme
+from workbench.evaluation.truth import FaceRef, numbered_faces
+from workbench.io.folders import natural_key
+from workbench.io.formats.conventions import WITHOUT_PHOTO, is_without_photo
+from workbench.io.text import counted, listed
+
+MOST_NAMED = 50
+_NO_COLUMNS = {"scale", "unit", *WITHOUT_PHOTO}
+
+
+@dataclass(frozen=True, eq=False)
+class Specimens:
+    scheme: Scheme
+    places: tuple[FaceRef, ...]
+    faces: tuple[Face, ...]
+
+    @staticmethod
+    def of(labels: LabelSet) -> "Specimens":
+        """Every face that has a point, in order."""
+        placed = [pair for pair in numbered_faces(labels) if not np.isnan(pair[1].points).all()]
+        if not placed:
+            raise WorkbenchError(f"no {labels.scheme.noun} has points")
+        places, faces = zip(*placed, strict=True)
+        return Specimens(labels.scheme, places, faces)
+
+    def __len__(self) -> int:
+        return len(self.faces)
+
+    def only(self, rows: Sequence[int] | Ints) -> "Specimens":
+        places = tuple(self.places[row] for row in rows)
+        return Specimens(self.scheme, places, tuple(self.faces[row] for row in rows))
+
+    @cached_property
+    def points(self) -> Floats:
+        """(k, n, 2)"""
+        return np.array([face.points for face in self.faces]).reshape(-1, self.scheme.size, 2)
+
+    @cached_property
+    def scales(self) -> list[Scale]:
+        """In one unit as far as they convert; a pixel where there is none."""
+        stated = [Scale.of(face) for face in self.faces]
+        unit = usual_unit(stated)
+        return [scale.into(unit) if scale else Scale(1.0, PIXELS) for scale in stated]
+
+    @property
+    def scaled_points(self) -> Floats:
+        per_pixel = np.array([scale.per_pixel for scale in self.scales])
+        return np.asarray(self.points * per_pixel[:, None, None])
+
+    @cached_property
+    def unchecked(self) -> Mask:
+        """A model placed points, and nobody approved them."""
+        sources = np.array([face.sources for face in self.faces]).reshape(-1, self.scheme.size)
+        is_open = np.array([face.status is not Status.APPROVED for face in self.faces], bool)
+        return np.asarray(((sources == 0) & ~np.isnan(self.points[..., 0])).any(axis=1) & is_open)
+
+    @property
+    def y_is_up(self) -> bool:
+        return is_without_photo(self.faces[0])
+
+    @property
+    def noun(self) -> str:
+        """Of shapes without photos nothing says that they are faces."""
+        is_unknown = self.faces and self.y_is_up and not self.scheme.object
+        return "specimen" if is_unknown else self.scheme.noun
+
+    @property
+    def column_names(self) -> list[str]:
+        extras = {key for face in self.faces for key in face.extras} - _NO_COLUMNS
+        return ["status", "subject", "folder", *sorted(extras - {"status", "subject", "folder"})]
+
+    def column(self, name: str) -> list[str]:
+        """What each specimen has under one of `column_names`."""
+        if name == "folder" and not any(name in face.extras for face in self.faces):
+            return [place.path.parent.name for place in self.places]
+        if name in ("status", "subject"):
+            return [str(getattr(face, name)) for face in self.faces]
+        return [face.extras.get(name, "") for face in self.faces]
+
+    def groups(self, column: str) -> dict[str, "Specimens"]:
+        """By each value that the column has."""
+        rows = defaultdict(list)
+        for row, value in enumerate(self.column(column)):
+            rows[value].append(row)
+        return {value: self.only(rows[value]) for value in sorted(rows, key=natural_key) if value}
+
+    def named(self, which: Mask) -> str:
+        return listed([self.places[row].title for row in np.flatnonzero(which)], MOST_NAMED)
+
+    def census(self) -> str:
+        count = int(self.unchecked.sum())
+        fits = "none is an unchecked fit" if not count else f"unchecked fits among them: {count:,}"
+        return f"{counted(len(self), self.noun)} went in; {fits}."
+
+    def scale_remarks(self) -> list[str]:
+        """Nothing where all sizes are in one unit."""
+        units = np.array([scale.unit for scale in self.scales])
+        usual = usual_unit(scale for scale in self.scales if scale.unit != PIXELS)
+        remarks = []
+        for unit in sorted(set(units.tolist()) - {usual}):
+            what = "without a scale" if unit == PIXELS else f"scaled in {unit}"
+            remarks.append(
+                f"Sizes are in {usual}, but not those of the {np.sum(units == unit):,} "
+                f"{what}, which"
+                f" cannot be compared with the rest: {self.named(units == unit)}."
+            )
+        return remarks

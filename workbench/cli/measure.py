@@ -1,0 +1,60 @@
+"""`workbench measure`: distances, angles, areas and ratios, one row a face."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from workbench.cli.common import (
+    CheckedOption,
+    Faults,
+    ForceOption,
+    LabelsArgument,
+    SchemeOption,
+    check_output,
+    label_files_in,
+    note,
+    read_for_analysis,
+    wrong_call,
+)
+from workbench.core.errors import WorkbenchError
+from workbench.io.measures import load_measures
+from workbench.io.text import blamed, counted
+
+
+def measure(
+    labels: LabelsArgument,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT.csv", help="The table.")],
+    measures: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A [measures] table, in place of the scheme's."),
+    ] = None,
+    scheme: SchemeOption = None,
+    checked_only: CheckedOption = False,
+    force: ForceOption = False,
+) -> None:
+    """Take the scheme's measures of every face."""
+    from workbench.analysis import Specimens, measure_table
+    from workbench.analysis.measures import check_name
+    from workbench.analysis.reports.tables import write_measures
+
+    if output.suffix.lower() != ".csv":
+        wrong_call(f"{output}: the measures are a table, whose name ends in .csv")
+    check_output(output, force, *label_files_in(labels))
+    faults, wanted = Faults(), None
+    given = read_for_analysis(labels, faults, scheme, checked_only)
+    if measures:
+        try:
+            with blamed(measures):
+                for name in (wanted := load_measures(measures, given.scheme.names)):
+                    check_name(name)
+        except WorkbenchError as error:
+            wrong_call(str(error))
+    with blamed(labels):
+        specimens = Specimens.of(given)
+        values = measure_table(specimens, wanted)
+    write_measures(output, specimens, values)
+    for remark in specimens.scale_remarks():
+        note(remark)
+    typer.echo(f"Wrote {output}: {counted(len(values), 'measure')}. {specimens.census()}")
+    faults.exit_if_any()

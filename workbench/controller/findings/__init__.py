@@ -1,0 +1,1 @@
+"""Scales, measures, shapes, comparisons and pictures of the open project."""

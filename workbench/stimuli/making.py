@@ -1,0 +1,246 @@
+"""From an order to its pictures, each made only when it is asked for."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, partial
+from pathlib import Path
+
+import numpy as np
+
+from workbench.analysis.specimens import Specimens
+from workbench.core.arrays import Floats, Image
+from workbench.core.errors import WorkbenchError
+from workbench.core.labels import Face, Source, Status
+from workbench.core.scale import Scale, with_scale
+from workbench.core.shape.geometry import Similarity
+from workbench.io.errors import RequestError
+from workbench.io.images import read_srgb
+from workbench.io.pictures import Reduced, in_picture
+from workbench.stimuli.finishing import Tone, check_mask, finished, tone_of
+from workbench.stimuli.framing import aligned, framed
+from workbench.stimuli.recipe import SIDES, Recipe
+from workbench.stimuli.warping import PlacedPhoto, SplineWarp
+
+Reader = Callable[[Path, float], Reduced]  # a photo, for sampling at this scale
+Rows = Sequence[int]
+
+
+def read_reduced(path: Path, scale: float) -> Reduced:
+    return Reduced.of(read_srgb(path), scale)
+
+
+@dataclass(frozen=True, eq=False)
+class Order:
+    """What to make of which faces.
+
+    | kind | sets |
+    | --- | --- |
+    | align, symmetrise | the faces |
+    | average | one for each picture |
+    | morph | the faces of its start, and of its end |
+    | transform | the faces; then those to go from, and those to go to |
+    """
+
+    kind: str
+    sets: dict[str, Specimens]  # by name
+
+    @cached_property
+    def specimens(self) -> Specimens:
+        """All sets together."""
+        sets = list(self.sets.values())
+        for name, each in self.sets.items():
+            if not each.scheme.has_points_of(sets[0].scheme):
+                raise RequestError(f"{name} has other points than {next(iter(self.sets))}")
+            if not len(each):
+                raise WorkbenchError(f"{name} holds nothing that pictures can be made of")
+        places = tuple(place for each in sets for place in each.places)
+        return Specimens(sets[0].scheme, places, tuple(f for each in sets for f in each.faces))
+
+    @cached_property
+    def faces_in(self) -> Counter[Path]:
+        """Each photo of the first set."""
+        return Counter(place.path for place in next(iter(self.sets.values())).places)
+
+    @cached_property
+    def rows(self) -> list[range]:
+        ends = np.cumsum([len(each) for each in self.sets.values()]).tolist()
+        return [range(start, end) for start, end in zip([0, *ends], ends, strict=False)]
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    name: str
+    face: Face  # its points in it
+    shape: Floats  # the same, with missing points estimated
+    raw: Callable[[], Floats]
+
+
+@dataclass(eq=False)
+class Pictures:
+    """Those of one order."""
+
+    order: Order
+    recipe: Recipe
+    read: Reader = read_reduced
+    most_side: int = SIDES[-1]
+    most_averaged: int | None = None  # a preview takes the colours of only so many faces
+    on_photo: Callable[[], None] = lambda: None  # hears of each one that goes into an average
+
+    def __post_init__(self) -> None:
+        self._specimens, recipe = self.order.specimens, self.recipe
+        self._scheme = scheme = self._specimens.scheme
+        check_mask(recipe.mask, scheme)
+        if self.order.kind == "symmetrise" and scheme.mirror is None:
+            raise RequestError(f"the scheme {scheme.name} has no mirror pairs to symmetrise by")
+        self._alignment = alignment = aligned(self._specimens, recipe.align, recipe.points)
+        framing = partial(framed, alignment, scheme, recipe, self._further_shapes(alignment.points))
+        self.size, self._to_picture = framing(self.most_side)
+        self.full_size = framing(SIDES[-1])[0]
+        self._points = self._to_picture(alignment.points)
+
+    def __len__(self) -> int:
+        counts = {"average": len(self.order.sets), "morph": self.recipe.steps}
+        return counts.get(self.order.kind, len(self.order.rows[0]))
+
+    def __getitem__(self, number: int) -> Picture:
+        if not 0 <= number < len(self):
+            raise IndexError(number)
+        if self.order.kind == "morph":
+            return self._step(number)
+        if self.order.kind != "average":
+            return self._of_face(number)
+        average = self._average(rows := self.order.rows[number])
+        raw = partial(self._warp(average.points), average)
+        return self._blend(list(self.order.sets)[number], rows, average.points, raw)
+
+    def __iter__(self) -> Iterator[Picture]:
+        return map(self.__getitem__, range(len(self)))
+
+    def _further_shapes(self, points: Floats) -> Floats:
+        """Those beyond the faces' own, which the frame must hold too."""
+        recipe, (first, *others) = self.recipe, (points[rows] for rows in self.order.rows)
+        if self.order.kind == "morph":
+            start, end = first.mean(axis=0), others[0].mean(axis=0)
+            return np.array(
+                [start + recipe.shares(p)[0] * (end - start) for p in (recipe.start, recipe.end)]
+            )
+        if self.order.kind == "transform":
+            start, end = (each.mean(axis=0) for each in others)
+            return np.asarray(first + recipe.shares(recipe.amount)[0] * (end - start))
+        return first[:0]
+
+    @property
+    def mirrored(self) -> np.typing.NDArray[np.bool_]:
+        """The specimens that are turned over to match the rest."""
+        return self._alignment.mirrored
+
+    def tone(self, pictures: Iterable[Picture]) -> Tone | None:
+        """What they have on average, if the recipe asks for matching."""
+        if not self.recipe.match:
+            return None
+        tones = [tone_of(each.raw(), each.shape, self._scheme, self.recipe) for each in pictures]
+        mean, spread = np.mean(tones, axis=0).tolist()
+        return mean, spread
+
+    def pixels(self, picture: Picture, tone: Tone | None = None) -> Image:
+        return finished(picture.raw(), picture.shape, self._scheme, self.recipe, tone)
+
+    @cached_property
+    def _ends(self) -> list[PlacedPhoto]:
+        """The two averages of a morph or a transform."""
+        return [self._average(rows) for rows in self.order.rows[-2:]]
+
+    def _of_face(self, row: int) -> Picture:
+        place, source, kind = self._specimens.places[row], self._source(row), self.order.kind
+        make = {"align": self._aligned, "symmetrise": self._symmetrised}.get(
+            kind, self._transformed
+        )
+        (shape, raw), face = make(source), in_picture(self._specimens.faces[row], source.to_picture)
+        if kind != "align":
+            points = np.where(face.missing[:, None], np.nan, shape)
+            face = replace(face, points=points, anchors=None, uncertainty=None)
+        number = f"_{place.number + 1}" * (self.order.faces_in[place.path] > 1)
+        return Picture(place.path.stem + number, face, shape, raw)
+
+    def _warp(self, shape: Floats) -> Callable[[PlacedPhoto], Floats]:
+        return lambda source: SplineWarp(shape, self.size, self.recipe.fill)(source)
+
+    def _source(self, row: int) -> PlacedPhoto:
+        own = replace(self._alignment.moves[row], mirrored=bool(self.mirrored[row]))
+        move = own.then(self._to_picture)
+        read = partial(self.read, self._specimens.places[row].path, move.scale)
+        return PlacedPhoto(read, move, self._points[row])
+
+    def _average(self, rows: Rows) -> PlacedPhoto:
+        if len(rows) == 1:
+            return replace(source := self._source(rows[0]), read=cache(source.read))
+        shape, most = self._points[rows[0] : rows[-1] + 1].mean(axis=0), self.most_averaged
+
+        def picture() -> Floats:
+            sources = map(self._source, rows[:: -(-len(rows) // (most or len(rows)))])
+            return SplineWarp(shape, self.size, self.recipe.fill).average(
+                sources, self.recipe.texture, self.on_photo
+            )
+
+        return PlacedPhoto.of(picture, shape)
+
+    def _blend(self, name: str, rows: Rows, shape: Floats, raw: Callable[[], Floats]) -> Picture:
+        """It has what its faces share, and is as unchecked as any of them."""
+        faces = [self._specimens.faces[row] for row in rows]
+        is_fit = self._specimens.unchecked[list(rows)].any()
+        face = Face.of(
+            shape, *(Source.MODEL, Status.FITTED) if is_fit else (Source.IMPORT, Status.EDITED)
+        )
+        shared = {
+            k: v for k, v in faces[0].extras.items() if all(f.extras.get(k) == v for f in faces)
+        }
+        subjects = {each.subject for each in faces}
+        face = replace(face, extras=shared, subject=subjects.pop() if len(subjects) == 1 else "")
+        scale = Scale.of(faces[0]) if self.recipe.align == "size" else None
+        factor = self._source(rows[0]).to_picture.scale
+        return Picture(name, with_scale(face, scale and scale.enlarged(factor)), shape, raw)
+
+    def _aligned(self, source: PlacedPhoto) -> tuple[Floats, Callable[[], Floats]]:
+        return source.points, partial(self._warp(source.points), source)
+
+    def _symmetrised(self, source: PlacedPhoto) -> tuple[Floats, Callable[[], Floats]]:
+        twins = source.points[list(self._scheme.mirror or ())]
+        both = ~np.isnan(twins + source.points)[:, 0]
+        fit = Similarity.between(twins[both], source.points[both], mirrored=True)
+        turn = Similarity(fit.factor / fit.scale, 0j, mirrored=True)
+        flip = replace(turn, shift=complex(*(source.points[both] - turn(twins[both])).mean(axis=0)))
+        other = PlacedPhoto(source.read, source.to_picture.then(flip), flip(twins))
+        shape = (source.points + other.points) / 2
+        return shape, lambda: SplineWarp(shape, self.size, self.recipe.fill).average(
+            (source, other)
+        )
+
+    def _transformed(self, source: PlacedPhoto) -> tuple[Floats, Callable[[], Floats]]:
+        (start, end), (by_shape, by_colour) = self._ends, self.recipe.shares(self.recipe.amount)
+        shape = source.points + by_shape * (end.points - start.points)
+
+        def raw() -> Floats:
+            warp = SplineWarp(shape, self.size, self.recipe.fill)
+            return (
+                warp(source) + by_colour * (warp(end) - warp(start)) if by_colour else warp(source)
+            )
+
+        return shape, raw
+
+    def _step(self, number: int) -> Picture:
+        recipe, (start, end) = self.recipe, self._ends
+        percent = recipe.start + (recipe.end - recipe.start) * number / (recipe.steps - 1)
+        by_shape, by_colour = recipe.shares(percent)
+        shape = start.points + by_shape * (end.points - start.points)
+
+        def raw() -> Floats:
+            warp = SplineWarp(shape, self.size, recipe.fill)
+            if by_colour in (0, 1):
+                return warp(end if by_colour else start)
+            return (1 - by_colour) * warp(start) + by_colour * warp(end)
+
+        name = f"morph_{number:0{max(len(str(recipe.steps - 1)), 2)}}"
+        picture = self._blend(name, range(len(self._specimens)), shape, raw)
+        extras = {**picture.face.extras, "percent": f"{percent:g}"}
+        return replace(picture, face=replace(picture.face, extras=extras))

@@ -1,0 +1,1 @@
+"""Scales, measures, shapes, comparisons and pictures."""

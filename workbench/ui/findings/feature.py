@@ -1,0 +1,94 @@
+"""The Analysis menu. Each panel and dialog loads when it is first asked for."""
+
+from functools import cache, partial
+from importlib import import_module
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from workbench.ui.findings.scale_bar import paint_scale_bar
+from workbench.ui.names import Dock
+from workbench.ui.panels.panel import Deferred
+from workbench.ui.window import Window
+
+SHAPES_WIDTH = 420
+
+
+def _part(name: str) -> Any:
+    module, _, attribute = name.partition(".")
+    return getattr(import_module(f"{__package__}.{module}"), attribute)
+
+
+def install(window: Window) -> None:
+    session = window.session
+    window.canvas.layers.append(partial(paint_scale_bar, session))
+
+    @cache
+    def population() -> Any:
+        from workbench.controller.findings.population import Population
+
+        return Population(session)
+
+    @cache
+    def made(name: str) -> Any:
+        return _part(name)(window, population())
+
+    def add_dock(title: Dock, name: str, beside: Dock) -> None:
+        def panel() -> QWidget:
+            widget: QWidget = made(name)
+            return widget
+
+        window.add_dock(title, Deferred(panel), tabbed_with=beside, visible=False)
+
+    def show_shapes() -> None:
+        window.show_dock(Dock.SHAPES)
+        if window.docks[Dock.SHAPES].width() < SHAPES_WIDTH:
+            window.resizeDocks(
+                [window.docks[Dock.SHAPES]], [SHAPES_WIDTH], Qt.Orientation.Horizontal
+            )
+
+    add_dock(Dock.MEASURES, "measures_panel.MeasuresPanel", Dock.POINTS)
+    add_dock(Dock.SHAPES, "shapes_panel.ShapesPanel", Dock.PHOTOS)
+    add_dock(Dock.COMPARISON, "comparison_panel.ComparisonPanel", Dock.PHOTOS)
+    add = partial(window.commands.add, enabled=lambda: session.document.entries)
+    add(
+        "scale",
+        "Scale from a &ruler…",
+        lambda: window.canvas.use_tool(_part("scale.RulerTool")(window)),
+        icon="ruler",
+        tip="Draw a line on the photo, and type its length",
+        enabled=lambda: session.photos.current,
+    )
+    add(
+        "scale",
+        "Scale from a &known distance…",
+        lambda: _part("scale.ScaleDialog")(window).open(),
+        tip="Such as that between the pupils",
+    )
+    add("measures", "&Measures", lambda: window.show_dock(Dock.MEASURES), icon="angle-acute")
+    add(
+        "measures", "E&xport the measures…", lambda: _part("measures_panel.export_measures")(window)
+    )
+    add("shapes", "&Shapes", show_shapes, icon="chart-scatter-plot", tip="Procrustes analysis")
+    add(
+        "shapes",
+        "&Compare with labels…",
+        lambda: made("comparison_panel.ComparisonPanel").ask_for_labels(),
+        icon="compare-horizontal",
+        tip="Draw another file's points beside these, without importing them",
+    )
+    add(
+        "shapes",
+        "&Take over their point",
+        lambda: made("comparison_panel.ComparisonPanel").comparison.take_over(),
+        keys="K",
+        enabled=lambda: session.cursor.selection and not window.docks[Dock.COMPARISON].isHidden(),
+    )
+    add(
+        "pictures",
+        "Make &pictures…",
+        lambda: made("pictures_dialog.PicturesDialog").present(),
+        icon="image-auto-adjust",
+        tip="Aligned, masked, averaged and morphed",
+    )
