@@ -12,6 +12,7 @@ _HOMES = {
     "WorkbenchError": "workbench.core.errors",
     "find_faces": "workbench.io.detection",
     "load_model": "workbench.io.models.files",
+    "open_clip": "workbench.io.clips.clip",
     "read_image": "workbench.io.images",
     "read_labels": "workbench.io.formats",
     "save_model": "workbench.io.models.files",

@@ -123,7 +123,12 @@ def _consensus(faces: list[Face]) -> Face:
     checked = [face for face in faces if face.is_truth]
     points = known_mean(np.array([face.points for face in checked or faces]), axis=0)
     how = (Source.IMPORT, Status.EDITED) if checked else (Source.MODEL, Status.FITTED)
-    return replace(Face.of(points, *how), subject=faces[0].subject, extras=faces[0].extras)
+    return replace(
+        Face.of(points, *how),
+        subject=faces[0].subject,
+        extras=faces[0].extras,
+        moment=faces[0].moment,
+    )
 
 
 def compare_raters(raters: Mapping[str, LabelSet], missing: Missing = "estimate") -> Agreement:

@@ -13,6 +13,7 @@ from workbench.core.labels import Face, LabelSet, Status
 from workbench.core.scale import PIXELS, Scale, usual_unit
 from workbench.core.scheme import Scheme
 from workbench.evaluation.truth import FaceRef, numbered_faces
+from workbench.io.clips.names import file_of
 from workbench.io.folders import natural_key
 from workbench.io.formats.conventions import WITHOUT_PHOTO, is_without_photo
 from workbench.io.text import counted, listed
@@ -80,13 +81,14 @@ class Specimens:
     @property
     def column_names(self) -> list[str]:
         extras = {key for face in self.faces for key in face.extras} - _NO_COLUMNS
-        return ["status", "subject", "folder", *sorted(extras - {"status", "subject", "folder"})]
+        own = ["status", "subject", "folder", *["track"] * any(face.track for face in self.faces)]
+        return [*own, *sorted(extras.difference(own))]
 
     def column(self, name: str) -> list[str]:
         """What each specimen has under one of `column_names`."""
         if name == "folder" and not any(name in face.extras for face in self.faces):
-            return [place.path.parent.name for place in self.places]
-        if name in ("status", "subject"):
+            return [file_of(place.path).parent.name for place in self.places]
+        if name in ("status", "subject", "track"):
             return [str(getattr(face, name)) for face in self.faces]
         return [face.extras.get(name, "") for face in self.faces]
 

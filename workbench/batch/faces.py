@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.core.arrays import Floats, Mask
 from workbench.core.fitting.fit import Fit
-from workbench.core.labels import Face, Source, Status
+from workbench.core.labels import Face, Moment, Source, Status
 from workbench.core.scheme import Scheme
 from workbench.io.project.records import ImageLabels, Place
 
@@ -23,7 +23,7 @@ def is_blank(face: Face) -> bool:
 
 
 def held_points(face: Face) -> Mask:
-    """Those that a person or an import placed, or marked as missing."""
+    """Those that a person or an import placed or marked as missing, and carried pins."""
     return np.asarray((face.pinned | (face.sources != Source.MODEL)) & (not is_blank(face)))
 
 
@@ -110,6 +110,14 @@ def with_hidden(face: Face, indices: Sequence[int], hidden: bool) -> Face:
 def with_face(labels: ImageLabels, index: int, face: Face) -> ImageLabels:
     """In place of the face at `index`, or after the last."""
     return replace(labels, faces=(*labels.faces[:index], face, *labels.faces[index + 1 :]))
+
+
+def at_moment(labels: ImageLabels, moment: Moment | None) -> ImageLabels:
+    """Faces that are new to a frame learn which it is."""
+    timed = (
+        face if face.moment or not moment else replace(face, moment=moment) for face in labels.faces
+    )
+    return replace(labels, faces=tuple(timed))
 
 
 def mask_of(face: Face, indices: Sequence[int]) -> Mask:

@@ -15,6 +15,7 @@ from workbench.core.networks.object_finder import ObjectFinder
 from workbench.core.pyramid import Pyramid
 from workbench.core.scheme import Scheme
 from workbench.core.settings import DEFAULT_METHOD, FitSettings
+from workbench.core.shape.covariance import Estimate
 from workbench.core.shape.geometry import Similarity, is_mirror_image
 from workbench.io.project.records import ImageLabels
 
@@ -44,7 +45,14 @@ class Fitter:
             return None
         return bool(is_mirror_image(face.points[known], self.model.shape.mean[known]))
 
-    def fit(self, photo: Pyramid, face: Face, trace: bool = False) -> Fit:
+    def fit(
+        self,
+        photo: Pyramid,
+        face: Face,
+        trace: bool = False,
+        previous: Estimate | None = None,
+        anchor_error: float | None = None,
+    ) -> Fit:
         anchors = self.anchors_for(face)
         if anchors is None:
             raise WorkbenchError("a fit needs the two anchors, or two points")
@@ -59,6 +67,8 @@ class Fitter:
             hidden=hidden,
             settings=self.settings,
             mirrored=self._side_of(face),
+            previous=previous,
+            anchor_error=anchor_error,
         )
 
     def search(self, photo: Pyramid, labels: ImageLabels) -> ImageLabels:

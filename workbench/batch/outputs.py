@@ -1,6 +1,7 @@
 """What `workbench fit` does: fit many photos with no window, into a project or in memory."""
 
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -9,8 +10,16 @@ from workbench.batch import faces
 from workbench.batch.fitter import Fitter, with_new_faces
 from workbench.batch.tasks import Outcome, Task
 from workbench.core.labels import Face, LabelledImage, LabelSet
-from workbench.core.scheme import Scheme
-from workbench.io.project.records import Change, ImageFile, ImageLabels
+from workbench.io.clips.names import frame_number
+from workbench.io.project.layout import same_labels
+from workbench.io.project.records import (
+    Change,
+    ImageFile,
+    ImageLabels,
+    frame_ids,
+    is_frame,
+    listed_id,
+)
 from workbench.io.project.relink import match_by_name, survey
 from workbench.io.project.store import ConflictError, ProjectStore
 
@@ -33,59 +42,86 @@ def _most_confident_first(found: Sequence[Face]) -> tuple[Face, ...]:
     return tuple(sorted(found, key=lambda face: -(face.confidence or 0)))
 
 
-class Collection:
-    """Results held until the end, for a format that is written all at once."""
-
-    def __init__(self, scheme: Scheme) -> None:
-        self._scheme = scheme
-        self._images: list[LabelledImage] = []
-
-    def tasks(self, photos: Sequence[Path], starts: Starts) -> list[Task]:
-        return [
-            Task(number, ImageFile(str(path)), ImageLabels(tuple(starts.get(path, ()))))
-            for number, path in enumerate(photos)
-        ]
-
-    def take(self, outcome: Outcome) -> None:
-        found = outcome.labels.faces if outcome.labels else ()
-        if fitted := [face for face in found if not faces.is_blank(face)]:
-            self._images.append(LabelledImage(outcome.file.path, _most_confident_first(fitted)))
-
-    def label_set(self) -> LabelSet:
-        return LabelSet(self._scheme, tuple(self._images))
-
-
 class GrowingProject:
-    """Results stored photo by photo, in a project that may hold some already."""
+    """Results stored as they come, in a project that may hold some already."""
 
-    def __init__(self, store: ProjectStore, fitter: Fitter) -> None:
-        self._store, self._fitter = store, fitter
+    def __init__(
+        self, store: ProjectStore, fitter: Fitter, photos: Sequence[Path], starts: Starts
+    ) -> None:
+        """Adds the photos and clips that the project lacks."""
+        self._store, self._fitter, self._starts = store, fitter, starts
         self._before: dict[int, ImageLabels] = {}
+        self._waiting: dict[int, Change] = {}
+        self._files: dict[int, ImageFile] = {}
+        self._stored_at = time.monotonic()
+        self.files = self._add(photos)
+        ids = {file.location: image for image, file in self.files.items()}
+        self.rows = [ids[str(path)] for path in photos]
 
-    def tasks(self, photos: Sequence[Path], starts: Starts) -> list[Task]:
-        """Add the photos that the project lacks, and say what is left to do for any of them."""
-        files, tasks = self._add(photos), []
-        ids = {file.location: image for image, file in files.items()}
+    def begun(self, images: Iterable[int]) -> dict[int, ImageLabels]:
+        """The labels to go on from, with the given starts. A clip stands for its frames."""
+        labels, scheme = {}, self._fitter.model.scheme
         with self._store.snapshot():
-            for path in photos:
-                image = ids[str(path)]
-                stored = self._store.labels(image) or ImageLabels()
-                labels = with_new_faces(stored, starts.get(path, ()), self._fitter.model.scheme)
-                if self._fitter.has_work(labels) or not (labels.faces or labels.searched):
-                    self._before[image] = stored
-                    tasks.append(Task(image, files[image], labels))
+            for row in images:
+                file = self.files[row]
+                for image in self._frames(row) if file.is_clip else [row]:
+                    stored = self._before[image] = self._store.labels(image) or ImageLabels()
+                    labels[image] = with_new_faces(
+                        stored, self._starts.get(file.path_of(image), ()), scheme
+                    )
+        return labels
+
+    def tasks(self, photos: Iterable[int]) -> list[Task]:
+        """What is left to do for any of them."""
+        tasks = []
+        for image in photos:
+            labels = self.begun([image])[image]
+            if self._fitter.has_work(labels) or not (labels.faces or labels.searched):
+                tasks.append(Task(image, self.files[image], labels))
+            else:
+                del self._before[image]
         return tasks
 
     def take(self, outcome: Outcome) -> None:
-        before, after = self._before.pop(outcome.image), outcome.labels
-        if after is None:
-            return
-        if not before.faces:
-            after = replace(after, faces=_most_confident_first(after.faces))
-        # If someone has edited the image in a window meanwhile, their version stands.
-        with suppress(ConflictError):
-            change = Change(outcome.file, before, after)
-            self._store.write({outcome.image: change}, files={outcome.image: outcome.file})
+        """Frames are stored twice a second, since each transaction waits for the disk."""
+        if outcome.file != self.files[row := listed_id(outcome.image)]:
+            self._files[row] = self.files[row] = outcome.file
+        if after := outcome.labels:
+            before = self._before.pop(outcome.image, ImageLabels())
+            if not before.faces:
+                after = replace(after, faces=_most_confident_first(after.faces))
+            if not same_labels(before, after):
+                self._waiting[outcome.image] = Change(outcome.file, before, after)
+        if not is_frame(outcome.image) or time.monotonic() > self._stored_at + 0.5:
+            self.flush()
+
+    def flush(self) -> None:
+        changes, files, self._waiting, self._files = self._waiting, self._files, {}, {}
+        try:
+            if changes or files:
+                self._store.write(changes, files=files)
+        except (
+            ConflictError
+        ):  # Where someone has edited in a window meanwhile, their version stands.
+            for image, change in changes.items():
+                with suppress(ConflictError):
+                    self._store.write({image: change}, files=files)
+        self._stored_at = time.monotonic()
+
+    def fitted(self) -> LabelSet:
+        images = (
+            LabelledImage(file.path_of(image), labels.faces)
+            for image, file, labels in self._store.records()
+        )
+        return LabelSet(self._fitter.model.scheme, tuple(images)).only(
+            lambda face: not faces.is_blank(face)
+        )
+
+    def _frames(self, clip: int) -> set[int]:
+        started = (
+            frame_number(path) for path in self._starts if path.parent == self.files[clip].path
+        )
+        return {*self._store.frames(clip), *(frame_ids(clip)[n] for n in started if n is not None)}
 
     def _add(self, photos: Sequence[Path]) -> dict[int, ImageFile]:
         store = self._store

@@ -1,8 +1,9 @@
 """Fitting photo after photo in a worker process."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import cycle, islice
+from itertools import chain, zip_longest
+from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
@@ -16,6 +17,8 @@ from workbench.io.models.files import load_model
 from workbench.io.project.records import ImageFile, ImageLabels
 from workbench.io.project.relink import Problem, examine
 
+T = TypeVar("T")
+
 
 @dataclass(frozen=True)
 class FitterSpec:
@@ -25,6 +28,14 @@ class FitterSpec:
     method: str
     settings: FitSettings
     refit: bool = False
+
+    def fitter(self) -> Fitter:
+        import cv2
+
+        # The matrices are small: more threads only wait for each other, and for the other workers.
+        threadpool_limits(1)
+        cv2.setNumThreads(1)
+        return Fitter(load_model(self.model), self.method, self.settings)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +53,7 @@ class Outcome:
     faults: tuple[str, ...]  # each names the photo
     fitted: int = 0  # how many faces
     note: str | None = None
+    frames: int | None = None  # it only announces a reel, of which so many outcomes follow
 
 
 def _fit_photo(fitter: Fitter, refit: bool, task: Task) -> Outcome:
@@ -65,12 +77,7 @@ def fit_photos(
     spec: FitterSpec, tasks: Sequence[Task], progress: object = None
 ) -> Iterator[Outcome]:
     """The outcomes are all the progress that there is to tell."""
-    import cv2
-
-    # The matrices are small: more threads only wait for each other, and for the other workers.
-    threadpool_limits(1)
-    cv2.setNumThreads(1)
-    fitter = Fitter(load_model(spec.model), spec.method, spec.settings)
+    fitter = spec.fitter()
     for task in tasks:
         try:
             yield _fit_photo(fitter, spec.refit, task)
@@ -79,15 +86,20 @@ def fit_photos(
 
 
 def fit_in_parallel(
-    spec: FitterSpec, tasks: Sequence[Task], jobs: int
+    work: Callable[[FitterSpec, Sequence[T]], Iterator[Outcome]],
+    spec: FitterSpec,
+    tasks: Sequence[T],
+    jobs: int,
 ) -> Generator[Outcome, None, None]:
-    """In the tasks' order. Only a few photos are in memory at any time."""
+    """From each process in turn. Only a few photos are in memory at any time."""
     if (count := min(jobs, len(tasks))) <= 1:
-        yield from fit_photos(spec, tasks)
+        yield from work(spec, tasks) if tasks else ()
         return
-    workers = [WorkerProcess(fit_photos, spec, tasks[first::count]) for first in range(count)]
+    workers = [WorkerProcess(work, spec, tasks[first::count]) for first in range(count)]
     try:
-        yield from islice(map(next, cycle([each.messages() for each in workers])), len(tasks))
+        yield from filter(
+            None, chain.from_iterable(zip_longest(*(each.messages() for each in workers)))
+        )
     finally:
         for worker in workers:
             worker.stop()

@@ -15,6 +15,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 from workbench.core.errors import WorkbenchError
+from workbench.io.clips.names import file_of
 
 if TYPE_CHECKING:
     from workbench.core.labels import LabelSet
@@ -143,9 +144,9 @@ def read_input(path: Path, faults: Faults, **options: Any) -> "LabelSet":
     from workbench.io.project.records import ProjectImage
 
     labels = read_labels(path, on_error=faults, on_note=note, **options)
-    for image in labels.images:
-        if isinstance(image, ProjectImage) and image.photo_changed and image.faces:
-            note(f"{image.path} has changed since it was labelled; its points may not fit")
+    images = map(ProjectImage.of, labels.images)
+    for path in {file_of(each.path): None for each in images if each.photo_changed and each.faces}:
+        note(f"{path} has changed since it was labelled; its points may not fit")
     return labels
 
 

@@ -22,6 +22,7 @@ from workbench.io.errors import OutputExistsError
 from workbench.io.formats import FORMATS, Convention
 from workbench.io.formats.base import DEFAULT_CROP_SIDE
 from workbench.io.formats.conventions import SWITCHES
+from workbench.io.formats.frames import every_nth_frame
 from workbench.io.formats.recognition import named_format
 from workbench.io.text import counted
 
@@ -46,6 +47,9 @@ def convert(
     approved_only: Annotated[
         bool, Option("--approved-only", help="Write only the approved faces.")
     ] = False,
+    every: Annotated[
+        int, Option(metavar="N", min=1, help="Of a clip, write only every Nth frame.")
+    ] = 1,
     read_as: Annotated[
         str,
         Option(
@@ -94,6 +98,7 @@ def convert(
     if faults.count and not labels.face_count:
         hint = " Name the photos' folder with --images, or keep the numbers with --read-as y-down."
         raise WorkbenchError(f"{source}: no face could be read.{hint * reading.y_up}")
+    labels = every_nth_frame(labels, every)
     if approved_only:
         labels = formats.approved_faces(labels)
         if not labels.images:

@@ -1,19 +1,21 @@
 """`workbench fit`: landmarks for many photos, with no window."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from rich.progress import Progress
 from typer import Argument, Option
 
 from workbench.batch.compatibility import reference, suits, with_bundled_model, with_model
 from workbench.batch.fitter import Fitter
 from workbench.batch.label_files import read_for
-from workbench.batch.outputs import Collection, GrowingProject, Starts, starts_from
-from workbench.batch.tasks import FitterSpec, Outcome, Task, fit_in_parallel
+from workbench.batch.outputs import GrowingProject, Starts, starts_from
+from workbench.batch.tasks import FitterSpec, Outcome, Task, fit_in_parallel, fit_photos
 from workbench.cli.common import (
     AnyTurnOption,
     Faults,
@@ -29,8 +31,9 @@ from workbench.cli.common import (
 )
 from workbench.core.errors import WorkbenchError
 from workbench.core.settings import DEFAULT_METHOD, METHODS
+from workbench.io.clips.names import file_of
 from workbench.io.files import make_folder
-from workbench.io.folders import find_images, has_image_suffix
+from workbench.io.folders import find_images, has_media_suffix
 from workbench.io.formats import (
     Convention,
     Format,
@@ -42,15 +45,17 @@ from workbench.io.formats import (
 )
 from workbench.io.formats.layouts import names_a_file
 from workbench.io.models.files import DEFAULT_MODEL
-from workbench.io.project.records import Setup
+from workbench.io.project.records import Setup, is_frame
 from workbench.io.project.store import ProjectStore
 from workbench.io.text import counted
+from workbench.video.reel import Reel, numbered_runs, reels_in, with_sequences
+from workbench.video.tasks import ReelTask, track_reels
 
 
 def fit(
     inputs: Annotated[
         list[Path],
-        Argument(metavar="INPUT...", help="Photos, folders, or label files that list photos."),
+        Argument(metavar="INPUT...", help="Photos, clips, folders, or label files that list them."),
     ],
     output: Annotated[
         Path,
@@ -70,6 +75,12 @@ def fit(
     ] = None,
     any_turn: AnyTurnOption = False,
     mirrored: MirroredOption = False,
+    sequence: Annotated[
+        bool, Option("--sequence", help="Numbered photos are frames, and are tracked.")
+    ] = False,
+    no_smoothing: Annotated[
+        bool, Option("--no-smoothing", help="Fit every frame, and leave its jitter.")
+    ] = False,
     jobs: Annotated[int, Option(metavar="N", min=1, help="Processes to fit in.")] = 1,
     to: Annotated[
         str | None, Option(metavar="FORMAT", help="Where OUT's suffix does not tell.")
@@ -78,7 +89,7 @@ def fit(
         bool, Option("--force", help="Replace existing labels. A project is only added to.")
     ] = False,
 ) -> None:
-    """Find the faces in photos and fit their landmarks."""
+    """Find the faces in photos and clips, and fit their landmarks."""
     format, faults = output_format(output, to), Faults()
     kept = [path for path in inputs if path.is_file()]
     kept += label_files_in(anchors_from) if anchors_from and anchors_from.exists() else []
@@ -90,6 +101,7 @@ def fit(
     setup, fitter = _choose(stored, model, method and method.lower(), output)
     usual, noun = fitter.settings, setup.scheme.noun
     wider = replace(usual, any_turn=usual.any_turn or any_turn, mirrored=usual.mirrored or mirrored)
+    wider = replace(wider, smooth=usual.smooth and not no_smoothing)
     spec = FitterSpec(str(setup.model), fitter.method, wider)
     if not (fitter.model.can_find or anchors_from or stored):
         wrong_call(
@@ -98,41 +110,46 @@ def fit(
         )
     starts = _starts(anchors_from, fitter, faults) if anchors_from else {}
     photos = _photos(inputs, faults)
-    if anchors_from and not any(photo in starts for photo in photos):
+    if anchors_from and set(map(file_of, starts)).isdisjoint(photos):
         wrong_call(f"{anchors_from} has anchors for none of these photos")
     if format.per_image and format.suffixes:
         names_a_file(output, format.suffixes[0], len(photos))  # refuses one file for many photos
 
-    if format.name == "project":
+    if format.name != "project":
+        store = ProjectStore.in_memory(setup)
+    else:
         if stored is None:
             make_folder(output.parent)
             ProjectStore.create(output, setup)
-        with closing(ProjectStore.open(output, check=False)) as store:
-            if store.setup().model is None:
-                store.write({}, setup)
-            project = GrowingProject(store, fitter)
-            tasks = project.tasks(photos, starts)
-            ready = _startable(tasks, fitter, starts, faults)
-            found = _run(spec, ready, jobs, project.take, faults, noun)
-    else:
-        results = Collection(fitter.model.scheme)
-        tasks = results.tasks(photos, starts)
-        found = _run(
-            spec, _startable(tasks, fitter, starts, faults), jobs, results.take, faults, noun
-        )
-        for sentence in write_labels(
-            results.label_set(), output, format, replace=force, keep=kept, on_error=faults
-        ):
-            note(sentence)
-    done = f"; {len(photos) - len(tasks)} were done already" if len(tasks) < len(photos) else ""
-    typer.echo(f"{output}: fitted {counted(found, noun)} in {counted(len(tasks), 'photo')}{done}")
+        store = ProjectStore.open(output, check=False)
+    with closing(store):
+        if store.setup().model is None:
+            store.write({}, setup)
+        project = GrowingProject(store, fitter, photos, starts)
+        reels = _reels(store, project, sequence)
+        tracked = {row for reel in reels for row in reel.rows}
+        tasks = project.tasks(stills := [row for row in project.rows if row not in tracked])
+        ready = _startable(tasks, fitter, starts, faults)
+        with progress_bars() as bars:
+            run = partial(_run, bars, project, faults, noun)
+            found, _ = run(fit_in_parallel(fit_photos, spec, ready, jobs), len(ready))
+            begun = [ReelTask(reel, project.begun(reel.rows)) for reel in reels]
+            followed, frames = run(fit_in_parallel(track_reels, spec, begun, jobs), len(begun))
+        if format.name != "project":
+            for sentence in write_labels(
+                project.fitted(), output, format, replace=force, keep=kept, on_error=faults
+            ):
+                note(sentence)
+    parts = [counted(len(tasks), "photo")] * bool(stills) + [counted(frames, "frame")] * bool(reels)
+    done = f"; {len(stills) - len(tasks)} were done already" if len(tasks) < len(stills) else ""
+    typer.echo(f"{output}: fitted {counted(found + followed, noun)} in {' and '.join(parts)}{done}")
     faults.exit_if_any()
 
 
 def _check_output(output: Path, format: Format, force: bool, inputs: Sequence[Path]) -> None:
     """Now, rather than after an hour of fitting."""
-    if has_image_suffix(output):
-        wrong_call(f"{output} is named as a photo, and photos are never replaced")
+    if has_media_suffix(output):
+        wrong_call(f"{output} is named as a photo or clip, and those are never replaced")
     if output.is_dir() and format.per_image:
         require_writable(output)
         for existing in folder_contents(output).labels.get(format.name, [])[:1]:
@@ -194,7 +211,7 @@ def _photos(inputs: Sequence[Path], faults: Faults) -> list[Path]:
             if is_label_file(path):
                 # Only the photos' names are wanted, so no coordinate has to be made sense of.
                 labels = read_labels(path, convention=Convention(), on_error=faults)
-                found = [image.path for image in labels.images]
+                found = [file_of(image.path) for image in labels.images]
             else:
                 found = find_images([path])
             if not found:
@@ -218,24 +235,44 @@ def _startable(tasks: Sequence[Task], fitter: Fitter, starts: Starts, faults: Fa
     return [task for task in tasks if task.labels.faces]
 
 
+def _reels(store: ProjectStore, project: GrowingProject, declares: bool) -> list[Reel]:
+    """The clips and sequences that the given files are part of."""
+    setup, given = store.setup(), {row: project.files[row] for row in project.rows}
+    if declares:
+        if not (runs := numbered_runs(given)):
+            wrong_call("--sequence needs photos whose names differ only in a number")
+        store.write({}, setup := replace(setup, sequences=with_sequences(setup.sequences, runs)))
+    return [reel for reel in reels_in(project.files, setup.sequences) if given.keys() & reel.rows]
+
+
 def _run(
-    spec: FitterSpec,
-    tasks: Sequence[Task],
-    jobs: int,
-    take: Callable[[Outcome], None],
+    bars: Progress,
+    project: GrowingProject,
     faults: Faults,
     noun: str,
-) -> int:
-    """Returns how many faces were fitted."""
-    fitted = 0
-    with progress_bars() as bars, closing(fit_in_parallel(spec, tasks, jobs)) as outcomes:
-        for outcome in bars.track(outcomes, len(tasks), description="Fitting"):
-            take(outcome)
+    outcomes: Generator[Outcome, None, None],
+    total: int,
+) -> tuple[int, int]:
+    """Returns how many faces were fitted, and how many frames the reels had to do."""
+    fitted, frames, bar = 0, 0, bars.add_task("Fitting", total=total, visible=total > 0)
+    empty: dict[Path, bool] = {}  # by clip
+    try:
+        for outcome in outcomes:
+            project.take(outcome)
             for fault in outcome.faults:
                 faults(fault)
-            if outcome.labels and not outcome.labels.faces:
-                warn(f"{outcome.file.path}: no {noun} found")
+            path = outcome.file.path
+            if outcome.labels and is_frame(outcome.image):
+                empty[path] = empty.get(path, True) and not outcome.labels.faces
+            elif outcome.labels and not outcome.labels.faces:
+                warn(f"{path}: no {noun} found")
             if outcome.note:
-                note(f"{outcome.file.path}: {outcome.note}")
-            fitted += outcome.fitted
-    return fitted
+                note(f"{path}: {outcome.note}")
+            fitted, frames = fitted + outcome.fitted, frames + (outcome.frames or 0)
+            bars.update(bar, total=total + frames, advance=1)
+    finally:
+        outcomes.close()
+        project.flush()
+    for path in filter(empty.get, empty):
+        warn(f"{path}: no {noun} found")
+    return fitted, frames

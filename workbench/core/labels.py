@@ -27,6 +27,15 @@ class Status(StrEnum):
     APPROVED = "approved"
 
 
+@dataclass(frozen=True, slots=True)
+class Moment:
+    """When a face is seen, in a clip or a sequence of photos, and whose it is."""
+
+    frame: int  # from 0, in the order shown
+    time: float | None = None  # seconds from the first frame
+    track: str = ""  # a number, until someone names it; empty until the face is tracked
+
+
 @dataclass(frozen=True, eq=False, slots=True)
 class Face:
     """One object in one image. Change it with `dataclasses.replace`, never in place."""
@@ -42,6 +51,7 @@ class Face:
     subject: str = ""
     # What a format carries beside the points, such as a TPS record's "scale" and "id".
     extras: Mapping[str, str] = field(default_factory=dict)
+    moment: Moment | None = None
 
     @staticmethod
     def of(points: ArrayLike, source: Source, status: Status) -> "Face":
@@ -54,6 +64,18 @@ class Face:
     @property
     def missing(self) -> Mask:
         return np.asarray(np.isnan(self.points).any(axis=1))
+
+    @property
+    def track(self) -> str:
+        return self.moment.track if self.moment else ""
+
+    def subject_in(self, image: Path) -> str:
+        """Without a subject of its own, a track's frames are one person."""
+        return self.subject or (self.track and f"{image.parent}: {self.track}")
+
+    def on_track(self, track: str) -> "Face":
+        assert self.moment
+        return replace(self, moment=replace(self.moment, track=track))
 
     @property
     def is_truth(self) -> bool:

@@ -1,7 +1,7 @@
 """A trained model, and fitting it to one face."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from numbers import Integral
 
@@ -21,6 +21,7 @@ from workbench.core.networks.object_finder import ObjectFinder
 from workbench.core.pyramid import Pyramid
 from workbench.core.scheme import Scheme
 from workbench.core.settings import DEFAULT_METHOD, METHODS, FitSettings
+from workbench.core.shape.covariance import Estimate
 from workbench.core.shape.geometry import lengths
 from workbench.core.shape.measurements import PLACED, Measurements
 from workbench.core.shape.shape_model import ShapeModel
@@ -99,24 +100,41 @@ class Model:
         hidden: Iterable[int] = (),
         settings: FitSettings | None = None,
         mirrored: bool | None = None,
+        previous: Estimate | None = None,
+        anchor_error: float | None = None,
     ) -> Fit:
         """Fit one face from its left and right anchor, each (x, y).
 
         `pins` hold points at given places. The image around `hidden` points is ignored.
         Where mirror images are allowed and `mirrored` does not tell, the more confident way wins.
+        In video, `previous` is one more voter: where the frame before expects the points.
         """
         self.check_method(method)
         pyramid, settings, hidden = Pyramid.of(image), settings or FitSettings(), tuple(hidden)
         if mirrored is None and self.allows_mirror_images(settings):
             fit = partial(
-                self.fit, pyramid, anchors, pins, method, trace, hidden=hidden, settings=settings
+                self.fit,
+                pyramid,
+                anchors,
+                pins,
+                method,
+                trace,
+                hidden=hidden,
+                settings=settings,
+                previous=previous,
+                anchor_error=anchor_error,
             )
             return max(fit(mirrored=False), fit(mirrored=True), key=lambda each: each.confidence)
         pair = _checked_anchors(anchors, pyramid)
         held = {self._index(key): _checked_pin(key, at) for key, at in (pins or {}).items()}
-        context = self.context(pyramid, pair, held, hidden, settings, mirrored=bool(mirrored))
+        context = self.context(pyramid, pair, held, hidden, settings, anchor_error, bool(mirrored))
         steps: list[Step] | None = [] if trace else None
         pipeline, to_image = self.pipelines[method], context.features.to_image
+        if previous:
+            vote = Estimate(
+                to_image.inverse(previous.points), previous.covariances / to_image.scale**2
+            )
+            context = replace(context, previous=vote)
         estimate = pipeline.run(context, steps)
 
         confidence = self.confidence_of(pipeline)
@@ -129,7 +147,7 @@ class Model:
             steps.append(plain_step("result", points.copy()))
         chance = presence * confidence.chance_of_success(errors)
         traced = tuple(steps) if steps else None
-        return Fit(points, pair, errors * to_image.scale, chance, traced, bool(mirrored))
+        return Fit(points, pair, errors * to_image.scale, chance, traced, bool(mirrored), presence)
 
     def context(
         self,

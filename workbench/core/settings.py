@@ -21,6 +21,7 @@ class FitSettings:
     # Look for a taught object beyond the poses of its examples.
     any_turn: bool = False
     mirrored: bool = False
+    smooth: bool = True  # tracks, in video
 
     def __post_init__(self) -> None:
         if self.fusion not in FUSIONS:

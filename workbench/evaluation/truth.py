@@ -81,7 +81,7 @@ def truth_of(labels: LabelSet, model: Model) -> Truth:
         np.array([face.points for face, _ in faces.values()]),
         np.array([anchors for _, anchors in faces.values()]),
         np.array([hash_of(place.path) in known for place in faces]),
-        _groups([face.subject for face, _ in faces.values()]),
+        _groups([face.subject_in(place.path) for place, (face, _) in faces.items()]),
         tuple(left_out),
     )
 

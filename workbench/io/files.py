@@ -5,16 +5,25 @@ import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
 
 from workbench.core.errors import WorkbenchError
+from workbench.io.clips.names import frame_number
 
 
 def content_hash(path: Path) -> str:
     """What identifies an image wherever it is moved to."""
+    if (frame := frame_number(path)) is not None:
+        return f"{_clip_hash(path.parent, path.parent.stat().st_mtime_ns)}:{frame}"
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+
+
+@lru_cache
+def _clip_hash(clip: Path, modified: int) -> str:
+    return content_hash(clip)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Finding the photos in folders, in the order that people expect."""
+"""Finding the photos and clips in folders, in the order that people expect."""
 
 import os
 import re
@@ -6,6 +6,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
+
+from workbench.io.clips.names import has_clip_suffix
 
 IMAGE_SUFFIXES = (
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".webp", ".bmp"),
@@ -69,6 +71,11 @@ def has_image_suffix(path: Path) -> bool:
     return path.suffix.lower() in IMAGE_SUFFIXES
 
 
+def has_media_suffix(path: Path) -> bool:
+    """That of a photo or a clip."""
+    return has_image_suffix(path) or has_clip_suffix(path)
+
+
 def walk_files(folder: Path) -> Iterator[Path]:
     """A folder's files, then its subfolders', without hidden ones and `._` companions."""
     visited = set()
@@ -91,7 +98,10 @@ def find_images(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
 
 
 def _photos_in(folder: Path) -> list[Path]:
-    """A raw file is kept only where no photo was developed from it, so that its fault is told."""
+    """A raw file is kept only where no photo was developed from it, so that its fault is told.
+
+    Nor is a .mov beside its photo, which is the moving half of a phone's live photo.
+    """
     files = list(walk_files(folder))
     stems = {name_key(str(path.with_suffix(""))) for path in files if has_image_suffix(path)}
     return [
@@ -99,7 +109,7 @@ def _photos_in(folder: Path) -> list[Path]:
         for path in files
         if (
             name_key(str(path.with_suffix(""))) not in stems
-            if has_raw_suffix(path)
+            if has_raw_suffix(path) or path.suffix.lower() == ".mov"
             else _looks_like_image(path)
         )
     ]
@@ -110,7 +120,7 @@ def has_raw_suffix(path: Path) -> bool:
 
 
 def _looks_like_image(path: Path) -> bool:
-    if has_image_suffix(path):
+    if has_media_suffix(path):
         return True
     from workbench.io.images import is_image
 

@@ -1,4 +1,4 @@
-"""The one loader of photos: by content, upright, 8 bits a sample."""
+"""The one loader of photos and frames: by content, upright, 8 bits a sample."""
 
 import logging
 import math
@@ -20,6 +20,7 @@ from PIL import Image as Pillow
 from workbench.core.arrays import Array, Image
 from workbench.core.errors import WorkbenchError
 from workbench.core.pyramid import brightest
+from workbench.io.clips.names import frame_number, has_clip_suffix
 from workbench.io.errors import FileError, unreadable
 from workbench.io.folders import has_raw_suffix
 from workbench.io.limits import MAX_PIXELS
@@ -75,9 +76,14 @@ def read_srgb(path: Path) -> Image:
 
 
 def read_thumbnail(path: Path, side: int) -> Image:
-    """As `read_image`, reduced to at most `side` pixels each way."""
-    with _opened(path) as photo:
-        small = Pillow.fromarray(_upright(photo.pixels(side), photo.orientation(True)))
+    """As `read_image`, reduced to at most `side` pixels each way. Of a clip, its first frame."""
+    if has_clip_suffix(path):
+        from workbench.io.clips.decoding import first_picture
+
+        small = Pillow.fromarray(first_picture(path))
+    else:
+        with _opened(path) as photo:
+            small = Pillow.fromarray(_upright(photo.pixels(side), photo.orientation(True)))
     small.thumbnail((side, side))
     return np.array(small)
 
@@ -124,6 +130,11 @@ class _Photo:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[_Photo]:
+    if (number := frame_number(path)) is not None:
+        yield _frame(path.parent, number)
+        return
+    if has_clip_suffix(path) and path.is_file() and not is_image(path):
+        raise FileError(path, "is a clip, and no frame of it is named")
     try:
         # A file object keeps Pillow from mapping the file, which skips its checks.
         with path.open("rb") as file:
@@ -146,6 +157,14 @@ def _opened(path: Path) -> Iterator[_Photo]:
         if isinstance(error, OSError) and error.filename:
             raise unreadable(path, error) from error
         raise FileError(path, f"the image is damaged: {str(error).strip()}") from error
+
+
+def _frame(path: Path, number: int) -> _Photo:
+    from workbench.io.clips.clip import open_clip
+
+    if number >= len(clip := open_clip(path)):
+        raise FileError(path, f"has no frame {number:,}: they are 0 to {len(clip) - 1:,}")
+    return _Photo(clip.size, lambda _: 1, lambda _: clip[number], lambda: 1)
 
 
 def _pillow_photo(file: BinaryIO) -> _Photo:

@@ -73,6 +73,7 @@ def in_picture(face: Face, to_picture: Similarity) -> Face:
     scale, factor = Scale.of(face), to_picture.scale
     return replace(
         with_scale(face, scale and scale.enlarged(factor)),
+        moment=None,
         points=to_picture(face.points),
         anchors=None if face.anchors is None else to_picture(face.anchors),
         uncertainty=None if face.uncertainty is None else face.uncertainty * factor,

@@ -20,6 +20,7 @@ MENUS = {
     "&View": names.ViewSection,
     "&Model": names.ModelSection,
     "A&nalysis": names.AnalysisSection,
+    "Vide&o": names.VideoSection,
     "&Help": names.HelpSection,
 }
 
@@ -95,6 +96,9 @@ class Commands:
         self.on_canvas += [action] * on_canvas
         self._named[name] = action
         return action
+
+    def menu_of(self, section: Section) -> QMenu:
+        return self._ends[section][0]
 
     def add_menu(self, place: Section, title: str) -> QMenu:
         menu = QMenu(title, self._ends[place][0])

@@ -9,6 +9,7 @@ FEATURES = (
     "workbench.ui.exchange.menu",
     "workbench.ui.menus.export",
     "workbench.ui.menus.help",
+    "workbench.ui.video.feature",
     "workbench.ui.panels.timeline",
     "workbench.ui.panels.status",
     "workbench.ui.panels.photo_list",

@@ -10,9 +10,17 @@ FaceSection = Literal["approve", "go", "faces", "fit", "subject"]
 ViewSection = Literal["zoom", "maps", "marks", "steps", "window"]
 ModelSection = Literal["choose", "scheme", "train", "evaluate", "review"]
 AnalysisSection = Literal["scale", "measures", "shapes", "pictures"]
+VideoSection = Literal["frames", "tracking", "tracks", "clip"]
 HelpSection = Literal["help", "about"]
 Section = Literal[
-    FileSection, EditSection, FaceSection, ViewSection, ModelSection, AnalysisSection, HelpSection
+    FileSection,
+    EditSection,
+    FaceSection,
+    ViewSection,
+    ModelSection,
+    AnalysisSection,
+    VideoSection,
+    HelpSection,
 ]
 ToolbarSection = Literal["open", "history", "model", "fit", "points", "tools", "end"]
 

@@ -67,8 +67,8 @@ def _show_model_problem(window: Window) -> None:
 
 
 def _show_photo_problem(window: Window) -> None:
-    monitor, image = window.session.monitor, window.session.cursor.image
-    if image is None or (problem := monitor.problem(image)) is None:
+    monitor, image = window.session.monitor, window.session.cursor.row
+    if image is None or (problem := monitor.problem(window.session.cursor.image or image)) is None:
         window.banners.put("photo", None)
     elif monitor.lost.get(image) is Problem.MISSING:
         window.banners.put("photo", problem, {"Locate…": lambda: _locate(window)})
@@ -80,9 +80,14 @@ def _show_photo_problem(window: Window) -> None:
 
 
 def _show_dropped_pages(window: Window) -> None:
-    image, entries = window.session.cursor.image, window.session.document.entries
-    is_shown = window.session.photos.current and image is not None
-    note = dropped_pages(entries[image or 0].path) if is_shown else None
+    cursor, note = window.session.cursor, None
+    if window.session.photos.current and cursor.image:
+        is_clip = cursor.reel and cursor.reel.is_clip
+        note = (
+            cursor.reel.clip.note
+            if cursor.reel and is_clip
+            else dropped_pages(window.session.document.path_of(cursor.image))
+        )
     window.banners.put("pages", note, icon="file-multiple-outline", closable=True)
 
 
@@ -95,8 +100,14 @@ def _report_fit_all(window: Window, faults: list[str]) -> None:
     done, total = window.session.fit_all.done, window.session.fit_all.total
     if not total:
         window.say(window.worded("Nothing to fit: no face has points that a model may move."))
+    elif window.session.fit_all.is_tracking:
+        window.say(
+            "Tracking is done."
+            if done >= total
+            else "Tracking has stopped; Track goes on from there."
+        )
     elif done < total:
         window.say(f"Fit all stopped after {done:,} of {total:,} photos.")
     else:
         window.say("Fit all is done. One undo takes it back.")
-    tell_faults(window, "Some photos could not be fitted.", faults)
+    tell_faults(window, "Not everything could be fitted.", faults)

@@ -18,7 +18,7 @@ from workbench.controller.project.projects import UnsavedEditsError
 from workbench.controller.project.schemes import SchemeMismatchError
 from workbench.controller.session import Session
 from workbench.core.errors import WorkbenchError
-from workbench.io.folders import has_image_suffix
+from workbench.io.folders import has_media_suffix
 from workbench.io.project.records import SUFFIX
 from workbench.ui.dialogs import (
     Icon,
@@ -151,7 +151,7 @@ def split_labels(paths: Sequence[Path], *, folders: bool) -> tuple[list[Path], l
     """The label files, and the rest. With `folders`, one that holds label files counts as one."""
 
     def holds_labels(path: Path) -> bool:
-        if has_image_suffix(path) or path.suffix.lower() == SUFFIX:
+        if has_media_suffix(path) or path.suffix.lower() == SUFFIX:
             return False
         if not (path.is_file() or (folders and path.is_dir())):
             return False

@@ -8,9 +8,11 @@ import numpy as np
 
 from workbench.analysis.specimens import Specimens
 from workbench.core.arrays import Array
+from workbench.io.clips.names import file_of
 from workbench.io.files import make_folder
 from workbench.io.formats.conventions import is_without_photo
 from workbench.io.formats.photos import relative_name
+from workbench.io.formats.tables.table import MOMENT, moment_cells
 from workbench.io.text import csv_lines, guarded, guarded_path, write_text
 
 Columns = Mapping[str, Sequence[Any] | Array]
@@ -35,11 +37,14 @@ def write_specimen_table(path: Path, specimens: Specimens, first: Columns, last:
         "image": [
             face.extras.get("id", place.path.name)
             if is_without_photo(face)
-            else guarded_path(relative_name(place.path, table))
+            else guarded_path(relative_name(file_of(place.path), table))
             for place, face in pairs
         ],
-        **first,
     }
+    if any(face.moment for face in specimens.faces):
+        cells = zip(*(moment_cells(face.moment) for face in specimens.faces), strict=True)
+        columns |= dict(zip(MOMENT, cells, strict=True))
+    columns |= first
     known: dict[str, Any] = {"face": [place.number for place in specimens.places], **last}
     known["checked"] = ["no" if each else "yes" for each in specimens.unchecked]
     for name in specimens.column_names:

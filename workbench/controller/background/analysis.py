@@ -10,6 +10,8 @@ from workbench.controller.background.job import Job
 from workbench.controller.project.document import Changed, DocumentChange
 from workbench.controller.session import Session
 from workbench.evaluation.truth import FaceRef
+from workbench.io.clips.names import file_of, frame_number
+from workbench.io.project.records import frame_ids
 
 T = TypeVar("T")
 
@@ -42,7 +44,8 @@ class BackgroundAnalysis(QObject, Generic[T]):
 
     def go_to(self, face: FaceRef) -> bool:
         """False if its photo has left the project."""
-        image = self._ids[face.path]
+        image, frame = self._ids[file_of(face.path)], frame_number(face.path)
+        image = image if frame is None else frame_ids(image)[frame]
         self._session.cursor.go_to(image, face.number)
         return self._session.cursor.image == image
 
@@ -51,7 +54,7 @@ class BackgroundAnalysis(QObject, Generic[T]):
         self._forget()
         document = self._session.document
         labels, ids = document.label_set(), document.ids_by_path()
-        self._ids = {image.path: ids[image.path] for image in labels.images if image.faces}
+        self._ids = {file_of(path): ids[file_of(path)] for path, _ in labels.faces()}
         self._run(Job(function, model, labels, *arguments), self._take)
 
     def _run(self, job: Job, done: Callable[[Any], None]) -> None:

@@ -4,6 +4,7 @@ import os
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from workbench.batch.fitter import Fitter
 from workbench.batch.tasks import FitterSpec, Outcome, Task, fit_photos
 from workbench.controller.background.job import Job
 from workbench.controller.editing.cursor import Cursor
@@ -13,6 +14,8 @@ from workbench.controller.project.document import Changed, Document
 from workbench.controller.project.history import UndoEntry
 from workbench.controller.project.models import Models
 from workbench.core.errors import WorkbenchError
+from workbench.io.project.records import ImageFile, ImageLabels, listed_id
+from workbench.video.reel import Reel, reels_in
 
 MAX_PROCESSES = 8
 PHOTOS_WORTH_A_PROCESS = 10
@@ -40,41 +43,68 @@ class FitAll(QObject):
         self._jobs: list[Job] = []
         self._step: UndoEntry | None = None
         self._begun_with: object = None
-        self._tasks: dict[int, Task] = {}  # those whose result is still wanted
+        self.running = self.is_tracking = False
+        self._based_on: dict[int, ImageLabels] = {}
+        self._files: dict[int, ImageFile] = {}
+        self._edited: set[int] = set()  # since it began
         self._arrived: list[Outcome] = []
         self._faults: list[str] = []
-        self.done = self.total = 0  # photos of the latest run
+        self.done = self.total = 0  # photos and frames of the latest run
         self._timer = QTimer(self, interval=STORE_EVERY_MS)
         self._timer.timeout.connect(self._store)
         document.when(Changed.HISTORY, self._follow_history)
         models.changed.connect(self._follow_models)
 
-    @property
-    def running(self) -> bool:
-        return self._step is not None
-
     def start(self) -> None:
-        """Search the photos never seen, and refit all points that a model placed."""
-        document, fitter, model = self._document, self._models.fitter, self._models.current
-        if fitter is None or model is None:
-            raise WorkbenchError("This project has no model yet.")
+        """Search the photos never seen, track clips, and refit all points that a model placed."""
+        document, fitter = self._document, self._fitter()
         self.cancel()
+        document.refresh()
+        files = {row: entry.file for row, entry in document.entries.items()}
+        reels = reels_in(files, document.setup.sequences)
+        photos = sorted(files.keys() - {row for reel in reels for row in reel.rows})
         tasks = [
             Task(image, file, labels)
-            for image, file, labels in document.records()
+            for image, file, labels in document.storage.records(photos)
             if fitter.has_work(labels, refit=True)
         ]
-        self.done, self.total, self._faults = 0, len(tasks), []
-        if not tasks:
+        self._begin(tasks, reels, UndoEntry("Fit all"), refit=True)
+
+    def track(self, reel: Reel, refit: bool = False, is_asked: bool = True) -> None:
+        """What is left of one clip or sequence; with `refit`, all of it. Unasked, it is no edit."""
+        self.cancel()
+        self._begin([], [reel], UndoEntry("Track") if is_asked else None, refit)
+
+    def _fitter(self) -> Fitter:
+        if self._models.fitter is None:
+            raise WorkbenchError("This project has no model yet.")
+        return self._models.fitter
+
+    def _begin(
+        self, tasks: list[Task], reels: list[Reel], step: UndoEntry | None, refit: bool
+    ) -> None:
+        document, fitter = self._document, self._fitter()
+        self.done, self.total, self._faults = 0, len(tasks) + len(reels), []
+        self.is_tracking = not tasks
+        if not self.total:
             self.finished.emit([])
             return
-        self._tasks = {task.image: task for task in tasks}
-        self._step, self._begun_with = UndoEntry("Fit all"), self._way_of_fitting()
-        with document.changing_history() as history:
-            history.push(self._step)
-        spec = FitterSpec(model, fitter.method, fitter.settings, True)
+        spec = FitterSpec(str(self._models.current), fitter.method, fitter.settings, refit)
+        self._based_on, self._edited = {task.image: task.labels for task in tasks}, set()
         count = _processes(len(tasks))
-        self._jobs = [Job(fit_photos, spec, tasks[first::count]) for first in range(count)]
+        self._jobs = [Job(fit_photos, spec, tasks[first::count]) for first in range(count) if tasks]
+        if reels:
+            from workbench.video.tasks import ReelTask, track_reels  # OpenCV is slow to load
+
+            begun = [ReelTask(reel, document.labels_within(reel.rows)) for reel in reels]
+            self._based_on.update(pair for task in begun for pair in task.labels.items())
+            count = min(_processes(len(reels) * PHOTOS_WORTH_A_PROCESS), len(reels))
+            self._jobs += [Job(track_reels, spec, begun[first::count]) for first in range(count)]
+        self._files = {row: entry.file for row, entry in document.entries.items()}
+        self._step, self._begun_with, self.running = step, self._way_of_fitting(), True
+        if step:
+            with document.changing_history() as history:
+                history.push(step)
         for job in self._jobs:
             job.produced.connect(self._receive)
             job.failed.connect(self._note_fault)
@@ -92,7 +122,8 @@ class FitAll(QObject):
     def _receive(self, outcome: Outcome) -> None:
         self._arrived.append(outcome)
         self._faults += outcome.faults
-        self.done += 1
+        self.done += outcome.frames is None
+        self.total += 0 if outcome.frames is None else outcome.frames - 1
         self.progressed.emit(self.done, self.total)
 
     def _note_fault(self, message: str) -> None:
@@ -101,26 +132,29 @@ class FitAll(QObject):
     def _store(self) -> None:
         arrived, self._arrived = self._arrived, []
         edited = self._cursor.image if self._live.is_editing else None
-        wanted = [o for o in arrived if o.image in self._tasks and o.image != edited]
-        if not wanted:
+        wanted = [o for o in arrived if o.image not in self._edited and o.image != edited]
+        if not (wanted := [o for o in wanted if self._document.has(o.image)]):
             return
-        based_on = {outcome.image: self._tasks[outcome.image].labels for outcome in wanted}
-        files = {o.image: o.file for o in wanted if o.file != self._tasks[o.image].file}
-        self._monitor.report_damage({o.image: o.faults[0] for o in wanted if o.labels is None})
-        self._document.record({o.image: o.labels for o in wanted if o.labels}, based_on, self._step)
+        labels = {o.image: o.labels for o in wanted if o.labels}
+        based_on = {image: self._based_on.pop(image, ImageLabels()) for image in labels}
+        files = {row: o.file for o in wanted if o.file != self._files[row := listed_id(o.image)]}
+        self._files |= files
+        self._monitor.report_damage(
+            {o.image: o.faults[0] for o in wanted if o.faults and not o.labels}
+        )
+        self._document.record(labels, based_on, self._step)
         if files:
             self._document.note(files)
 
     def _follow_history(self) -> None:
         """The step lies below those made since it began, so it must keep off their images."""
         history = self._document.history
-        if self._step is None:
+        if not self.running:
             return
-        if self._step not in history.done:
+        if self._step and self._step not in history.done:
             self._abandon()
-        elif history.done[-1] is not self._step:
-            for image in history.done[-1].changes:
-                self._tasks.pop(image, None)
+        elif history.done and history.done[-1] is not self._step:
+            self._edited.update(history.done[-1].changes)
 
     def _way_of_fitting(self) -> object:
         """Without the model's path, which changes when the project is saved under a name."""
@@ -136,16 +170,17 @@ class FitAll(QObject):
             self.cancel()
 
     def _abandon(self) -> None:
-        step, self._step = self._step, None
-        if step is None:
+        if not self.running:
             return
+        step, self._step, self.running = self._step, None, False
         self._timer.stop()
-        self._tasks, self._arrived = {}, []
+        self._based_on, self._arrived = {}, []
         for job in self._jobs:
             job.ended.disconnect(self._end_if_done)
             job.cancel()
-        with self._document.changing_history() as history:
-            history.drop_if_empty(step)
+        if step:
+            with self._document.changing_history() as history:
+                history.drop_if_empty(step)
         self.running_changed.emit()
         self.finished.emit(self._faults)
 

@@ -16,7 +16,7 @@ from workbench.controller.project.document import Document
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, Status
 from workbench.core.model import anchor_fault
-from workbench.io.project.records import ImageLabels
+from workbench.io.project.records import ImageLabels, listed_id
 
 
 class FaceCommands:
@@ -33,9 +33,14 @@ class FaceCommands:
         if pair is not None and photo and (fault := anchor_fault(pair, photo)):
             raise WorkbenchError(fault)
         face, key = faces.blank_face(self._document.scheme, pair), object()
+        face = replace(face, moment=cursor.moment)
         text = self._document.scheme.worded("Add a face")
         if cursor.edit(
-            text, lambda old: replace(old, faces=(*old.faces, face), searched=True), key
+            text,
+            lambda old: replace(
+                old, faces=(*old.faces, face), searched=old.searched or not cursor.reel
+            ),
+            key,
         ):
             cursor.choose_face(-1)
             self._live.refit(text, key)
@@ -100,7 +105,7 @@ class FaceCommands:
         """Give every face of each of these images its subject."""
         changed = {}
         for image, _, labels in self._document.records():
-            if image in subjects:
-                named = tuple(replace(face, subject=subjects[image]) for face in labels.faces)
+            if (row := listed_id(image)) in subjects:
+                named = tuple(replace(face, subject=subjects[row]) for face in labels.faces)
                 changed[image] = replace(labels, faces=named)
         self._document.edit("Set the subjects", changed)

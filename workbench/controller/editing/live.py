@@ -1,5 +1,7 @@
 """The current face as it is drawn, and the fit behind it, kept up while the user edits."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -13,10 +15,13 @@ from workbench.controller.images.photos import Photos
 from workbench.controller.project.document import Document
 from workbench.controller.project.models import Models
 from workbench.core.arrays import Floats, Mask
+from workbench.core.cache import Cache
 from workbench.core.errors import WorkbenchError
 from workbench.core.fitting.fit import Fit
 from workbench.core.labels import Face, Status
 from workbench.core.pyramid import Pyramid
+from workbench.core.shape.covariance import Estimate
+from workbench.io.images import read_image
 from workbench.io.project.records import ImageLabels
 
 
@@ -45,6 +50,8 @@ class LiveFit(QObject):
         self.comparison: Fit | None = None
         self.compared_method: str | None = None
         self.problem: str | None = None  # why there is no fit, such as anchors that coincide
+        self._is_resting = False
+        self._votes = Cache[object, Estimate | None]()  # the previous frame's, for this face
         self._pending: PendingEdit | None = None
         self._based_on = ImageLabels()
         self._is_closing = False  # the edit is stored as soon as its fit is there
@@ -69,6 +76,11 @@ class LiveFit(QObject):
         if self._models.fitter:
             return self._models.fitter.anchors_for(self.face)
         return faces.known_anchors(self.face, self._document.scheme)
+
+    def rest(self, is_resting: bool) -> None:
+        """No fit is made for showing while frames fly by."""
+        self._is_resting, self._shown = is_resting, ()
+        self._show_stored()
 
     def finished_fit(self) -> Fit | None:
         """Of the face as it is stored, waiting for it if need be."""
@@ -127,9 +139,28 @@ class LiveFit(QObject):
         fitter, photo = self._models.fitter, self._photos.current
         if fitter is None or photo is None or fitter.anchors_for(face) is None:
             return False
-        work = partial(_fit, fitter, photo, face, self.compared_method)
+        work = partial(_fit, fitter, photo, face, self.compared_method, self._vote(photo, face))
         self.worker.submit(work, partial(self._arrived, self._tag, edit), key=edit)
         return True
+
+    def _vote(self, photo: Pyramid, face: Face) -> Callable[[], Estimate | None]:
+        """Of the same track in the frame before; to be called off the UI thread."""
+        reel, frame = self._cursor.reel, self._cursor.frame
+        labels = self._document.storage.labels(reel.image(frame - 1)) if reel and frame else None
+        own = (each for each in (labels.faces if labels else ()) if each.track == face.track != "")
+        if not (reel and frame and (before := next(own, None))) or before.missing.any():
+            return lambda: None
+
+        def vote() -> Estimate | None:
+            from workbench.video.flow import previous_vote  # OpenCV is slow to load
+
+            with suppress(WorkbenchError):
+                return previous_vote(
+                    Pyramid(read_image(reel.path(frame - 1))), before.points, photo
+                )
+            return None
+
+        return partial(self._votes.obtain, (photo, before.points.tobytes()), vote)
 
     def _arrived(
         self, tag: int, edit: PendingEdit | None, result: tuple[Fit, Fit | None] | WorkbenchError
@@ -195,7 +226,7 @@ class LiveFit(QObject):
         if is_other_face or state != self._shown:
             self._tag += 1
             self._shown = state
-            is_coming = face is not None and self._request(face, None)
+            is_coming = face is not None and not self._is_resting and self._request(face, None)
             if is_other_face or not is_coming:
                 self.fit = self.comparison = self.problem = None
                 self.fit_changed.emit()
@@ -206,8 +237,14 @@ def _needs_fit(edit: PendingEdit) -> bool:
     return edit.free is not None and bool(edit.free.any())
 
 
-def _fit(fitter: Fitter, photo: Pyramid, face: Face, other: str | None) -> tuple[Fit, Fit | None]:
-    fit = fitter.fit(photo, face, trace=True)
+def _fit(
+    fitter: Fitter,
+    photo: Pyramid,
+    face: Face,
+    other: str | None,
+    vote: Callable[[], Estimate | None],
+) -> tuple[Fit, Fit | None]:
+    fit = fitter.fit(photo, face, trace=True, previous=vote())
     if other not in fitter.model.methods or other is None:
         return fit, None
     return fit, replace(fitter, method=other).fit(photo, face)

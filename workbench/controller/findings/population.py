@@ -8,7 +8,7 @@ from workbench.controller.project.document import Changed, DocumentChange
 from workbench.controller.session import Session
 from workbench.core.labels import LabelSet
 from workbench.evaluation.truth import FaceRef
-from workbench.io.project.records import ProjectImage
+from workbench.io.project.records import ProjectImage, listed_id, project_images
 
 
 class Population(QObject):
@@ -17,7 +17,7 @@ class Population(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._images: dict[int, ProjectImage] = {}
+        self._images: dict[int, list[ProjectImage]] = {}  # by row: a photo, or a clip's frames
         session.document.changed.connect(self._follow)
 
     def labels(self, images: Iterable[int] | None = None) -> LabelSet:
@@ -26,9 +26,11 @@ class Population(QObject):
         storage, wanted = document.storage, list(document.entries if images is None else images)
         with storage.store.snapshot():
             for image in wanted:
-                if image not in self._images and (labels := storage.labels(image)):
-                    self._images[image] = ProjectImage.stored(document.entries[image].file, labels)
-        return LabelSet(document.scheme, tuple(filter(None, map(self._images.get, wanted))))
+                if image not in self._images:
+                    self._images[image] = list(project_images(storage.records([image])))
+        return LabelSet(
+            document.scheme, tuple(each for row in wanted for each in self._images[row])
+        )
 
     def go_to(self, face: FaceRef, points: Iterable[int] = ()) -> None:
         if (image := self._session.document.id_of(face.path)) is not None:
@@ -39,6 +41,6 @@ class Population(QObject):
         if change.kinds & (Changed.PROJECT | Changed.IMAGES):
             self._images.clear()
         for image in change.images:
-            self._images.pop(image, None)
+            self._images.pop(listed_id(image), None)
         if change.kinds & (Changed.LABELS | Changed.IMAGES | Changed.SETUP | Changed.FILES):
             self.changed.emit()

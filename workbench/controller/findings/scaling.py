@@ -11,6 +11,7 @@ from workbench.core.labels import Face
 from workbench.core.measure import Measure
 from workbench.core.scale import PIXELS, Scale, unit_named, with_scale
 from workbench.io.formats.values import number
+from workbench.io.project.records import is_frame
 
 
 def typed_length(length: str, unit: str) -> Scale:
@@ -29,8 +30,12 @@ def typed_length(length: str, unit: str) -> Scale:
 def scale_photos(document: Document, images: Collection[int], scale: Scale | None) -> None:
     """It holds for their faces, those to come too. None takes every scale away."""
     changed = {
-        image: replace(labels, scale=scale, faces=tuple(with_scale(f, None) for f in labels.faces))
-        for image, labels in document.labels_of(images).items()
+        image: replace(
+            labels,
+            scale=None if is_frame(image) else scale,
+            faces=tuple(with_scale(f, None) for f in labels.faces),
+        )
+        for image, labels in document.labels_within(images).items()
     }
     document.edit("Set the scale" if scale else "Remove the scale", changed)
 
@@ -45,7 +50,7 @@ def scale_faces(document: Document, images: Collection[int], span: Measure, leng
         lacking.append(face)
         return face
 
-    given = document.labels_of(images).items()
+    given = document.labels_within(images).items()
     changed = {image: replace(each, faces=tuple(map(scaled, each.faces))) for image, each in given}
     document.edit("Set the scale", changed)
     return len(lacking)

@@ -63,7 +63,7 @@ class ContactSheet(LazyPictures):
 
     def open_face(self, row: int) -> None:
         face, session = self.face(row), self._session
-        if (image := session.document.ids_by_path().get(face.path)) is not None:
+        if (image := session.document.id_of(face.path)) is not None:
             session.cursor.go_to(image, face.number)
             session.cursor.select([self.point])
 

@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
+from workbench.batch.faces import at_moment
 from workbench.controller.background.worker import Worker
 from workbench.controller.editing.cursor import Cursor
 from workbench.controller.editing.live import LiveFit
@@ -36,7 +37,8 @@ class FaceSearch(QObject):
     @property
     def needs_clicks(self) -> bool:
         """The photo is shown and has no face, nor will one be found: ask for two anchors."""
-        return self._photos.current is not None and not self._cursor.labels.faces and not self.busy
+        is_bare = not (self._cursor.labels.faces or self._cursor.reel)
+        return self._photos.current is not None and is_bare and not self.busy
 
     def search_again(self) -> None:
         """Add the faces that the detector finds and the labels lack, as an undo step."""
@@ -49,7 +51,8 @@ class FaceSearch(QObject):
 
     def _first_view(self) -> None:
         fitter, photo, labels = self._models.fitter, self._photos.current, self._cursor.labels
-        if fitter and photo and fitter.has_work(labels) and not self.busy:
+        is_trackers = self._cursor.reel and not labels.faces  # only it knows which face is which
+        if fitter and photo and fitter.has_work(labels) and not (self.busy or is_trackers):
             self._submit(lambda: fitter.complete(photo, labels)[0], is_asked=False)
 
     def _submit(self, work: Callable[[], ImageLabels], is_asked: bool) -> None:
@@ -62,7 +65,7 @@ class FaceSearch(QObject):
     ) -> None:
         image, is_fresh = self._cursor.image, tag == self._tag() and not self._live.is_editing
         if is_fresh and image is not None and isinstance(labels, ImageLabels):
-            based_on = {image: self._cursor.labels}
+            based_on, labels = {image: self._cursor.labels}, at_moment(labels, self._cursor.moment)
             if is_asked:
                 self._document.edit(
                     self._document.scheme.worded("Find faces"), {image: labels}, based_on=based_on

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal, SignalInstance
 from workbench.controller.editing.cursor import Cursor
 from workbench.controller.project.document import Changed, Document, DocumentChange
 from workbench.core.labels import Status
-from workbench.io.project.records import ImageEntry
+from workbench.io.project.records import ImageEntry, is_frame, listed_id
 
 
 class Sorting(StrEnum):
@@ -37,7 +37,7 @@ class Listing(QObject):
         document.derive(self._catch_up)
 
     def row_of(self, image: int | None) -> int | None:
-        return None if image is None else self._rows.get(image)
+        return None if image is None else self._rows.get(listed_id(image))
 
     def several(self) -> list[int]:
         """The selected images, if they are more than the current one."""
@@ -71,7 +71,9 @@ class Listing(QObject):
         """The next such face here, or else in the rows below and then above."""
         current, row = self._cursor.image, self.row_of(self._cursor.image)
         others = self.ids if row is None else self.ids[row + 1 :] + self.ids[:row]
-        for image in others if current is None else (current, *others):
+        if current and self._go_on_in_clip(current):
+            return
+        for image in others if current is None or is_frame(current) else (current, *others):
             entry = self._document.entries[image]
             due = [i for i, status in enumerate(entry.statuses) if status is not Status.APPROVED]
             if image == current:
@@ -79,8 +81,18 @@ class Listing(QObject):
             # A photo without faces is worth a stop, unless its faces were deleted.
             is_open = image != current and not entry.statuses
             if due or (is_open and not self._document.labels(image).deleted):
-                self._cursor.go_to(image, due[0] if due else 0)
+                self._cursor.go_to(image, due[0] if due and not entry.counts else 0)
                 return
+
+    def _go_on_in_clip(self, current: int) -> bool:
+        """To the next such face in this frame or a later one."""
+        storage = self._document.storage
+        for image in (each for each in storage.frames(listed_id(current)) if each >= current):
+            for index, face in enumerate(self._document.labels(image).faces):
+                if face.status is not Status.APPROVED:
+                    self._cursor.go_to(image, index)
+                    return True
+        return False
 
     def _catch_up(self, change: DocumentChange) -> Iterator[SignalInstance]:
         if Changed.PROJECT in change.kinds:
@@ -89,7 +101,7 @@ class Listing(QObject):
             self._sort()
             yield from (self.rows_changed, self.counts_changed)
         elif Changed.LABELS in change.kinds:
-            for image in change.images:
+            for image in set(map(listed_id, change.images)):
                 self._count(self._entries[image], -1)
                 self._entries[image] = self._document.entries[image]
                 self._count(self._entries[image], 1)
@@ -106,7 +118,7 @@ class Listing(QObject):
 
     def _count(self, entry: ImageEntry, times: int) -> Status:
         self.counts[status := entry.status] += times
-        self.approved_faces += times * entry.statuses.count(Status.APPROVED)
+        self.approved_faces += times * entry.approved
         return status
 
     def _confidence(self, image: int) -> float:

@@ -12,8 +12,9 @@ from workbench.controller.background.worker import Worker
 from workbench.controller.project.document import Changed, Document, DocumentChange
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import LabelSet
+from workbench.io.clips.names import file_of
 from workbench.io.project.catalogue import is_unnamed
-from workbench.io.project.records import ImageFile, ProjectImage
+from workbench.io.project.records import ImageFile, ProjectImage, frame_ids, is_frame, listed_id
 from workbench.io.project.relink import Problem, Survey, match_by_name, match_lost, survey
 
 
@@ -32,7 +33,9 @@ class PhotoMonitor(QObject):
         document.when(Changed.IMAGES, self.check)
 
     def problem(self, image: int) -> str | None:
-        """What is wrong with its photo, as a sentence."""
+        """What is wrong with its photo, as a sentence. A frame shares its clip's fate."""
+        if is_frame(image):
+            return self.problem(listed_id(image)) or self._damage.get(image)
         if self.lost.get(image) is Problem.MISSING:
             return Problem.MISSING.value
         return self._damage.get(image) or (self.lost[image].value if image in self.lost else None)
@@ -44,7 +47,7 @@ class PhotoMonitor(QObject):
             entries[i].path for i in self.lost.keys() & entries if self.lost[i] is Problem.CHANGED
         }
         images = (
-            replace(ProjectImage.of(each), photo_changed=each.path in changed)
+            replace(ProjectImage.of(each), photo_changed=file_of(each.path) in changed)
             for each in labels.images
         )
         return LabelSet(labels.scheme, tuple(images))
@@ -80,10 +83,12 @@ class PhotoMonitor(QObject):
 
     def report(self, image: int, found: ImageFile | Problem, damage: str | None) -> None:
         """What loading a photo has shown."""
-        before, entry = self.problem(image), self._document.entries[image]
-        self._damage.pop(image, None)
-        if damage:
-            self._damage[image] = damage
+        before, shown, image = self.problem(image), image, listed_id(image)
+        entry = self._document.entries[image]
+        for each in (shown, image):
+            self._damage.pop(each, None)
+        if damage:  # A clip that has no first frame has none.
+            self._damage[image if shown == frame_ids(image)[0] else shown] = damage
         if isinstance(found, Problem):
             is_news = image not in self.lost
             self.lost[image] = found
@@ -93,7 +98,7 @@ class PhotoMonitor(QObject):
             self.lost.pop(image, None)
             if found != entry.file:
                 self._document.note({image: found})
-        if self.problem(image) != before:
+        if self.problem(shown) != before:
             self.problems_changed.emit((image,))
 
     def report_damage(self, causes: Mapping[int, str]) -> None:

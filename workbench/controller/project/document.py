@@ -13,18 +13,24 @@ from workbench.batch.faces import is_automatic
 from workbench.controller.project.history import History, UndoEntry
 from workbench.controller.project.storage import Storage
 from workbench.core.errors import WorkbenchError
-from workbench.core.labels import LabelSet
+from workbench.core.labels import LabelledImage, LabelSet
 from workbench.core.scheme import Scheme
+from workbench.io.clips.names import file_of, frame_number
 from workbench.io.project.layout import same_labels
 from workbench.io.project.records import (
     Change,
     ImageEntry,
     ImageFile,
     ImageLabels,
-    ProjectImage,
+    Record,
     Setup,
+    frame_ids,
+    is_frame,
+    listed_id,
+    project_images,
+    records_of,
 )
-from workbench.io.project.store import ConflictError, ProjectStore, Record
+from workbench.io.project.store import ConflictError, ProjectStore
 
 
 class Changed(Flag):
@@ -40,12 +46,16 @@ class Changed(Flag):
 @dataclass(frozen=True)
 class DocumentChange:
     kinds: Changed
-    images: Collection[int] = ()  # those whose labels or files have changed
+    images: Collection[
+        int
+    ] = ()  # whose labels or files have changed; a clip may stand for all frames
     replayed: UndoEntry | None = None  # what an undo or a redo has just done
 
 
 class Document(QObject):
     """Images are known by a number, their id, which stays the same while they are in it.
+
+    A clip's frames are images too, but only the clip is among the `entries`.
 
     Whatever reads or edits labels here first ends an edit that is under way, such as a drag.
     """
@@ -119,10 +129,10 @@ class Document(QObject):
         self.settle()
         return self.storage.labels(image) or ImageLabels()
 
-    def labels_of(self, images: Iterable[int]) -> dict[int, ImageLabels]:
+    def labels_within(self, rows: Iterable[int]) -> dict[int, ImageLabels]:
+        """Of photos, and of clips with their frames."""
         self.settle()
-        with self.storage.store.snapshot():
-            return {image: self.storage.labels(image) or ImageLabels() for image in images}
+        return {image: labels for image, _, labels in self.storage.records(rows)}
 
     def records(self) -> list[Record]:
         """Every image, with what other programs have written."""
@@ -132,16 +142,22 @@ class Document(QObject):
     def ids_by_path(self) -> dict[Path, int]:
         return {entry.path: image for image, entry in self.entries.items()}
 
+    def has(self, image: int) -> bool:
+        return listed_id(image) in self.entries
+
+    def file_of(self, image: int) -> ImageFile:
+        return self.entries[listed_id(image)].file
+
     def path_of(self, image: int) -> Path:
-        return self.entries[image].path
+        return self.file_of(image).path_of(image)
 
     def id_of(self, path: Path) -> int | None:
-        location = str(path)
-        return next((i for i, each in self.entries.items() if each.file.location == location), None)
+        location, frame = str(file_of(path)), frame_number(path)
+        row = next((i for i, each in self.entries.items() if each.file.location == location), None)
+        return row if row is None or frame is None else frame_ids(row)[frame]
 
     def label_set(self) -> LabelSet:
-        images = tuple(ProjectImage.stored(file, labels) for _, file, labels in self.records())
-        return LabelSet(self.scheme, images)
+        return LabelSet(self.scheme, tuple(project_images(self.records())))
 
     def settle(self) -> None:
         """For those that hand out labels or close the project. No command has to call it."""
@@ -153,7 +169,7 @@ class Document(QObject):
         labels: Mapping[int, ImageLabels | None] | None = None,
         *,
         setup: Setup | None = None,
-        added: Sequence[tuple[ImageFile, ImageLabels]] = (),
+        added: Sequence[LabelledImage] = (),
         based_on: Mapping[int, ImageLabels] | None = None,
         face: int | None = None,
         key: object = None,
@@ -168,16 +184,16 @@ class Document(QObject):
         if added or any(change.after is None for change in changes.values()):
             # A removed image's id is not given again, for the removal may be unsaved or undone.
             self._last_id = max(self._last_id, max(self.entries, default=0))
-        for file, first_labels in added:
-            self._last_id += 1
-            changes[self._last_id] = Change(file, None, first_labels)
+        for image, file, first_labels in records_of(added, last=self._last_id):
+            self._last_id = max(self._last_id, listed_id(image))
+            changes[image] = Change(file, ImageLabels() if is_frame(image) else None, first_labels)
         setups = (self.setup, setup) if setup and setup != self.setup else None
         step = UndoEntry(text, changes, setups, face, key, renumbers)
         if step.is_empty:
             return True
         # An unnamed project is worth keeping once more has happened than photos being opened.
         is_new_scheme = bool(setup and setup.scheme != self.scheme and not added)
-        is_work = is_new_scheme or any(change.before for change in changes.values())
+        is_work = is_new_scheme or any(self.has(image) for image in changes)
         if is_stored := self._store(step, is_work):
             self.history.push(step)
             self._announce(step)
@@ -234,13 +250,23 @@ class Document(QObject):
     ) -> dict[int, Change]:
         changes = {}
         with self.storage.store.snapshot():
-            for image in labels.keys() & self.entries.keys():
+            for image in filter(self.has, labels):
                 before = based_on.get(image) or self.storage.labels(image)
                 # `_found_since` must tell the faces that a renumbering step has seen.
-                is_seen = renumbers and self.entries[image].statuses
+                is_seen = renumbers and before and before.faces
                 if is_seen or not same_labels(before, labels[image]):
-                    changes[image] = Change(self.entries[image].file, before, labels[image])
-        return changes
+                    changes[image] = Change(self.file_of(image), before, labels[image])
+        return changes | self._frames_removed(changes)
+
+    def _frames_removed(self, changes: Mapping[int, Change]) -> dict[int, Change]:
+        """A clip that leaves takes its frames along."""
+        gone = [
+            image
+            for image, change in changes.items()
+            if change.after is None and change.file.is_clip
+        ]
+        frames = (record for record in self.storage.records(gone) if is_frame(record[0]))
+        return {image: Change(file, labels, ImageLabels()) for image, file, labels in frames}
 
     def _replay(self, *, forward: bool) -> None:
         self.settle()
@@ -256,8 +282,9 @@ class Document(QObject):
             if not same_labels(now, change.after) and not _found_unasked(now, change.after):
                 self._refuse(f"{change.file.path.name} was changed in another window")
                 return None
-            file = self.entries[image].file if image in self.entries else change.file
+            file = self.file_of(image) if self.has(image) else change.file
             inverse.changes[image] = Change(file, now, change.before)
+        inverse.changes.update(self._frames_removed(inverse.changes))
         if inverse.is_empty or not self._store(inverse, is_work=False):
             return None
         return inverse
@@ -267,11 +294,11 @@ class Document(QObject):
         if not step.renumbers:
             return {}
         changes = {}
-        for image, entry in self.entries.items():
-            if entry.statuses and image not in step.changes:
-                stored = self.storage.labels(image) or ImageLabels()
+        rows = [row for row, entry in self.entries.items() if entry.statuses]
+        for image, file, stored in self.storage.records(rows):
+            if stored.faces and image not in step.changes:
                 unsearched = replace(stored, faces=(), searched=False)
-                changes[image] = Change(entry.file, unsearched, unsearched)
+                changes[image] = Change(file, unsearched, unsearched)
         return changes
 
     def _store(self, step: UndoEntry, is_work: bool, quietly: bool = False) -> bool:

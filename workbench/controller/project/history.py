@@ -28,10 +28,11 @@ class UndoEntry:
     def absorb(self, changes: Mapping[int, Change], setups: tuple[Setup, Setup] | None) -> None:
         """Extend this step by what came after it."""
         for image, change in changes.items():
-            if earlier := self.changes.pop(image, None):
+            if earlier := self.changes.get(image):
                 change = replace(change, before=earlier.before)
-            if self.renumbers or not same_labels(change.before, change.after):
-                self.changes[image] = change
+            self.changes[image] = change
+            if not self.renumbers and same_labels(change.before, change.after):
+                del self.changes[image]
         if setups:
             before = (self.setups or setups)[0]
             self.setups = None if before == setups[1] else (before, setups[1])

@@ -10,8 +10,9 @@ from workbench.controller.project.document import Document
 from workbench.controller.project.schemes import labels_for_other_scheme, without_models
 from workbench.core.labels import Face, LabelSet
 from workbench.core.scheme import Scheme
+from workbench.io.clips.names import file_of, frame_number
 from workbench.io.project.layout import same_face
-from workbench.io.project.records import ImageFile, ImageLabels, ProjectImage
+from workbench.io.project.records import ImageLabels, ProjectImage, frame_ids
 
 
 @dataclass
@@ -44,14 +45,14 @@ def import_labels(
     added, known = [], {image.path: ProjectImage.of(image) for image in labels.images}
     with document.storage.store.snapshot():
         for path, new in by_path.items():
-            if (image := ids.get(path)) is None:
-                file = known[path].file or ImageFile(str(path))
-                added.append((file, replace(known[path].labels, faces=tuple(new))))
-                counts.images_added += 1
+            if (image := ids.get(file_of(path))) is None:
+                added.append(replace(known[path], faces=tuple(new)))
                 counts.faces_added += len(new)
             else:
+                image = image if (frame := frame_number(path)) is None else frame_ids(image)[frame]
                 stored = changed.get(image) or document.storage.labels(image) or ImageLabels()
                 changed[image] = _merged(stored, new, setup.scheme, replace_work, counts)
+    counts.images_added = len({file_of(each.path) for each in added})
     if not dry_run:
         document.edit("Import labels", changed, setup=setup, added=added, renumbers=renumbers)
     return counts
@@ -96,7 +97,10 @@ def _merged(
             counts.faces_added += 1
         else:
             result[match] = replace(
-                face, subject=face.subject or old.subject, extras={**old.extras, **face.extras}
+                face,
+                subject=face.subject or old.subject,
+                extras={**old.extras, **face.extras},
+                moment=face.moment if face.track else old.moment or face.moment,
             )
             places[match] = None
             counts.faces_replaced += 1

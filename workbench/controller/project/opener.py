@@ -12,11 +12,15 @@ from workbench.controller.project.document import Document
 from workbench.controller.project.importing import import_labels
 from workbench.controller.project.projects import Projects, default_setup
 from workbench.core.errors import WorkbenchError
-from workbench.core.labels import LabelSet
+from workbench.core.labels import LabelledImage, LabelSet
 from workbench.io.files import bundled_folder
-from workbench.io.folders import absolute, find_images, has_image_suffix
+from workbench.io.folders import absolute, find_images, has_image_suffix, has_media_suffix
 from workbench.io.project import catalogue
-from workbench.io.project.records import SUFFIX, ImageFile, ImageLabels, ProjectImage, Setup
+from workbench.io.project.records import (
+    SUFFIX,
+    Setup,
+    records_of,
+)
 from workbench.io.project.store import ProjectStore, SaveError
 from workbench.io.text import listed
 
@@ -86,7 +90,7 @@ class Opener:
                     remarks.append(labels.scheme.worded(kept))
             except WorkbenchError as error:
                 remarks.append(f"The labels were not imported. {error}")
-        added = [(ImageFile(str(path)), ImageLabels()) for path in self._unknown(found.photos)]
+        added = [LabelledImage(path, ()) for path in self._unknown(found.photos)]
         self._document.edit("Add photos", added=added)
         return remarks
 
@@ -117,12 +121,8 @@ def gather_to_open(
 def _in_new_project(found: Gathered) -> Gathered:
     """Writing thousands of faces takes too long for the UI thread."""
     labels, *others = found.label_sets
-    records = (
-        (number, image.file or ImageFile(str(image.path)), image.labels)
-        for number, image in enumerate(map(ProjectImage.of, labels.images), 1)
-    )
     path = catalogue.new_unnamed_path()
-    ProjectStore.create(path, with_bundled_model(Setup(labels.scheme)), records)
+    ProjectStore.create(path, with_bundled_model(Setup(labels.scheme)), records_of(labels.images))
     return replace(found, project=path, is_new=True, label_sets=others)
 
 
@@ -136,7 +136,7 @@ def gather(
         try:
             if not path.exists():
                 raise WorkbenchError(f"{path}: there is no such file or folder")
-            if path.is_file() and has_image_suffix(path):
+            if path.is_file() and has_media_suffix(path):
                 found.photos.append(path)
             else:
                 _gather_from(path, found, progress, labels_in_folders)

@@ -22,8 +22,8 @@ from workbench.io.errors import OutputExistsError
 from workbench.io.files import atomic_write, make_folder
 from workbench.io.models.files import DEFAULT_MODEL, load_model
 from workbench.io.project import catalogue
-from workbench.io.project.records import SUFFIX, ImageLabels, Setup
-from workbench.io.project.store import ProjectStore, Record, SaveError
+from workbench.io.project.records import SUFFIX, ImageLabels, Record, Setup
+from workbench.io.project.store import ProjectStore, SaveError
 from workbench.io.schemes import load_scheme
 
 # How long the window may stand still for another program's transaction, in seconds.
@@ -76,6 +76,7 @@ class Projects:
         statuses = {status for _, entry in entries for status in entry.statuses}
         if self.is_untouched and statuses & {Status.EDITED, Status.APPROVED}:
             self._document.note(properties={"worked": True})  # imported labels: they are kept too
+        setup = replace(setup, sequences=self._document.setup.sequences)
         self._start(setup, [(image, entry.file, ImageLabels()) for image, entry in entries])
         if current is not None:
             self._cursor.go_to(current)

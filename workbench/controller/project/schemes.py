@@ -69,6 +69,8 @@ def labels_for_other_scheme(document: Document, scheme: Scheme) -> dict[int, Ima
                 )
             if keeps_anchors:
                 blank = faces.blank_face(scheme, faces.known_anchors(face, old))
-                kept.append(replace(blank, subject=face.subject, extras=face.extras))
+                kept.append(
+                    replace(blank, subject=face.subject, extras=face.extras, moment=face.moment)
+                )
         labels[image] = replace(stored, faces=tuple(kept), searched=stored.searched and scheme.face)
     return labels

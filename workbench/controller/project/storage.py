@@ -1,13 +1,24 @@
 """A project file, overlaid with whatever could not be written to it yet."""
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
 from workbench.batch.compatibility import with_bundled_model
 from workbench.controller.project.history import UndoEntry
-from workbench.io.project.records import Change, ImageEntry, ImageFile, ImageLabels, Setup
-from workbench.io.project.store import ConflictError, ProjectStore, Record, SaveError
+from workbench.io.project.records import (
+    Change,
+    ImageEntry,
+    ImageFile,
+    ImageLabels,
+    Record,
+    Setup,
+    frame_ids,
+    is_frame,
+    listed_id,
+)
+from workbench.io.project.store import ConflictError, ProjectStore, SaveError
 
 
 class Storage:
@@ -33,7 +44,9 @@ class Storage:
             i for i, change in changes.items() if change.before is None and i in self.entries
         ]:
             # Another program has given this id to another photo meanwhile.
-            changes[max(*self.entries, *changes) + 1] = changes.pop(image)
+            changes[new := max(*self.entries, *map(listed_id, changes)) + 1] = changes.pop(image)
+            for frame in [i for i in changes if i in frame_ids(image)]:
+                changes[frame_ids(new)[frame_ids(image).index(frame)]] = changes.pop(frame)
         self.setup = self._unsaved.setups[1] if self._unsaved.setups else self.setup
         self._update_entries(changes, self._files)
 
@@ -41,11 +54,21 @@ class Storage:
         change = self._unsaved.changes.get(image)
         return change.after if change else self.store.labels(image)
 
-    def records(self) -> Iterator[Record]:
+    def frames(self, row: int) -> list[int]:
+        """Those of a clip that hold anything, in order."""
+        if row not in self.entries or not self.entries[row].file.is_clip:
+            return []
+        return sorted(
+            {*self.store.frames(row), *(i for i in self._unsaved.changes if i in frame_ids(row))}
+        )
+
+    def records(self, rows: Iterable[int] | None = None) -> Iterator[Record]:
+        """Each clip is followed by its frames."""
         with self.store.snapshot():
-            for image in sorted(self.entries):
-                if labels := self.labels(image):
-                    yield image, self.entries[image].file, labels
+            for row in sorted(self.entries) if rows is None else rows:
+                for image in (row, *self.frames(row)):
+                    if labels := self.labels(image):
+                        yield image, self.entries[row].file, labels
 
     def write(
         self,
@@ -94,11 +117,16 @@ class Storage:
     def _update_entries(
         self, changes: Mapping[int, Change], files: Mapping[int, ImageFile]
     ) -> None:
+        frames = defaultdict(list)
         for image, change in changes.items():
-            if change.after is None:
+            if is_frame(image):
+                frames[listed_id(image)].append(change)
+            elif change.after is None:
                 self.entries.pop(image, None)
-            else:
+            elif not (change.file.is_clip and image in self.entries):
                 self.entries[image] = ImageEntry.of(change.file, change.after)
+        for clip in frames.keys() & self.entries.keys():
+            self.entries[clip] = self.entries[clip].with_frames(frames[clip])
         for image, file in files.items():
             if entry := self.entries.get(image):
                 self.entries[image] = replace(entry, file=file)

@@ -14,6 +14,7 @@ from workbench.controller.session import Session
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import LabelSet, Status
 from workbench.core.model import ModelInfo
+from workbench.io.clips.names import file_of
 from workbench.io.models.files import DEFAULT_MODEL, load_model
 from workbench.io.models.trunk import NO_TRUNK
 
@@ -108,8 +109,8 @@ class TrainingController(BackgroundAnalysis[AdoptedModel]):
         document, monitor = self._session.document, self._session.monitor
         labels = document.label_set().only(lambda face: face.is_truth)
         lost = {document.entries[i].path: i for i in monitor.lost if i in document.entries}
-        usable = tuple(image for image in labels.images if image.path not in lost)
-        paths = (image.path for image in labels.images if image.path in lost)
+        usable = tuple(image for image in labels.images if file_of(image.path) not in lost)
+        paths = sorted({file_of(image.path) for image in labels.images} & lost.keys())
         faults = tuple(f"{path}: {monitor.problem(lost[path])}" for path in paths)
         return LabelSet(labels.scheme, usable), faults
 

@@ -82,6 +82,7 @@ class Fit:
     confidence: float  # 0 to 1, for the face as a whole
     trace: tuple[Step, ...] | None = None
     mirrored: bool = False  # the object is a mirror image of those that the model learned from
+    presence: float = 1.0  # the chance that there is such an object at all; part of `confidence`
 
     def to_face(self) -> Face:
         """The fit as labels that a model placed."""

@@ -1,7 +1,7 @@
 """Searching a photo with the finder network, and checking what it proposes."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -50,11 +50,13 @@ def examined(model: Model, pyramid: Pyramid, eyes: Floats, score: float) -> Cand
     return Candidate(points, anchors, logistic(evidence))
 
 
-def network_candidates(pyramid: Pyramid, model: Model) -> Iterator[Candidate]:
+def network_candidates(
+    pyramid: Pyramid, model: Model, known: Sequence[Candidate] = ()
+) -> Iterator[Candidate]:
     """Each as soon as it is found, while its responses are remembered. A face may come twice."""
     finder = model.finder
     assert isinstance(finder, Finder)
-    found: list[Candidate] = []
+    found = list(known)
 
     def search(scans: list[EyeVotes]) -> Iterator[Candidate]:
         failures = 0

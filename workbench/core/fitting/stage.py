@@ -28,6 +28,7 @@ class FitContext:
     hidden: Mask  # (n,) points whose image evidence is ignored
     settings: FitSettings
     keeps_maps: bool = False  # for the next fit; training's many views have no room for that
+    previous: Estimate | None = None  # where the frame before this one expects the points
 
     def by_window(self, key: Hashable, corners: Ints, compute: Callable[[Ints], Floats]) -> Floats:
         """(n, m) maps that depend on nothing but `key` and their (n, 2) windows.

@@ -63,9 +63,10 @@ class NetworkExperts:
     mean: Floats  # (n, 2) in the crop
     snap: tuple[float, float, float]  # of the first crop: see `snapped`
 
-    def respond(self, features: Features) -> Responses:
+    def respond(self, features: Features, expected: Floats | None = None) -> Responses:
+        """Points that are `expected` in the image, as in video, take the first reading's place."""
         anchors = snapped(features.anchors, *self.snap)
-        return features.remember((self, anchors.tobytes()), partial(self._read, anchors))
+        return features.remember((self, anchors.tobytes()), partial(self._read, anchors, expected))
 
     @cached_property
     def _twins(self) -> Ints:
@@ -82,9 +83,11 @@ class NetworkExperts:
         height = pose.inverse(points)[:, 1].std() / self.mean[:, 1].std()
         return _near(pose(middle + max(1, height - 0.01) * (self.crop.anchors - middle)), given)
 
-    def _read(self, anchors: Floats, source: Features) -> Responses:
-        crop, to_image = self._cut(source, anchors)
-        placed = self._placed_on(to_image(_means(self.network(crop))[0]), anchors)
+    def _read(self, anchors: Floats, expected: Floats | None, source: Features) -> Responses:
+        if expected is None:
+            crop, to_image = self._cut(source, anchors)
+            expected = to_image(_means(self.network(crop))[0])
+        placed = self._placed_on(expected, anchors)
         for _ in range(2):
             crop, to_image = self._cut(source, placed)
             plain, mirrored = self.network(crop), self.network(crop[:, ::-1])[self._twins, :, ::-1]

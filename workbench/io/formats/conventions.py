@@ -10,6 +10,7 @@ from workbench.core.arrays import Floats
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, LabelSet
 from workbench.core.scale import Scale
+from workbench.io.clips.names import file_of
 from workbench.io.errors import FileError, OnError
 from workbench.io.images import TURNS, exif_orientation, image_size
 
@@ -101,7 +102,7 @@ def translated(
         if not image.faces or is_without_photo(image.faces[0]):
             fractions = own.fractions and bool(image.faces)
             own = replace(own, y_up=False, unrotated=False, fractions=fractions)
-        elif shapes_only and own.y_up and not image.path.is_file():
+        elif shapes_only and own.y_up and not file_of(image.path).is_file():
             own = own.switched("negative-y")
         try:
             matrix = own.to_ours(image.path)

@@ -7,6 +7,7 @@ import numpy as np
 
 from workbench.core.labels import Face, LabelledImage, LabelSet
 from workbench.core.scale import Scale
+from workbench.io.clips.names import frame_number
 from workbench.io.formats import values
 from workbench.io.formats.conventions import Convention, is_without_photo, translated
 from workbench.io.text import listed
@@ -38,6 +39,7 @@ def find_misplacement(
     """`labels` is what `convention` made of the file's `raw` coordinates."""
     images = [each for each in labels.images if each.faces and not is_without_photo(each.faces[0])]
     images = images[:: len(images) // MOST_PHOTOS + 1]
+    images = [each for each in images if frame_number(each.path) is None]  # our own tables' rows
     faults = {image.path: fault for image in images if (fault := _fault(image))}
     if not faults:
         return None

@@ -4,26 +4,25 @@ import os
 import re
 from collections.abc import Callable, Collection
 from functools import partial
-from io import BytesIO
 from pathlib import Path
 
 import numpy as np
-from PIL import Image as Pillow
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import LabelSet, Status
 from workbench.io.errors import OnError, OutputExistsError, RequestError, stop
 from workbench.io.files import atomic_write
-from workbench.io.folders import absolute, find_images, has_image_suffix
+from workbench.io.folders import absolute, find_images, has_media_suffix
 from workbench.io.formats.base import DEFAULT_CROP_SIDE, Export, Format, Holds, Plan
 from workbench.io.formats.conventions import Convention, translated
 from workbench.io.formats.crops import is_crop
+from workbench.io.formats.frames import png_bytes, with_frames_as_pictures
 from workbench.io.formats.losses import export_notes
 from workbench.io.formats.manifest import Manifest
 from workbench.io.formats.photos import relative_name
 from workbench.io.formats.recognition import folder_contents, named_format
 from workbench.io.formats.registry import FORMATS
-from workbench.io.images import is_image, read_image
+from workbench.io.images import is_image
 from workbench.io.text import listed
 
 _NOT_TEXT = re.compile(r"[\ud800-\udfff]")
@@ -59,6 +58,10 @@ def write_labels(
     coordinates = convention or chosen.convention
     if coordinates.scaled or (chosen.name in ("crops", "project") and coordinates != Convention()):
         raise RequestError(f"the coordinates of {chosen.name} cannot be switched so")
+    if Holds.PROGRESS not in chosen.holds and chosen.name != "crops":
+        if target.is_file() and not replace:  # before any frame is written
+            raise OutputExistsError(f"{target} exists")
+        labels = with_frames_as_pictures(labels, _frames_folder(target, chosen), on_error, progress)
     held = _held_part(labels, chosen)
     if not chosen.per_image and chosen.name != "project":
         held = _nameable_part(held, target, on_error)
@@ -103,6 +106,14 @@ def approved_faces(labels: LabelSet) -> LabelSet:
     return labels.only(lambda face: face.status is Status.APPROVED)
 
 
+def _frames_folder(target: Path, format: Format) -> Path:
+    if not format.per_image:
+        return target.with_name(f"{target.stem}-frames")
+    if target.suffix.lower() in format.suffixes and not target.is_dir():
+        return target.parent
+    return target / "images" if format.name == "yolo" else target
+
+
 def _held_part(labels: LabelSet, format: Format) -> LabelSet:
     if Holds.ANCHORS | Holds.EMPTY_IMAGES in format.holds:
         return labels
@@ -127,7 +138,7 @@ def _check(plan: Plan, photos: set[Path], keep: Collection[Path], replace: bool)
     for path in written:
         if path.is_dir():
             raise RequestError(f"{path}: is a folder; name a file")
-        if path in photos or ((has_image_suffix(path) or is_image(path)) and not is_crop(path)):
+        if path in photos or ((has_media_suffix(path) or is_image(path)) and not is_crop(path)):
             raise RequestError(f"{path}: is a photo, and photos are never replaced")
     for path in (existing := written + plan.stale):
         if _identity(path) in kept:
@@ -195,5 +206,4 @@ def _copy_bytes(photo: Path, place: Path) -> bytes:
     """A copy whose name has become a PNG's is made one."""
     if place.suffix != ".png" or photo.suffix == ".png":
         return photo.read_bytes()
-    Pillow.fromarray(read_image(photo)).save(encoded := BytesIO(), "PNG")
-    return encoded.getvalue()
+    return png_bytes(photo)

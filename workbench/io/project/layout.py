@@ -14,12 +14,12 @@ from typing import Any
 import numpy as np
 
 from workbench.core.arrays import Floats
-from workbench.core.labels import Face, Source, Status
+from workbench.core.labels import Face, Moment, Source, Status
 from workbench.core.scale import Scale
 from workbench.core.scheme import Scheme
 from workbench.core.settings import FitSettings
 from workbench.io.folders import route_to
-from workbench.io.project.records import ImageFile, ImageLabels, Setup
+from workbench.io.project.records import FRAME_BITS, ImageFile, ImageLabels, Setup
 from workbench.io.schemes import scheme_to_dict
 from workbench.io.versions import Migrations
 
@@ -53,6 +53,12 @@ APPLICATION_ID = int.from_bytes(b"LMWB")
 
 def _to_format_2(db: sqlite3.Connection) -> sqlite3.Connection:
     db.execute("ALTER TABLE images ADD COLUMN scale TEXT NOT NULL DEFAULT ''")
+    for column in ("frame INTEGER", "time REAL", "track TEXT NOT NULL DEFAULT ''"):
+        db.execute(f"ALTER TABLE faces ADD COLUMN {column}")
+    db.execute(
+        "CREATE TABLE frames (id INTEGER PRIMARY KEY, searched INTEGER NOT NULL, deleted "
+        "TEXT NOT NULL)"
+    )
     return db
 
 
@@ -76,12 +82,20 @@ CREATE TABLE faces (
 );
 """
 SEARCH_COLUMNS = "searched, deleted, scale"
-FACE_COLUMNS = "status, confidence, subject, extras, checksum, states, points, anchors, uncertainty"
-# Faces without a photo, and photos that are listed but cannot be looked up.
-STRAYS = """
-SELECT 1 FROM (SELECT image AS wanted FROM faces UNION ALL SELECT id + 0 FROM images)
+FACE_COLUMNS = (
+    "status, confidence, subject, extras, checksum, states, points, anchors, uncertainty,"
+    " frame, time, track"
+)
+# Faces without a photo or frame, frames without a clip, and photos that cannot be looked up.
+STRAYS = f"""
+SELECT 1 FROM (
+    SELECT image AS wanted FROM faces UNION ALL SELECT id + 0 FROM images
+    UNION ALL SELECT DISTINCT id >> {FRAME_BITS} FROM frames
+)
 WHERE NOT EXISTS (SELECT 1 FROM images WHERE id = wanted)
+AND NOT EXISTS (SELECT 1 FROM frames WHERE id = wanted)
 """
+FIRST_FRAME = 1 << FRAME_BITS
 
 Row = tuple[Any, ...]
 
@@ -100,12 +114,17 @@ def face_row(face: Face) -> Row:
         json.dumps(dict(face.extras)) if face.extras else "",
         zlib.crc32(b"".join(blobs)),
         *blobs,
+        *(
+            (moment.frame, moment.time, moment.track)
+            if (moment := face.moment)
+            else (None, None, "")
+        ),
     )
 
 
 def check_face_row(row: Row, point_count: int) -> None:
     """SQLite checks its own structure, but not the bytes that it holds."""
-    _, confidence, subject, extras, checksum, states, points, anchors, uncertainty = row
+    _, confidence, subject, extras, checksum, states, points, anchors, uncertainty = row[:9]
     if not (
         zlib.crc32(states + points + anchors + uncertainty) == checksum
         and len(states) == point_count
@@ -115,13 +134,14 @@ def check_face_row(row: Row, point_count: int) -> None:
         and max(states.translate(_SOURCES), default=0) <= Source.PERSON
         and isinstance(confidence, float | None)
         and isinstance(subject, str)
+        and all(map(isinstance, row[9:], (int | None, float | None, str)))
         and (not extras or isinstance(json.loads(extras), dict))
     ):
         raise ValueError("a face's points do not match their checksum or the scheme")
 
 
 def face_from(row: Row) -> Face:
-    status, confidence, subject, extras, _, states, points, anchors, uncertainty = row
+    status, confidence, subject, extras, _, states, points, anchors, uncertainty = row[:9]
     bits = np.frombuffer(states, np.uint8)
     return Face(
         points=_unpacked(points).reshape(-1, 2),
@@ -134,6 +154,7 @@ def face_from(row: Row) -> Face:
         uncertainty=_unpacked(uncertainty) if uncertainty else None,
         subject=subject,
         extras=json.loads(extras) if extras else {},
+        moment=None if row[9] is None else Moment(*row[9:]),
     )
 
 
@@ -204,9 +225,11 @@ def setup_properties(setup: Setup, paths: RelativePaths) -> dict[str, Any]:
                 "skip": sorted(settings.skip),
                 "any_turn": settings.any_turn,
                 "mirrored": settings.mirrored,
+                "smooth": settings.smooth,
             },
             "models": [reference(model) for model in setup.models],
             "outdated": [reference(model) for model in setup.outdated],
+            "sequences": setup.sequences,
         },
     }
 
@@ -228,7 +251,9 @@ def setup_from(scheme: Scheme, fitting: dict[str, Any], paths: RelativePaths) ->
             skip=frozenset(settings["skip"]),
             any_turn=bool(settings.get("any_turn")),
             mirrored=bool(settings.get("mirrored")),
+            smooth=bool(settings.get("smooth", True)),
         ),
         tuple(map(model, fitting["models"])),
         tuple(map(model, fitting["outdated"])),
+        tuple(tuple(map(int, each)) for each in fitting.get("sequences", ())),
     )

@@ -1,6 +1,8 @@
 """What a project holds, as immutable values."""
 
 import os
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -8,13 +10,29 @@ from workbench.core.labels import Face, LabelledImage, Status
 from workbench.core.scale import Scale, with_scale
 from workbench.core.scheme import Scheme
 from workbench.core.settings import DEFAULT_METHOD, FitSettings
+from workbench.io.clips.names import CLIP_SUFFIXES, file_of, frame_number, frame_path
 from workbench.io.files import content_hash
 
 SUFFIX = ".lmproj"
 _PROGRESS = tuple(Status)
+# A clip is one image of the project, and its frames are images whose ids follow from the clip's.
+FRAME_BITS = 32
 
 # Two points (x, y, x, y) that span a face: where it is, and how large.
 Place = tuple[float, float, float, float]
+
+
+def frame_ids(clip: int) -> range:
+    return range(clip << FRAME_BITS, (clip + 1) << FRAME_BITS)
+
+
+def is_frame(image: int) -> bool:
+    return image >= 1 << FRAME_BITS
+
+
+def listed_id(image: int) -> int:
+    """The id under which a photo is listed, or a frame's clip."""
+    return image >> FRAME_BITS or image
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +58,14 @@ class ImageFile:
     def path(self) -> Path:
         return Path(self.location)
 
+    @property
+    def is_clip(self) -> bool:
+        return self.location.lower().endswith(CLIP_SUFFIXES)
+
+    def path_of(self, image: int) -> Path:
+        """Its own, or that of one of its frames."""
+        return frame_path(self.path, image % (1 << FRAME_BITS)) if is_frame(image) else self.path
+
 
 @dataclass(frozen=True, eq=False, slots=True)
 class ImageLabels:
@@ -50,6 +76,9 @@ class ImageLabels:
 
     def scale_of(self, face: Face | None) -> Scale | None:
         return (face and Scale.of(face)) or self.scale
+
+
+Record = tuple[int, ImageFile, ImageLabels]  # an image's id first; a frame has its clip's file
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -65,16 +94,40 @@ class ProjectImage(LabelledImage):
     def of(image: LabelledImage) -> "ProjectImage":
         return image if isinstance(image, ProjectImage) else ProjectImage(image.path, image.faces)
 
-    @staticmethod
-    def stored(file: ImageFile, labels: ImageLabels, has_changed: bool = False) -> "ProjectImage":
-        faces = labels.faces
-        if labels.scale:
-            faces = tuple(with_scale(face, labels.scale_of(face)) for face in faces)
-        return ProjectImage(file.path, faces, labels.deleted, file, has_changed, labels.searched)
-
     @property
     def labels(self) -> ImageLabels:
         return ImageLabels(self.faces, self.searched, self.deleted)
+
+
+def project_images(
+    records: Iterable[Record], changed: Container[int] = ()
+) -> Iterator[ProjectImage]:
+    """Frames come after their clip, and have its scale. `changed` are files that have."""
+    scale = None
+    for image, file, labels in records:
+        scale = scale if is_frame(image) else labels.scale
+        faces = labels.faces
+        if scale:
+            faces = tuple(with_scale(face, Scale.of(face) or scale) for face in faces)
+        has_changed = listed_id(image) in changed
+        yield ProjectImage(
+            file.path_of(image), faces, labels.deleted, file, has_changed, labels.searched
+        )
+
+
+def records_of(
+    images: Iterable[LabelledImage], known: Mapping[Path, int] | None = None, last: int = 0
+) -> Iterator[Record]:
+    """Files that have no `known` id get those after `last`. A new clip comes before its frames."""
+    ids, given = dict(known or {}), {each.path: ProjectImage.of(each) for each in images}
+    for path, image in given.items():
+        source, frame = file_of(path), frame_number(path)
+        file = image.file or ImageFile(str(source))
+        if source not in ids:
+            ids[source] = last = last + 1
+            if frame is not None and source not in given:
+                yield last, file, ImageLabels()
+        yield ids[source] if frame is None else frame_ids(ids[source])[frame], file, image.labels
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +138,28 @@ class ImageEntry:
     statuses: tuple[Status, ...]  # of each face
     confidence: float | None  # of the least confident face
     searched: bool
+    # Of a clip, whose `statuses` then has each kind once: its frames' faces, and its tracked
+    # frames.
+    counts: Counter[Status] | None = None
+    tracked: int = 0
+
+    @staticmethod
+    def of_clip(file: ImageFile, counts: Counter[Status], tracked: int) -> "ImageEntry":
+        return ImageEntry(file, tuple(+counts), None, tracked > 0, +counts, tracked)
+
+    def with_frames(self, changes: Iterable["Change"]) -> "ImageEntry":
+        counts, tracked = Counter(self.counts), self.tracked
+        for change in changes:
+            for labels, sign in ((change.before, -1), (change.after, 1)):
+                for face in labels.faces if labels else ():
+                    counts[face.status] += sign
+                tracked += sign * bool(labels and labels.searched)
+        return ImageEntry.of_clip(self.file, counts, tracked)
+
+    @property
+    def approved(self) -> int:
+        """How many faces are."""
+        return self.counts[Status.APPROVED] if self.counts else self.statuses.count(Status.APPROVED)
 
     @staticmethod
     def of(file: ImageFile, labels: ImageLabels) -> "ImageEntry":
@@ -121,3 +196,4 @@ class Setup:
     settings: FitSettings = field(default_factory=FitSettings)
     models: tuple[str, ...] = ()  # all that the project has used with these points, oldest first
     outdated: tuple[str, ...] = ()  # those used before points were added or removed
+    sequences: tuple[tuple[int, ...], ...] = ()  # photos that are frames, by id and in order

@@ -3,7 +3,7 @@
 import json
 import secrets
 import sqlite3
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -13,11 +13,19 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Status
 from workbench.io.project import layout
 from workbench.io.project.layout import RelativePaths
-from workbench.io.project.records import Change, ImageEntry, ImageFile, ImageLabels, Setup
+from workbench.io.project.records import (
+    Change,
+    ImageEntry,
+    ImageFile,
+    ImageLabels,
+    Record,
+    Setup,
+    frame_ids,
+    is_frame,
+    listed_id,
+)
 from workbench.io.schemes import scheme_from_dict
 from workbench.io.versions import current_version, migrated
-
-Record = tuple[int, ImageFile, ImageLabels]
 
 # What reading values of the wrong kind raises.
 _DAMAGE = (sqlite3.Error, ValueError, TypeError, LookupError, AttributeError, RecursionError)
@@ -122,8 +130,11 @@ class ProjectStore:
         confidences: dict[int, float] = {}
         with self._reading():
             (self._data_version,) = self._db.execute("PRAGMA data_version").fetchone()
-            faces = "SELECT image, status, confidence FROM faces ORDER BY image, position"
-            for image, status, confidence in self._db.execute(faces):
+            faces = (
+                "SELECT image, status, confidence FROM faces WHERE image < ? ORDER BY image, "
+                "position"
+            )
+            for image, status, confidence in self._db.execute(faces, (layout.FIRST_FRAME,)):
                 statuses[image] += (Status(status),)
                 if confidence is not None:
                     confidences[image] = min(confidence, confidences.get(image, confidence))
@@ -132,19 +143,48 @@ class ProjectStore:
             for image, searched, *row in self._db.execute(images):
                 file, confidence = layout.file_from(row, self._paths), confidences.get(image)
                 entries[image] = ImageEntry(file, statuses[image], confidence, bool(searched))
+                if file.is_clip:
+                    entries[image] = self._clip_entry(image, file)
             return entries
 
+    def _clip_entry(self, clip: int, file: ImageFile) -> ImageEntry:
+        ends = frame_ids(clip)[0], frame_ids(clip)[-1]
+        faces = self._db.execute("SELECT status FROM faces WHERE image BETWEEN ? AND ?", ends)
+        counts = Counter({Status(status): count for (status,), count in Counter(faces).items()})
+        frames = "SELECT total(searched) FROM frames WHERE id BETWEEN ? AND ?"
+        return ImageEntry.of_clip(file, counts, int(self._db.execute(frames, ends).fetchone()[0]))
+
+    def frames(self, clip: int) -> list[int]:
+        """The ids of those that hold anything, in order."""
+        with self._reading():
+            query, ids = (
+                "SELECT id FROM frames WHERE id BETWEEN ? AND ? ORDER BY id",
+                frame_ids(clip),
+            )
+            return [image for (image,) in self._db.execute(query, (ids[0], ids[-1]))]
+
+    def records(self) -> Iterator[Record]:
+        with self.snapshot():
+            for row, entry in self.entries().items():
+                for image in (row, *(self.frames(row) if entry.file.is_clip else ())):
+                    yield image, entry.file, self.labels(image) or ImageLabels()
+
     def labels(self, image: int) -> ImageLabels | None:
-        """None for an image that is not in the project."""
+        """None for a photo that is not in the project. Any frame has labels, if only empty ones."""
+        columns = "searched, deleted, ''" if is_frame(image) else layout.SEARCH_COLUMNS
+        table = "frames" if is_frame(image) else "images"
         with self._reading():
             rows = self._db.execute(
-                f"SELECT {layout.SEARCH_COLUMNS}, {layout.FACE_COLUMNS} FROM images"
+                f"SELECT {columns}, {layout.FACE_COLUMNS} FROM {table}"
                 " LEFT JOIN faces ON image = id WHERE id = ? ORDER BY position",
                 (image,),
             ).fetchall()
             if not rows:
-                return None
-            faces = tuple(layout.face_from(row[3:]) for row in rows if row[3] is not None)
+                return ImageLabels() if is_frame(image) else None
+            stored = [row[3:] for row in rows if row[3] is not None]
+            for row in stored if is_frame(image) else ():  # too many to check on opening
+                layout.check_face_row(row, len(row[5]))
+            faces = tuple(map(layout.face_from, stored))
             return layout.labels_from(rows[0][:3], faces)
 
     def changed_elsewhere(self) -> bool:
@@ -174,6 +214,9 @@ class ProjectStore:
                 raise ConflictError(f"{self.path}: another window has changed the scheme")
             for image, change in changes.items():
                 self._apply(image, change)
+            for row, change in {listed_id(i): each for i, each in changes.items()}.items():
+                if change.file.is_clip and self.labels(row) is None and self.frames(row):
+                    raise ConflictError(f"{change.file.path.name} was changed in another window")
             for image, file in (files or {}).items():
                 self._db.execute(
                     "UPDATE images SET path = ?, hash = ?, size = ?, modified = ? WHERE id = ?",
@@ -195,7 +238,10 @@ class ProjectStore:
         if not layout.same_labels(self.labels(image), change.before):
             raise ConflictError(f"{change.file.path.name} was changed in another window")
         self._db.execute("DELETE FROM faces WHERE image = ?", (image,))
-        if change.after is None:
+        if is_frame(image):
+            self._db.execute("DELETE FROM frames WHERE id = ?", (image,))
+            self._insert(image, change.file, change.after or ImageLabels())
+        elif change.after is None:
             self._db.execute("DELETE FROM images WHERE id = ?", (image,))
         elif change.before is None:
             self._insert(image, change.file, change.after)
@@ -207,14 +253,18 @@ class ProjectStore:
             self._insert_faces(image, change.after)
 
     def _insert(self, image: int, file: ImageFile, labels: ImageLabels) -> None:
-        row = (image, *layout.file_row(file, self._paths), *layout.search_row(labels))
-        self._db.execute("INSERT INTO images VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+        search = layout.search_row(labels)
+        if not is_frame(image):
+            row = (image, *layout.file_row(file, self._paths), *search)
+            self._db.execute("INSERT INTO images VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+        elif labels.faces or labels.searched or labels.deleted:
+            self._db.execute("INSERT INTO frames VALUES (?, ?, ?)", (image, *search[:2]))
         self._insert_faces(image, labels)
 
     def _insert_faces(self, image: int, labels: ImageLabels) -> None:
         for position, face in enumerate(labels.faces):
             row = (image, position, *layout.face_row(face))
-            self._db.execute("INSERT INTO faces VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+            self._db.execute(f"INSERT INTO faces VALUES ({', '.join('?' * len(row))})", row)
 
     def _fill(self, setup: Setup, records: Iterable[Record], properties: Mapping[str, Any]) -> None:
         self._db.executescript(f"BEGIN; {layout.TABLES}")
@@ -279,7 +329,8 @@ class ProjectStore:
             if self._db.execute(layout.STRAYS).fetchone():
                 raise sqlite3.DatabaseError("its faces and photos do not belong together")
             point_count = self.setup().scheme.size
-            for row in self._db.execute(f"SELECT {layout.FACE_COLUMNS} FROM faces"):
+            faces = f"SELECT {layout.FACE_COLUMNS} FROM faces WHERE image < ?"
+            for row in self._db.execute(faces, (layout.FIRST_FRAME,)):
                 layout.check_face_row(row, point_count)
             marked = f"SELECT {layout.SEARCH_COLUMNS} FROM images WHERE deleted || scale != ''"
             for row in self._db.execute(marked):

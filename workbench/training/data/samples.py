@@ -166,7 +166,7 @@ def load_training_set(
         parts.append(_cut_out(photo, points[index], to_image, frame))
         size, side = radius(points[index]), np.sqrt(np.prod(photo.image.shape[:2]))
         pose = Pose(size, float(size / side), to_image.mirrored)
-        used.append((face, face.subject or hashes[path], pose))
+        used.append((face, face.subject_in(path) or hashes[path], pose))
     if not used:
         raise WorkbenchError(scheme.worded("none of the labelled faces can be trained on"))
     folds = assign_folds([subject for _, subject, _ in used], rng)

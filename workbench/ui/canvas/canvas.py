@@ -42,7 +42,8 @@ PAN_STEP = 40
 # Each fit that arrives passes on the latest move; a slow fit holds one back at most this long.
 MOVE_MS = 60
 NOTHING_OPEN = (
-    "Drop photos, a folder, label files or a project here,\nor open them from the File menu."
+    "Drop photos, a clip, a folder, label files or a project here,\nor open them "
+    "from the File menu."
 )
 
 
@@ -56,6 +57,7 @@ class Canvas(PhotoView):
         self._anchor_tool = AnchorTool(session, self, self.leave_tool)
         self._chosen_tool: Tool | None = None
         self._awaits_face = False  # zoom to it when it comes, unless the user has zoomed
+        self._framed_reel: object = None
         self._unsent: Pointer | None = None
         self._pace = QTimer(self, singleShot=True, interval=MOVE_MS)
         self._pace.timeout.connect(self._send_move)
@@ -233,9 +235,13 @@ class Canvas(PhotoView):
         self.placeholder = NOTHING_OPEN if image is None else ""
         if image is not None and session.monitor.problem(image) and not session.cursor.face:
             self.placeholder = "This photo cannot be shown."
-        self.set_photo(photo)
+        reel = session.cursor.reel and (session.document.opening, session.cursor.reel.rows)
+        if reel and reel == self._framed_reel:  # from frame to frame the view stays
+            self.photo = photo
+        else:
+            self.set_photo(photo)
+            self._awaits_face, self._framed_reel = not reel, reel if photo else None
         self._anchor_tool.cancel()
-        self._awaits_face = True
         self._pick_tool()
         self._show_face()
 

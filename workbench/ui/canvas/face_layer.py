@@ -10,6 +10,7 @@ from workbench.core.labels import Face
 from workbench.ui.drawing import marks
 from workbench.ui.drawing.viewport import Viewport
 from workbench.ui.view_state import ViewState
+from workbench.video.reel import track_title
 
 SMALLEST_MARK, LARGEST_MARK = 1.9, 3.4
 
@@ -73,6 +74,7 @@ class FaceLayer:
                 self._paint_contours(painter, points, "white")
                 marks.draw_dots(painter, points, "white", 0.7 * _marker_radius(points))
                 name = self._session.document.scheme.worded(f"Face {index + 1}")
+                name = track_title(face.track) if face.track else name
                 marks.draw_names(painter, np.nanmin(points, axis=0)[None], [name])
 
     def _paint_rivals(self, painter: QPainter, viewport: Viewport) -> None:

@@ -83,7 +83,7 @@ class ExportDialog(Dialog):
         document, image = self._session.document, self._session.cursor.image
         labels = self._session.monitor.label_set()
         if self._current.isChecked():
-            photo = None if image is None else document.entries[image].path
+            photo = None if image is None else document.path_of(image)
             labels = LabelSet(labels.scheme, tuple(i for i in labels.images if i.path == photo))
         return approved_faces(labels) if self._approved.isChecked() else labels
 

@@ -10,6 +10,7 @@ from workbench.controller.project.importing import ImportCounts, import_labels
 from workbench.controller.project.schemes import SchemeMismatchError
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, LabelSet, Status
+from workbench.io.clips.names import file_of
 from workbench.io.formats import FORMATS, Format, format_of, read_labels
 from workbench.io.formats.base import Points
 from workbench.io.text import counted
@@ -150,7 +151,7 @@ class ImportDialog(Dialog):
 
     def _suits_a_new_project(self) -> bool:
         """The open one is given up only if it holds no work and none of these photos."""
-        theirs = {image.path for image in self._labels.images} if self._labels else set()
+        theirs = {file_of(image.path) for image in self._labels.images} if self._labels else set()
         is_untouched = self._window.session.projects.is_untouched
         return is_untouched and theirs.isdisjoint(self._document.ids_by_path())
 
@@ -177,8 +178,8 @@ class ImportDialog(Dialog):
 
     def _go_to(self, labels: LabelSet) -> None:
         ids, cursor = self._document.ids_by_path(), self._window.session.cursor
-        labelled = [ids[path] for path, _ in labels.faces() if path in ids]
-        if labelled and cursor.image not in labelled:
+        labelled = [ids[file] for path, _ in labels.faces() if (file := file_of(path)) in ids]
+        if labelled and cursor.row not in labelled:
             cursor.go_to(labelled[0])
 
 
@@ -195,7 +196,7 @@ def _contents(labels: LabelSet) -> list[str]:
         f"{counted(faces, labels.scheme.noun)} in {counted(len(labels.images), 'photo')}, "
         f"with the {scheme.size} points of {scheme.name}."
     ]
-    if absent := sum(not image.path.is_file() for image in labels.images):
+    if absent := sum(not file_of(image.path).is_file() for image in labels.images):
         sentences.append(f"Not found: {counted(absent, 'photo')}. Their labels are kept.")
     return sentences
 

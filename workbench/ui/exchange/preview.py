@@ -9,6 +9,7 @@ from workbench.controller.images.photos import read_photo
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, LabelledImage, LabelSet
 from workbench.core.scheme import Scheme
+from workbench.io.clips.names import file_of
 from workbench.ui.canvas.photo_view import PhotoView
 from workbench.ui.drawing import marks
 from workbench.ui.drawing.viewport import Viewport
@@ -40,7 +41,9 @@ class Preview(QWidget):
         if shown in paths:
             self._show(paths.index(shown))
         else:
-            self._show(next((place for place, path in enumerate(paths) if path.is_file()), 0))
+            self._show(
+                next((place for place, path in enumerate(paths) if file_of(path).is_file()), 0)
+            )
 
     def _show(self, place: int) -> None:
         self._place = place

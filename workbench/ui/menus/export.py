@@ -20,7 +20,7 @@ def install(window: Window) -> None:
 
     def export(title: str, filters: str, ending: str, save: Callable[[Path], None]) -> None:
         image = session.cursor.image
-        stem = "" if image is None else session.document.entries[image].path.stem
+        stem = "" if image is None else session.document.path_of(image).stem
         if path := ask_save_path(window, title, filters, stem + ending):
             save(path)
             window.say(f"Exported {path}")

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QMenu
 
 from workbench.controller.project.document import Changed
+from workbench.io.clips.names import CLIP_SUFFIXES
 from workbench.io.folders import IMAGE_SUFFIXES
 from workbench.ui.dialogs import APPLICATION_NAME, FileMode, ask_paths
 from workbench.ui.names import Command
@@ -12,8 +13,8 @@ from workbench.ui.opening import PROJECT_FILTER, last_changed
 from workbench.ui.widgets import menu_text
 from workbench.ui.window import Window
 
-_PATTERNS = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in IMAGE_SUFFIXES)
-PHOTO_FILTER = f"Photos ({_PATTERNS});;All files (*)"
+_PATTERNS = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in IMAGE_SUFFIXES + CLIP_SUFFIXES)
+PHOTO_FILTER = f"Photos and clips ({_PATTERNS});;All files (*)"
 
 
 def install(window: Window) -> None:
@@ -67,8 +68,8 @@ def _add_keeping(window: Window) -> None:
             window.say("Saved. Every edit is saved as it is made.")
 
     def remove() -> None:
-        if session.cursor.image is not None:
-            session.opener.remove([session.cursor.image])
+        if session.cursor.row is not None:
+            session.opener.remove([session.cursor.row])
             window.say("Removed from the project; the file is untouched. Undo brings it back.")
 
     add(

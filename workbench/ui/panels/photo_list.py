@@ -78,7 +78,7 @@ class PhotoList(QWidget):
         if self._is_following or not index.isValid():
             return
         image, cursor = self.rows.items[index.row()], self._session.cursor
-        if image in self._session.document.entries and image != cursor.image:
+        if image in self._session.document.entries and image != cursor.row:
             cursor.go_to(image)
 
     def _note_selection(self) -> None:
@@ -138,6 +138,12 @@ def describe(session: Session, image: int) -> tuple[str, str, str]:
         return f"No {session.document.scheme.noun}", "help-circle-outline", "warning"
     icon, colour = STATUS_LOOKS[entry.status]
     parts = [entry.status.value.capitalize()]
+    if entry.file.is_clip:
+        return (
+            f"Clip · {counted(entry.tracked, 'frame')} fitted" if entry.tracked else "Clip",
+            icon,
+            colour,
+        )
     if len(entry.statuses) > 1:
         parts.append(counted(len(entry.statuses), session.document.scheme.noun))
     if entry.confidence is not None and entry.status is not Status.APPROVED:

@@ -6,6 +6,7 @@ from workbench.core.arrays import Floats
 from workbench.ui.names import Command
 from workbench.ui.widgets import Readout, holding, label, row, thin_bar, tool_button
 from workbench.ui.window import Window
+from workbench.video.reel import track_title
 
 RIGHT = Qt.AlignmentFlag.AlignRight
 HINT = "Drag an anchor or any point. Shift+drag selects, Enter approves, F1 lists the keys."
@@ -48,7 +49,10 @@ class StatusLine(QObject):
             self.face.show_text("")
             return
         which = f"Face {cursor.face_index + 1} of {len(cursor.labels.faces)}"
-        parts = [self._session.document.scheme.worded(which), face.status.value]
+        parts = [
+            track_title(face.track) if face.track else self._session.document.scheme.worded(which),
+            face.status.value,
+        ]
         if face.confidence is not None:
             parts.append(f"confidence {face.confidence:.0%}")
         self.face.show_text(" · ".join(parts))

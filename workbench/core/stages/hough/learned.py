@@ -19,7 +19,7 @@ from workbench.core.shape.warp import closeness
 from workbench.core.stages.hough.fusion import Fusion, moments, peak_at_one, search_region
 from workbench.core.stages.hough.level import LocalSearch
 from workbench.core.stages.hough.response import square_grid
-from workbench.core.stages.hough.voting import AnchorVotes, placed_log_votes
+from workbench.core.stages.hough.voting import AnchorVotes, placed_log_votes, previous_log_votes
 from workbench.core.stages.regression import Regression
 
 # The anchors' votes are tabled on a grid: its step, and how far it reaches past the frame.
@@ -55,22 +55,26 @@ class WideLevel:
     covariance_scale: float  # multiplies the targets' covariances, since neighbours err together
 
     def run(self, context: FitContext, estimate: Estimate) -> Iterator[Proposal]:
-        responses, settings = self.experts.respond(context.features), context.settings
+        expected = context.features.to_image(context.previous.points) if context.previous else None
+        responses, settings = self.experts.respond(context.features, expected), context.settings
         count, side, _ = responses.logs.shape
         to_frame = responses.to_image.then(context.features.to_image.inverse)
         grid = to_frame(square_grid(np.arange(side))).astype(np.float32)
         evidence = responses.logs.reshape(count, -1) * ~context.hidden[:, None]
         by_anchors = self._anchor_log_votes(context.features.frame, grid, settings.kernel_width)
         places, points = np.tile(to_frame.matrix, (count, 1, 1)), estimate.points
-        by_pins = self._pin_log_votes(context, estimate, grid)
+        by_others = self._pin_log_votes(context, estimate, grid)
+        if context.previous:
+            by_previous = previous_log_votes(grid, context.previous, to_frame.scale)
+            by_others = by_previous if by_others is None else by_others + by_previous
         for number in range(settings.iterations or self.rounds):
             log_votes = by_anchors
             if number:
                 placed, widen = Estimate(points, estimate.covariances), np.full(count, self.widen)
                 log_votes = log_votes + placed_log_votes(grid, placed, widen, to_frame.scale)
             logs = evidence + self._prior(log_votes, settings.fusion)
-            if by_pins is not None:
-                logs, log_votes = logs + by_pins, log_votes + by_pins
+            if by_others is not None:
+                logs, log_votes = logs + by_others, log_votes + by_others
             means, covariances = moments(logs, grid)
             covariances = self.covariance_scale * (covariances + to_frame.scale**2 / 12 * IDENTITY)
             covariances[context.hidden] = UNKNOWN * IDENTITY

@@ -15,7 +15,7 @@ from workbench.core.shape.shape_model import ShapeModel
 from workbench.core.shape.warp import closeness
 from workbench.core.stages.hough.fusion import Fused, Fusion, image_targets, peak_at_one
 from workbench.core.stages.hough.response import Experts, square_grid
-from workbench.core.stages.hough.voting import AnchorVotes, placed_log_votes
+from workbench.core.stages.hough.voting import AnchorVotes, placed_log_votes, previous_log_votes
 
 PIN_REACH = 40.0
 
@@ -88,7 +88,7 @@ class LocalSearch:
 
 @dataclass(frozen=True, eq=False)
 class Voters:
-    """Who votes at a level: always the anchors and pins, later the points already placed."""
+    """Who votes at a level: the anchors, pins and previous frame, and later the points placed."""
 
     anchors: AnchorVotes
     points_are_placed: bool
@@ -112,6 +112,8 @@ class Voters:
             near_pin = closeness(estimate.points, pins, PIN_REACH).max(axis=1, initial=0)
             widen = self.widen * (1 - 0.6 * near_pin)
             logs += placed_log_votes(positions, estimate, widen, 0.5 * step)
+        if context.previous:
+            logs += previous_log_votes(positions, context.previous, step)
         return peak_at_one(logs)
 
 

@@ -16,6 +16,8 @@ from workbench.core.stages.hough.response import square_grid
 TABLE_SIDE = 64
 # A face unlike any in training still gets a vote: the density never falls below this of its peak.
 DENSITY_FLOOR = 1e-3
+# Nor does the previous frame rule a place out, or a blink could not be followed.
+PREVIOUS_FLOOR = np.float32(-4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,6 +108,12 @@ def placed_log_votes(positions: Floats, estimate: Estimate, widen: Floats, blur:
         -0.5
         * (x * (precision[:, 0, 0] * x + 2 * precision[:, 0, 1] * y) + precision[:, 1, 1] * y * y)
     )
+
+
+def previous_log_votes(positions: Floats, previous: Estimate, blur: float) -> Floats:
+    """As `placed_log_votes`, of the frame before; each with its peak near 0."""
+    logs = placed_log_votes(positions, previous, np.ones(len(previous.points)), blur)
+    return np.asarray(np.maximum(logs - logs.max(axis=1, keepdims=True), PREVIOUS_FLOOR))
 
 
 def drawn_votes(vote: Estimate, side: int = 21) -> tuple[Floats, Floats]:

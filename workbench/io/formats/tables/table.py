@@ -11,14 +11,16 @@ from pathlib import Path
 import numpy as np
 
 from workbench.core.arrays import Floats, Mask
-from workbench.core.labels import Face, LabelSet, Source, Status
+from workbench.core.labels import Face, LabelSet, Moment, Source, Status
 from workbench.core.scheme import Scheme
-from workbench.io.folders import has_image_suffix
+from workbench.io.clips.names import file_of, frame_number, frame_path, has_clip_suffix
+from workbench.io.folders import has_media_suffix
 from workbench.io.formats import values
 from workbench.io.formats.base import Import
 from workbench.io.formats.photos import relative_name
 from workbench.io.formats.tables.columns import column_key, has_points, point_columns
 from workbench.io.formats.tables.spreadsheet import Row, Sheet, open_sheet
+from workbench.io.limits import MAX_FRAMES
 from workbench.io.project.records import ImageFile, Place, ProjectImage
 from workbench.io.project.relink import Problem, examine
 from workbench.io.schemes import scheme_from_text, scheme_to_text
@@ -26,6 +28,7 @@ from workbench.io.text import csv_lines, guarded, guarded_path, quoted, unguarde
 
 _ANCHORS = ("left_anchor_x", "left_anchor_y", "right_anchor_x", "right_anchor_y")
 _STATES = ("face", "confidence", "subject", "status", "sources", "hidden", "pinned", *_ANCHORS)
+MOMENT = ("frame", "time", "track")
 _STATUSES = tuple(Status)
 _DELETED = "deleted_faces"
 MOST_OTHER_COLUMNS = 40
@@ -49,17 +52,23 @@ def read(path: Path, job: Import) -> LabelSet:
         extras = _other_columns(sheet, columns.places, job)
         extras |= {title[len(_EXTRA) :].lower(): title for title in extra_titles}
         for photo, row in _photo_rows(sheet, columns.places, path, job):
+            moment = _moment(row, photo)
+            photo = frame_path(photo, moment.frame) if moment and has_clip_suffix(photo) else photo
             image = images.setdefault(photo, ProjectImage(photo, ()))
             if row[_DELETED]:
                 image = images[photo] = replace(image, deleted=row.parsed(_DELETED, _places))
             if row[_PHOTO_HASH]:
-                file = ImageFile(str(photo), row[_PHOTO_HASH].removeprefix("sha256:"))
+                file = ImageFile(str(file_of(photo)), row[_PHOTO_HASH].removeprefix("sha256:"))
                 has_changed = examine(file) is Problem.CHANGED
                 images[photo] = replace(image, file=file, photo_changed=has_changed)
             points = row.points(columns.places)
             has_failed = row["success"] == "0"  # OpenFace then writes zeros
             if row["status"] or row[_ANCHORS[0]] or not (has_failed or np.isnan(points).all()):
-                faces[photo].append(_face(row, points, extras))
+                if has_clip_suffix(photo):
+                    raise ValueError(
+                        f"{photo.name} is a clip, and the column frame does not say where"
+                    )
+                faces[photo].append(replace(_face(row, points, extras), moment=moment))
             stated = stated or scheme_from_text(row["scheme"])
         if stated is None or stated.size != len(columns.names):
             stated = values.unnamed_scheme(columns.names)
@@ -73,7 +82,7 @@ def render(labels: LabelSet, path: Path) -> Iterator[str]:
 def _other_columns(sheet: Sheet, points: list[int], job: Import) -> dict[str, str]:
     """Another program's table may have hundreds, which are no one's way to group faces."""
     ours = {
-        *map(column_key, (*_STATES, _DELETED, _PHOTO_HASH)),
+        *map(column_key, (*_STATES, *MOMENT, _DELETED, _PHOTO_HASH)),
         "image",
         "uncertainty",
         "scheme",
@@ -106,7 +115,7 @@ def _photo_rows(
             continue
         name = row[column]
         photo = job.photos.named(name, path) if name else None
-        if photo and not (has_image_suffix(photo) or job.photos.exists(photo)):
+        if photo and not (has_media_suffix(photo) or job.photos.exists(photo)):
             with_suffix = job.photos.called(name, path)
             photo = with_suffix if job.photos.exists(with_suffix) else photo
         if row.is_aside(name) and not (photo and (row["status"] or job.photos.exists(photo))):
@@ -124,10 +133,32 @@ def _photo_column(sheet: Sheet, points: list[int], rows: list[Row]) -> int | Non
     if list(map(column_key, sheet.titles)).count("image") > 1:
         raise ValueError("two columns are named image")
     others = sorted(set(range(len(sheet.titles))) - set(points))
-    by_content = (at for at in others if any(has_image_suffix(Path(row[at])) for row in rows))
+    by_content = (at for at in others if any(has_media_suffix(Path(row[at])) for row in rows))
     titles = _PHOTO_TITLES + _SPECIMEN_TITLES
     by_title = (sheet.columns[key] for key in titles if key in sheet.columns)
     return sheet.columns.get("image", next(chain(by_content, by_title), None))
+
+
+def _moment(row: Row, photo: Path) -> Moment | None:
+    """Other programs number photos as frames too, but give them no track."""
+    if not (row["frame"] and (has_clip_suffix(photo) or row["track"])):
+        return None
+    frame, time = row.parsed("frame", values.number), row.parsed("time", values.number)
+    if not (frame.is_integer() and 0 <= frame < MAX_FRAMES):
+        raise ValueError(
+            f"a frame is a whole number from 0 to {MAX_FRAMES - 1:,}, not {quoted(row['frame'])}"
+        )
+    return Moment(int(frame), None if math.isnan(time) else time, unguarded(row["track"]))
+
+
+def moment_cells(moment: Moment | None) -> list[str]:
+    if moment is None:
+        return [""] * len(MOMENT)
+    return [
+        str(moment.frame),
+        "" if moment.time is None else f"{moment.time:.6f}",
+        guarded(moment.track),
+    ]
 
 
 def _face(row: Row, points: Floats, extras: Mapping[str, str]) -> Face:
@@ -206,19 +237,34 @@ def _rows(labels: LabelSet, path: Path) -> Iterator[list[str]]:
     extras = sorted({key for _, face in labels.faces() for key in face.extras})
     titles = [f"{axis}{index}" for index in range(labels.scheme.size) for axis in "xy"]
     titles += [*_STATES, "uncertainty", *(_EXTRA + key for key in extras)]
-    images = list(map(ProjectImage.of, labels.images))
+    images = _with_rows(list(map(ProjectImage.of, labels.images)))
+    is_timed = any(face.moment for _, face in labels.faces()) or any(
+        frame_number(image.path) is not None for image in images
+    )
     has_changed = any(image.photo_changed for image in images)
-    yield ["image", *titles, _DELETED, *[_PHOTO_HASH] * has_changed, "scheme"]
+    yield ["image", *MOMENT * is_timed, *titles, _DELETED, *[_PHOTO_HASH] * has_changed, "scheme"]
     bare = Scheme(labels.scheme.name, Scheme.numbered(labels.scheme.size))
     scheme = "" if labels.scheme == bare else guarded(scheme_to_text(labels.scheme))
     for image in images:
-        name = guarded_path(relative_name(image.path, path))
+        name = guarded_path(relative_name(file_of(image.path), path))
         rows = [_cells(face, place, extras) for place, face in enumerate(image.faces)]
         deleted = " ".join(values.number_cells(np.array(image.deleted)))
         earlier = f"sha256:{image.file.hash}" if image.photo_changed and image.file else ""
-        for cells in rows or [[""] * len(titles)]:
-            yield [name, *cells, deleted, *[earlier] * has_changed, scheme]
+        frame = frame_number(image.path)
+        moments = [face.moment for face in image.faces] or [None]
+        for cells, moment in zip(rows or [[""] * len(titles)], moments, strict=True):
+            when = moment_cells(moment or (None if frame is None else Moment(frame))) * is_timed
+            yield [name, *when, *cells, deleted, *[earlier] * has_changed, scheme]
             deleted = scheme = ""
+
+
+def _with_rows(images: list[ProjectImage]) -> list[ProjectImage]:
+    """Not the empty frames of a clip, nor the clip itself if a frame stands for it."""
+    kept = [
+        each for each in images if each.faces or each.deleted or frame_number(each.path) is None
+    ]
+    clips = {each.path.parent for each in kept}
+    return [each for each in kept if each.path not in clips]
 
 
 def _cells(face: Face, place: int, extras: list[str]) -> list[str]:

@@ -1,0 +1,1 @@
+"""Playing, plotting and correcting the clip or sequence that the cursor is in."""

@@ -1,0 +1,1 @@
+"""Video files. PyAV is slow to load, and `names` does without it."""

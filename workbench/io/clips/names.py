@@ -1,0 +1,28 @@
+"""A frame has a path below its clip, so that whatever takes a photo takes a frame."""
+
+import re
+from pathlib import Path
+
+CLIP_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".avi", ".webm", ".gif")
+_NUMBER = re.compile(r"_(\d{6})\.png$")
+
+
+def has_clip_suffix(path: Path) -> bool:
+    return path.suffix.lower() in CLIP_SUFFIXES
+
+
+def frame_path(clip: Path, frame: int) -> Path:
+    """No such file exists."""
+    return clip / f"{clip.stem}_{frame:06}.png"
+
+
+def frame_number(path: Path) -> int | None:
+    """None for any path but a frame's."""
+    match = _NUMBER.search(path.name)
+    is_frame = match and has_clip_suffix(path.parent) and not path.parent.is_dir()
+    return int(match[1]) if match and is_frame else None
+
+
+def file_of(path: Path) -> Path:
+    """The photo itself, or the clip of a frame."""
+    return path if frame_number(path) is None else path.parent

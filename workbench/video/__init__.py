@@ -1,0 +1,1 @@
+"""Following faces through clips and sequences of photos, and carrying corrections along."""

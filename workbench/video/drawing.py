@@ -1,0 +1,113 @@
+"""A copy of a clip with the points drawn on it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+from PIL.ImageColor import getrgb
+
+from workbench.core.arrays import Image
+from workbench.core.errors import WorkbenchError
+from workbench.core.labels import Face, LabelSet
+from workbench.core.scheme import Scheme
+from workbench.core.shape.geometry import radius
+from workbench.io.clips.decoding import opened
+from workbench.io.clips.names import file_of, frame_number
+from workbench.io.errors import OutputExistsError, RequestError
+from workbench.io.files import atomic_write, make_folder
+from workbench.io.images import read_srgb
+from workbench.io.project.records import ImageFile
+from workbench.video.reel import SEQUENCE_RATE, Reel
+
+MAKER = "Landmark Workbench clip with points"
+COLOURS = ("#3ee6f0", "#ffb02e", "#ff6ad5", "#9dff5c", "#b79cff", "#ff6b5e")
+TICK = Fraction(1, 90_000)
+FRACTION_BITS = 4
+
+
+def reel_of(labels: LabelSet) -> Reel:
+    """The one clip, or the one sequence, that labels are of."""
+    timed = sorted({(face.moment.frame, path) for path, face in labels.faces() if face.moment})
+    clips = {file_of(path) for _, path in timed if frame_number(path) is not None}
+    if len(clips) > 1 or not timed or (not clips and len(dict(timed)) < len(timed)):
+        raise RequestError(
+            "the labels must be those of one clip or sequence; in the window, open the one "
+            "that you mean"
+        )
+    paths = list(clips) or [path for _, path in timed]
+    return Reel(tuple(range(1, len(paths) + 1)), tuple(ImageFile(str(path)) for path in paths))
+
+
+def _draw(picture: Image, face: Face, scheme: Scheme, colour: Sequence[int]) -> None:
+    known = ~face.missing
+    if not known.any():
+        return
+    size = max(radius(face.points[known]) / 45, 1)
+    spots = np.rint(np.nan_to_num(face.points) * 2**FRACTION_BITS).astype(np.int32)
+    lines = [spots[[i for i in line if known[i]]] for line in scheme.contours.values()]
+    cv2.polylines(
+        picture,
+        [each for each in lines if len(each)],
+        False,
+        colour,
+        round(size / 2) or 1,
+        cv2.LINE_AA,
+        FRACTION_BITS,
+    )
+    for spot in spots[known].tolist():
+        cv2.circle(
+            picture, spot, round(size * 2**FRACTION_BITS), colour, -1, cv2.LINE_AA, FRACTION_BITS
+        )
+
+
+def _is_ours(path: Path) -> bool:
+    with suppress(WorkbenchError), opened(path) as (clip, _):
+        return clip.metadata.get("comment") == MAKER
+    return False
+
+
+def write_clip_with_points(
+    reel: Reel,
+    labels: LabelSet,
+    path: Path,
+    replace: bool = False,
+    progress: Callable[[float], None] = lambda share: None,
+) -> int:
+    """As H.264 without sound, each frame at its own time. Returns how many there are."""
+    if path.suffix.lower() != ".mp4":
+        raise RequestError(f"{path}: the clip is written as MP4, so the name must end in .mp4")
+    inputs: Iterable[Path] = {file_of(image.path).resolve() for image in labels.images}
+    if path.exists() and (path.resolve() in inputs or not _is_ours(path)):
+        raise RequestError(f"{path}: is a clip of yours, and those are never replaced")
+    if path.exists() and not replace:
+        raise OutputExistsError(f"{path} exists")
+    found, count = {image.path: image.faces for image in labels.images}, reel.count()
+    colours: dict[str, Sequence[int]] = defaultdict(
+        lambda: getrgb(COLOURS[len(colours) % len(COLOURS)])
+    )
+    times = reel.clip.times if reel.is_clip else np.arange(count) / SEQUENCE_RATE
+    rate = Fraction((count - 1) / times[-1] if times[-1] else SEQUENCE_RATE).limit_denominator(1001)
+    make_folder(path.parent)
+    with atomic_write(path) as file, av.open(file, "w", "mp4") as clip:
+        clip.metadata["comment"] = MAKER
+        stream = clip.add_stream("libx264", rate, {"crf": "18", "preset": "veryfast"})
+        stream.time_base = stream.codec_context.time_base = TICK
+        for number in range(count):
+            progress(number / count)
+            picture = read_srgb(reel.path(number))
+            for face in found.get(reel.path(number), ()):
+                _draw(picture, face, labels.scheme, colours[face.track])
+            rows, columns = picture.shape[:2]
+            picture = np.pad(picture, ((0, rows % 2), (0, columns % 2), (0, 0)), "edge")
+            if not number:
+                stream.height, stream.width = picture.shape[:2]
+            frame = av.VideoFrame.from_ndarray(picture, "rgb24")
+            frame.pts, frame.time_base = round(times[number] / TICK), TICK
+            clip.mux(stream.encode(frame))
+        clip.mux(stream.encode())
+    return count

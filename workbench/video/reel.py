@@ -1,0 +1,98 @@
+"""A clip, or photos that were declared a sequence: frames in order, as a project knows them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from workbench.core.labels import Moment
+from workbench.io.folders import natural_key
+from workbench.io.project.records import ImageFile, frame_ids, is_frame
+
+if TYPE_CHECKING:
+    from workbench.io.clips.clip import Clip
+
+SEQUENCE_RATE = 25  # frames a second at which photos are played
+Sequences = tuple[tuple[int, ...], ...]
+
+
+@dataclass(frozen=True)
+class Reel:
+    rows: tuple[int, ...]  # the clip's id, or those of the photos
+    files: tuple[ImageFile, ...]
+
+    @property
+    def is_clip(self) -> bool:
+        return self.files[0].is_clip
+
+    @property
+    def clip(self) -> "Clip":
+        """The first use reads through the file."""
+        from workbench.io.clips.clip import open_clip
+
+        return open_clip(self.files[0].path)
+
+    def count(self) -> int:
+        return len(self.clip if self.is_clip else self.rows)
+
+    def image(self, frame: int) -> int:
+        return frame_ids(self.rows[0])[frame] if self.is_clip else self.rows[frame]
+
+    def frame_of(self, image: int) -> int | None:
+        if not self.is_clip:
+            return self._frames.get(image)
+        ids = frame_ids(self.rows[0])
+        return image - ids[0] if is_frame(image) and image in ids else None
+
+    def file(self, frame: int) -> ImageFile:
+        return self.files[0 if self.is_clip else frame]
+
+    def path(self, frame: int) -> Path:
+        return self.file(frame).path_of(self.image(frame))
+
+    def moment(self, frame: int) -> Moment:
+        """Photos have no time."""
+        return Moment(frame, round(float(self.clip.times[frame]), 6) if self.is_clip else None)
+
+    @cached_property
+    def _frames(self) -> dict[int, int]:
+        return {image: frame for frame, image in enumerate(self.rows)}
+
+
+def reels_in(files: Mapping[int, ImageFile], sequences: Sequences) -> list[Reel]:
+    """A sequence goes on without the photos that have left the project."""
+    groups: list[tuple[int, ...]] = [(row,) for row, file in files.items() if file.is_clip]
+    groups += (tuple(row for row in rows if row in files) for rows in sequences)
+    return [Reel(rows, tuple(files[row] for row in rows)) for rows in groups if rows]
+
+
+def numbered_runs(files: Mapping[int, ImageFile]) -> Sequences:
+    """Photos of one folder whose names differ only in their last number, in its order."""
+    runs = defaultdict(list)
+    for row, file in files.items():
+        if not file.is_clip and (parts := re.fullmatch(r"(.*?)\d+(\D*)", file.path.stem)):
+            runs[file.path.parent, parts[1].casefold(), parts[2].casefold()].append(row)
+    ordered = (
+        sorted(rows, key=lambda row: natural_key(files[row].path.stem)) for rows in runs.values()
+    )
+    return tuple(tuple(rows) for rows in ordered if len(rows) > 1)
+
+
+def with_sequences(known: Sequences, new: Sequence[tuple[int, ...]]) -> Sequences:
+    """A photo is in one sequence at most."""
+    taken = {row for rows in new for row in rows}
+    return (*(rows for rows in known if taken.isdisjoint(rows)), *new)
+
+
+def unused_names(taken: Iterable[str]) -> Iterator[str]:
+    """For new tracks."""
+    numbers = (int(name) for name in taken if name.isdecimal() and len(name) < 10)
+    return map(str, count(max(numbers, default=-1) + 1))
+
+
+def track_title(name: str) -> str:
+    return f"Track {name}" if name.isdecimal() else name or "Untracked"

@@ -1,0 +1,101 @@
+"""One face from frame to frame. The model reads it when it has changed; between, it is carried."""
+
+from collections import deque
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from workbench.batch import faces
+from workbench.batch.fitter import Fitter
+from workbench.core.arrays import Floats
+from workbench.core.errors import WorkbenchError
+from workbench.core.fitting.fit import Fit
+from workbench.core.labels import Face, Source, Status
+from workbench.core.pyramid import Pyramid
+from workbench.core.shape.geometry import Similarity, lengths, radius
+from workbench.core.shape.measurements import LOCATED
+from workbench.video.flow import STILL, Patch
+
+# A face is read when this share of its points has changed so much, and at the latest so often.
+CHANGED_SHARE, CHANGE_TO_READ, MOST_CARRIED = 0.06, 0.22, 8
+# In the midst of a quick change, such as a blink, less is enough.
+QUICK_CHANGE, CHANGE_WHILE_QUICK = 0.17, 0.06
+# Past these, only the finder can tell whether the face is still there.
+LEAST_PRESENCE, MOST_CHANGE = 0.5, 0.6
+KEPT_LOOKS = 8
+NEVER = -(10**9)
+
+
+@dataclass(eq=False)
+class Sighting:
+    fit: Fit
+    # (n,) each point's change since the last reading, beyond what the whole face has from noise.
+    activity: Floats | float = 0.0
+    is_read: bool = True
+    is_doubtful: bool = False
+    drift: Floats | None = None  # (n, 2) from the carried points to the reading
+    is_fixed: bool = False  # stored, and not to be moved
+
+
+def is_same_place(one: Floats, other: Floats) -> bool:
+    apart = lengths(one.mean(axis=0) - other.mean(axis=0))
+    return bool(apart < 0.8 * min(radius(one), radius(other)))
+
+
+class Track:
+    fit: Fit  # where it was last seen
+
+    def __init__(self, name: str, fitter: Fitter) -> None:
+        self.name, self._fitter = name, fitter
+        self.looks: deque[Floats] = deque(maxlen=KEPT_LOOKS)
+        self.seen_at = self.read_at = NEVER
+
+    def likeness(self, look: Floats) -> float:
+        return max((float(look @ each) for each in self.looks), default=0.0)
+
+    def expected(self, frame: int) -> Floats:
+        """Its points, had it gone on as it last moved."""
+        points = self.fit.points
+        return np.asarray(
+            points + (frame - self.seen_at) * (self._velocity(points) - points).mean(axis=0)
+        )
+
+    def accept(self, frame: int, photo: Pyramid, sighting: Sighting) -> None:
+        goes_on = abs(frame - self.seen_at) == 1
+        self._velocity = (
+            Similarity.between(self.fit.points, sighting.fit.points) if goes_on else STILL
+        )
+        self.fit, self.seen_at = sighting.fit, frame
+        self._last = Patch.of(photo, sighting.fit.points)
+        if sighting.is_read:
+            self._key, self.read_at = self._last, frame
+            self._is_quick = (
+                goes_on and np.quantile(sighting.activity, 1 - CHANGED_SHARE) > QUICK_CHANGE
+            )
+
+    def follow(self, frame: int, photo: Pyramid, given: Face | None = None) -> Sighting | None:
+        """Into a frame next to the one where it was seen. A `given` face lends its corrections."""
+        key, last, smooth = self._key, self._last, self._fitter.settings.smooth
+        rigid = Similarity.between(key.points, last.points).then(
+            last.rigid_motion(photo, self._velocity)
+        )
+        motion = key.motion(photo, rigid).plausible(self._fitter.model.shape, self.fit.mirrored)
+        activity = (motion.change - np.median(motion.change)).clip(0)
+        least = CHANGE_WHILE_QUICK if self._is_quick else CHANGE_TO_READ
+        is_due = np.quantile(motion.change + activity, 1 - CHANGED_SHARE) > 2 * least
+        is_due |= abs(frame - self.read_at) >= MOST_CARRIED or not smooth
+        if not (is_due or (given and not faces.is_automatic(given))):
+            return Sighting(self._moved(self.fit, motion.points), activity, is_read=False)
+        start = given or Face.of(motion.points, Source.MODEL, Status.FITTED)
+        start = replace(start, anchors=self._fitter.model.scheme.anchors_of(motion.points))
+        try:
+            fit = self._fitter.fit(photo, start, previous=motion.vote, anchor_error=LOCATED)
+        except WorkbenchError:  # It has run off the picture.
+            return None
+        is_doubtful = bool(fit.presence < LEAST_PRESENCE or np.median(motion.change) > MOST_CHANGE)
+        return Sighting(
+            self._moved(fit, fit.points), activity, True, is_doubtful, fit.points - motion.points
+        )
+
+    def _moved(self, fit: Fit, points: Floats) -> Fit:
+        return replace(fit, points=points, anchors=self._fitter.model.scheme.anchors_of(points))
