@@ -104,7 +104,7 @@ def crossings(data: Path, folder: Path) -> None:
 
 
 def pins(data: Path, folder: Path) -> None:
-    """Each of eight points in turn is 15% of the eye distance off for 30 frames, and pinned in one."""
+    """Each of eight points in turn is 8 px off for 30 frames, and is pinned in one."""
     rng, falls, scheme = np.random.default_rng(0), [], SPEC.fitter().model.scheme
     for number, head in enumerate(_heads(data)[:PAIRS]):
         path = [

@@ -76,3 +76,12 @@ def portrait(portrait_path):
     import workbench
 
     return workbench.read_image(portrait_path)
+
+
+@pytest.fixture(scope="session")
+def heads(model, portrait_path):
+    """Two portraits with their points, to be moved through made-up clips."""
+    import workbench
+
+    photos = [workbench.read_image(each) for each in sorted(portrait_path.parent.glob("*.jpg"))]
+    return [(photo, workbench.find_faces(photo, model)[0].points) for photo in photos]

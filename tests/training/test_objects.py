@@ -10,16 +10,20 @@ from scipy.ndimage import map_coordinates
 import workbench
 from tests.conftest import ROOT
 from tests.made_up_trunk import write_trunk
+from workbench.batch.fitter import Fitter
 from workbench.cli.main import main
 from workbench.core.errors import WorkbenchError
-from workbench.core.labels import LabelledImage, LabelSet
+from workbench.core.labels import LabelledImage, LabelSet, Moment
 from workbench.core.networks.trunk import Heads, interpolated
+from workbench.core.pyramid import Pyramid
 from workbench.core.shape.geometry import Similarity, is_mirror_image, lengths
 from workbench.core.words import worded
 from workbench.evaluation.metrics import relative_error
 from workbench.io.models import trunk as trunks
+from workbench.io.project.records import ImageLabels
 from workbench.training.stages.heads import _described
 from workbench.training.trainer import TrainingOptions, train_model
+from workbench.video.tracker import Shot, Tracker
 
 LEAVES = ROOT / "sample_data" / "leaves"
 
@@ -181,3 +185,17 @@ def test_mirrored_similarities_compose_and_invert_as_their_matrices_do(one, othe
 )
 def test_texts_take_the_schemes_word(text, noun, expected):
     assert worded(text, noun) == expected
+
+
+def test_taught_objects_are_tracked(taught, leaves):
+    image = leaves.images[5]  # It shows two.
+    photo, truth = workbench.read_image(image.path), [face.points for face in image.faces]
+    frames = [np.roll(photo, 2 * n, axis=1) for n in range(10)] + [np.full_like(photo, 200)] * 2
+    shots = (Shot(Moment(n), Pyramid(each), ImageLabels()) for n, each in enumerate(frames))
+    for frame, labels in Tracker(Fitter(taught)).run(shots):
+        found = sorted(labels.faces, key=lambda face: face.track)
+        assert [face.track for face in found] == ["0", "1"] * (frame < 10)
+        for face, points in zip(
+            found, sorted(truth, key=lambda each: each[:, 0].mean()), strict=False
+        ):
+            assert lengths(face.points - points - [2 * frame, 0]).mean() < 4

@@ -36,6 +36,7 @@ class Command(Enum):
     PREVIOUS_MODEL = auto()
     REFIT = auto()
     REMOVE_PHOTO = auto()
+    SKIP_POINT = auto()
     STOP_FITTING = auto()
     TRAIN = auto()
 

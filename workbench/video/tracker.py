@@ -26,8 +26,10 @@ from workbench.video.track import Sighting, Track, is_same_place
 # In frames. A newcomer is followed back over those since the last search.
 SEARCH_EVERY, SEARCH_WHILE_ABSENT, LOOK_EVERY = 12, 4, 6
 SHORT_ABSENCE, LONGEST_ABSENCE = 30, 300
-# The likeness by which a face is known again: anywhere, and where it was expected.
-ALIKE, ALIKE_NEARBY, NEARBY = 0.88, 0.7, 1.5
+# The likeness by which a face is known again: anywhere; where it was expected; and there, behind
+# another.
+ALIKE, ALIKE_NEARBY, ALIKE_BEHIND = 0.88, 0.7, 0.4
+NEARBY = 1.5  # radii
 OTHER_MARGIN = 0.03  # a track that looks so much more like another has gone over to that face
 
 
@@ -142,11 +144,14 @@ class Tracker:
         frame, claims = shot.moment.frame, []
         for number, fit in enumerate(fits):
             look = self._look(shot, fit)
+            nearby = (
+                ALIKE_BEHIND if any(_overlap(fit, each) for each in shot.fits) else ALIKE_NEARBY
+            )
             for track in (each for each in self._tracks.values() if each.seen_at < frame):
                 places = np.array([track.fit.points, track.expected(frame)]).mean(axis=1)
                 apart = lengths(places - fit.points.mean(axis=0)).min() / radius(fit.points)
                 is_near = apart < NEARBY and frame - track.seen_at <= SHORT_ABSENCE
-                if (likeness := track.likeness(look)) > (ALIKE_NEARBY if is_near else ALIKE):
+                if (likeness := track.likeness(look)) > (nearby if is_near else ALIKE):
                     claims.append((likeness + OTHER_MARGIN * is_near, number, track.name))
         names: dict[int, str] = {}
         for _, number, name in sorted(claims, reverse=True):

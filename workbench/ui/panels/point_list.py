@@ -121,5 +121,5 @@ def _look(source: Source, hidden: bool, pinned: bool, missing: bool) -> tuple[st
                 marks.draw_rings(painter, centre, marks.PIN, 6.4)
     if missing:
         return "not placed" if source is Source.MODEL else "missing", QIcon(pixmap)
-    words = "pinned" if pinned else SOURCE_WORDS[source]
+    words = ("carried" if source is Source.MODEL else "pinned") if pinned else SOURCE_WORDS[source]
     return f"{words}, hidden" if hidden else words, QIcon(pixmap)

@@ -57,7 +57,9 @@ def _add_guide(window: Window, guide: Guide) -> None:
         enabled=lambda: session.photos.current and session.document.scheme.size,
     )
     add = partial(window.commands.add, "faces", enabled=lambda: guide.order)
-    add("Skip the point asked for", guide.skip, keys="Space").setAutoRepeat(False)
+    add(
+        "Skip the point asked for", guide.skip, keys="Space", name=Command.SKIP_POINT
+    ).setAutoRepeat(False)
     add("Back to the point before", guide.back, keys="Backspace").setAutoRepeat(False)
     guide.moved.connect(window.commands.refresh)
     guide.ended.connect(lambda _: window.commands.refresh())

@@ -12,6 +12,7 @@ from workbench.controller.video.player import Player
 from workbench.controller.video.series import Series
 from workbench.io.text import counted
 from workbench.ui import theme
+from workbench.ui.names import Command
 from workbench.ui.video.plot import TrackPlot
 from workbench.ui.video.track_menu import add_track_commands
 from workbench.ui.widgets import Picker, Readout, button, column, row, tool_button
@@ -35,9 +36,16 @@ class FrameStrip(QWidget):
         self._begun: set[object] = set()  # clips whose tracking has started by itself
         self._rank = -1  # among the worst frames
         add = partial(window.commands.add, "frames", enabled=lambda: session.cursor.reel)
+        skip = window.commands[Command.SKIP_POINT]  # has the same key while the guide asks
         actions = (
             add("Previous frame", lambda: player.step(-1), icon="step-backward", keys=("V", "[")),
-            add("&Play the frames", player.play_or_pause, icon="play", keys="P"),
+            add(
+                "&Play the frames",
+                player.play_or_pause,
+                icon="play",
+                keys="Space",
+                enabled=lambda: session.cursor.reel and not skip.isEnabled(),
+            ),
             add("Next frame", lambda: player.step(1), icon="step-forward", keys=("B", "]")),
         )
         add("Go to the &worst frame", self.go_to_worst, keys="Shift+D", tip="Again: the next worst")

@@ -1,0 +1,87 @@
+import csv
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import workbench
+from benchmarks.support.clips import scene, write_clip
+from workbench.io.project.records import Change, ImageLabels
+from workbench.io.project.store import ProjectStore
+
+
+def rows(path):
+    return list(csv.DictReader(Path(path).read_text("utf-8-sig").splitlines()))
+
+
+@pytest.fixture
+def pictures(run, heads):
+    """Those of a.mp4, whose last three frames have no face."""
+    made = [scene(heads[:1], [(200 + 3 * n, 130, 0) if n < 9 else None], 40)[0] for n in range(12)]
+    write_clip(Path("a.mp4"), made)
+    return made
+
+
+def test_a_clip_goes_to_tables_pictures_and_a_clip_with_points(run, pictures):
+    assert run("fit a.mp4 -o a.csv")[0] == run("measure a.csv -o m.csv")[0] == 0
+    for table in ("a.csv", "m.csv"):
+        when = [(r["image"], int(r["frame"]), float(r["time"]), r["track"]) for r in rows(table)]
+        assert when == [("a.mp4", n, n / 25, "0") for n in range(9)]
+    assert run("convert a.csv b.lmproj")[0] == run("convert b.lmproj c.csv")[0] == 0
+    assert Path("c.csv").read_text() == Path("a.csv").read_text()
+    assert not list(Path().rglob("*.png"))
+    for target in ("coco.json", "set --to pts", "yolo --to yolo"):
+        assert run(f"convert a.csv {target} --every 4")[0] == 0
+        written = workbench.read_labels(target.split()[0]).images
+        assert [image.path.name for image in written] == [f"a_00000{n}.png" for n in (0, 4, 8)]
+        assert (workbench.read_image(written[1].path) == workbench.open_clip("a.mp4")[4]).all()
+    assert run("draw a.csv -o drawn.mp4")[0] == run("draw a.csv -o drawn.mp4 --force")[0] == 0
+    drawn, (x, y) = (
+        workbench.open_clip("drawn.mp4"),
+        (round(float(rows("a.csv")[4][c])) for c in ("x30", "y30")),
+    )
+    assert drawn.times == pytest.approx(np.arange(12) / 25)
+    assert drawn[4][y, x, 0] < pictures[4][y, x, 0] - 40
+    assert (
+        run("draw a.csv -o a.mp4 --force")[0] == run("convert a.csv a.mp4 --to csv --force")[0] == 2
+    )
+
+
+def test_fitting_resumes_in_mid_clip_and_a_moved_clip_is_found(run, pictures):
+    assert run("fit a.mp4 -o a.lmproj")[0] == 0
+    with closing(ProjectStore.open(Path("a.lmproj"))) as store:
+        store.setup()
+        _, *frames = store.records()
+        store.write(
+            {image: Change(file, labels, ImageLabels()) for image, file, labels in frames[4:]}
+        )
+    Path("a.mp4").rename("b.mp4")
+    status, said = run("fit b.mp4 -o a.lmproj")
+    assert (status, "fitted 5 faces" in said) == (0, True)
+    found = list(workbench.read_labels("a.lmproj").faces())
+    assert [(path.parent.name, face.track) for path, face in found] == [("b.mp4", "0")] * 9
+    assert (found[3][1].points == frames[3][2].faces[0].points).all()
+    assert "fitted 0 faces in 0 frames" in run("fit b.mp4 -o a.lmproj")[1]
+
+
+def test_numbered_photos_are_tracked_alike_and_a_bad_clip_costs_no_other(run, pictures):
+    Path("shots").mkdir()
+    for number in range(4):
+        Image.fromarray(pictures[number]).save(f"shots/take{8 + number}.png")
+    Path("shots/bad.mkv").write_text("nothing")
+    status, said = run("fit shots -o s.csv --sequence")
+    assert (status, "bad.mkv" in said) == (1, True)
+    assert [(r["image"], r["frame"], r["track"]) for r in rows("s.csv")] == [
+        (f"shots/take{8 + n}.png", str(n), "0") for n in range(4)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("cell", "cause"), [("", "does not say where"), ("1.5", "whole number"), ("-1", "whole number")]
+)
+def test_a_row_of_a_clip_names_its_frame(run, cell, cause):
+    Path("t.csv").write_text(f"image,frame,x0,y0,x1,y1\na.mp4,{cell},10,20,30,40\n")
+    status, said = run("convert t.csv u.csv")
+    assert (status, "t.csv, line 2" in said, cause in said) == (1, True, True)

@@ -1,0 +1,154 @@
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QInputDialog, QMenu
+
+import workbench
+from benchmarks.support.clips import scene, write_clip
+from workbench.core.labels import Face, LabelledImage, LabelSet, Moment, Source, Status
+from workbench.io.clips.names import frame_path
+from workbench.ui.video.strip import FrameStrip
+
+LEFT, SHIFT = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier
+COUNT = 14
+
+
+@pytest.fixture
+def shots(heads):
+    return [scene(heads, [(120 + 3 * n, 130, 0), (360, 130, 0)], 40) for n in range(COUNT)]
+
+
+@pytest.fixture
+def user(start, shots, model, tmp_path):
+    """At a clip of two tracks. Frame 9 is the least confident."""
+    clip, images = write_clip(tmp_path / "a.mp4", [picture for picture, _ in shots]), []
+    for frame, (_, truths) in enumerate(shots):
+        faces = (
+            replace(
+                Face.of(points, Source.MODEL, Status.FITTED),
+                moment=Moment(frame, frame / 25, str(track)),
+                confidence=0.9 - 0.5 * (frame == 9),
+            )
+            for track, points in enumerate(truths)
+        )
+        images.append(
+            LabelledImage(frame_path(clip, frame), tuple(faces)[:: -1 if frame % 2 else 1])
+        )
+    workbench.write_labels(LabelSet(model.scheme, tuple(images)), tmp_path / "a.lmproj")
+    user = start(tmp_path / "a.lmproj")
+    user.strip = user.window.findChild(FrameStrip)
+    return user
+
+
+def spot(user, frame):
+    return QPoint(int(user.strip.plot.x_of(frame)), 20)
+
+
+def go(user, frame):
+    QTest.mouseClick(user.strip.plot, LEFT, pos=spot(user, frame))
+    user.wait()
+
+
+def left_faces(user):
+    images = (each for each in user.session.document.label_set().images if each.faces)
+    return [min(each.faces, key=lambda face: face.points[30, 0]) for each in images]
+
+
+def tracks(user):
+    return "".join(face.track[0] for face in left_faces(user))
+
+
+def choose_other(user, title, track):
+    menu = next(each for each in user.window.findChildren(QMenu) if title in each.title())
+    menu.aboutToShow.emit()
+    next(action for action in menu.actions() if action.text() == track).trigger()
+    user.wait()
+
+
+def test_nothing_of_video_shows_beside_a_photo(start):
+    window = start().window
+    assert window.findChild(FrameStrip) is None
+    assert not window.commands.menu_of("frames").menuAction().isVisible()
+
+
+def test_keys_and_clicks_go_through_the_frames_and_keep_to_the_track(user, qtbot):
+    cursor = user.session.cursor
+    user.keys("F")
+    view = user.canvas.viewport
+    user.keys("B", "B", "B", "B", "V")
+    assert (cursor.frame, user.face.track, user.canvas.viewport) == (3, "0", view)
+    user.keys("N", "Shift+D")
+    assert (cursor.frame, user.face.track) == (9, "1")
+    go(user, 6)
+    assert (user.canvas.photo.image == workbench.open_clip(cursor.reel.files[0].path)[6]).all()
+    user.keys("Space")
+    qtbot.waitUntil(
+        lambda: cursor.frame == COUNT - 1 and user.session.live.fit is not None, timeout=20_000
+    )
+    assert not user.strip.player.playing
+
+
+def test_a_pin_mends_its_neighbours_in_one_undo_step(user):
+    before, shift = left_faces(user), np.array([0, 6])
+    go(user, 11)
+    user.drag(user.face.points[48], mine := user.face.points[48] - shift)
+    go(user, 4)
+    user.drag(user.face.points[48], before[4].points[48] + shift)
+    after = left_faces(user)
+    assert after[0].points[48] == pytest.approx(before[0].points[48] + shift, abs=1.5)
+    assert after[11].points[48] == pytest.approx(mine, abs=0.5)
+    go(user, 8)
+    user.keys("Ctrl+Z", "Ctrl+Z")
+    assert user.session.cursor.frame == 11
+    assert all((a.points == b.points).all() for a, b in zip(before, left_faces(user), strict=True))
+
+
+def test_tracks_are_split_joined_swapped_named_and_deleted(user):
+    go(user, 10)
+    user.choose("Split the track here")
+    assert tracks(user) == "0" * 10 + "2222"
+    choose_other(user, "Join", "Track 1")
+    assert "Both tracks" in user.messages()[0]
+    choose_other(user, "Join", "Track 0")
+    go(user, 12)
+    choose_other(user, "Swap", "Track 1")
+    assert tracks(user) == "0" * 12 + "11"
+    user.will_answer(lambda box: (box.setTextValue("Eileen"), box.accept()), QInputDialog)
+    user.choose("Name the track…")
+    assert tracks(user) == "0" * 12 + "EE"
+    user.choose("Delete the track")
+    assert {face.track for _, face in user.session.document.label_set().faces()} == {"0"}
+
+
+def test_a_range_is_approved_and_a_removed_clip_comes_back_whole(user):
+    QTest.mousePress(user.strip.plot, LEFT, SHIFT, spot(user, 2))
+    QTest.mouseMove(user.strip.plot, spot(user, 5))
+    QTest.mouseRelease(user.strip.plot, LEFT, SHIFT, spot(user, 5))
+    user.keys("Shift+Return")
+    user.choose("Remove this photo from the project")
+    assert not user.strip.isVisible()
+    assert not user.session.document.storage.store.frames(1)
+    user.keys("Ctrl+Z")
+    approved = [face.moment.frame for face in left_faces(user) if face.status is Status.APPROVED]
+    assert (approved, user.session.listing.approved_faces) == ([2, 3, 4, 5], 4)
+
+
+def test_a_new_clip_is_tracked_by_itself_and_photos_when_declared(
+    start, shots, tmp_path, portrait_path, qtbot
+):
+    for number, (picture, _) in enumerate(shots[:4]):
+        Image.fromarray(picture).save(tmp_path / f"{number}.png")
+    shutil.copy(portrait_path.with_name("signing.mkv"), tmp_path)
+    user = start(tmp_path)
+    user.choose("Treat numbered photos as a sequence")
+    qtbot.waitUntil(lambda: not user.session.fit_all.running, timeout=90_000)
+    assert len(set(tracks(user))) == 1
+    assert [face.moment.frame for face in left_faces(user)] == [0, 1, 2, 3]
+    user.session.cursor.go_to(clip := user.session.listing.ids[-1])
+    qtbot.waitUntil(lambda: user.session.document.entries[clip].tracked == 51, timeout=90_000)
+    assert (user.face.track, user.session.document.undo_text) == ("0", "Track")

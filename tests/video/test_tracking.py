@@ -1,0 +1,107 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from benchmarks.support.clips import crossing, scene
+from workbench import FitSettings
+from workbench.batch import faces
+from workbench.batch.fitter import Fitter
+from workbench.core.labels import Face, Moment, Source, Status
+from workbench.core.pyramid import Pyramid
+from workbench.core.shape.covariance import Estimate
+from workbench.core.shape.geometry import lengths
+from workbench.io.project.records import ImageLabels
+from workbench.video.carrying import carry
+from workbench.video.tracker import Shot, Tracker
+
+
+def tracked(model, pictures, stored=None, refit=False, **settings):
+    stored = stored or [ImageLabels()] * len(pictures)
+    taken = [face.track for labels in stored for face in labels.faces]
+    shots = (Shot(Moment(n), Pyramid(p), stored[n]) for n, p in enumerate(pictures))
+    tracker = Tracker(Fitter(model, settings=FitSettings(**settings)), refit, taken)
+    return [labels for _, labels in tracker.run(shots)]
+
+
+def moved(heads, places, noise=0):
+    pictures, truths = zip(*(scene(heads[:1], [place], 40) for place in places), strict=True)
+    grain = np.random.default_rng(0).normal(0, noise, np.shape(pictures))
+    return np.uint8((pictures + grain).clip(0, 255)), np.array(truths)[:, 0]
+
+
+def test_faces_keep_their_tracks_behind_each_other_and_through_an_absence(model, heads):
+    pictures, truths = zip(*crossing(heads, apart=20), strict=True)
+    for frame, labels in enumerate(tracked(model, pictures)):
+        found = {face.track: face.points for face in labels.faces}
+        assert found.keys() <= {"0", "1"}
+        assert lengths(found["1"] - truths[frame][1]).mean() < 4
+        if truths[frame][0] is None:
+            assert "0" not in found
+        elif abs(frame - 25) > 7:
+            assert lengths(found["0"] - truths[frame][0]).mean() < 4
+
+
+def test_a_newcomer_is_found_from_its_first_frame_and_is_not_taken_for_one_who_left(model, heads):
+    places = [[(100, 130, 0), None]] * 5 + [[None, None]] * 2 + [[None, (330, 130, 0)]] * 8
+    frames = tracked(model, [scene(heads, each)[0] for each in places])
+    assert ["".join(f.track for f in each.faces) for each in frames] == [*"00000", "", "", *"1" * 8]
+
+
+def test_smoothing_takes_out_jitter_and_does_not_lag_a_jump(model, heads):
+    pictures, truth = moved(heads, [(200 + 25 * (n > 8), 130, 0) for n in range(18)], noise=8)
+    rough, smooth = (
+        np.array([each.faces[0].points for each in tracked(model, pictures, smooth=on)]) - truth
+        for on in (False, True)
+    )
+    assert (
+        lengths(np.diff(smooth, 2, axis=0)).mean() < 0.5 * lengths(np.diff(rough, 2, axis=0)).mean()
+    )
+    assert lengths(smooth.mean(axis=1) - smooth.mean(axis=(0, 1))).max() < 0.7
+
+
+def test_tracking_again_keeps_names_corrections_and_deletions(model, heads):
+    pictures, _ = moved(heads, [(200 + n, 130, 0) for n in range(8)])
+    stored = [
+        replace(each, faces=(each.faces[0].on_track("Eileen"),))
+        for each in tracked(model, pictures)
+    ]
+    stored[2] = faces.with_face(
+        stored[2], 0, faces.placed(stored[2].faces[0], [8], [[205, 200]], model.scheme)
+    )
+    stored[5] = ImageLabels((), True, (faces.place_of(stored[5].faces[0], model.scheme),))
+    again = tracked(model, pictures, stored, refit=True)
+    assert [[face.track for face in each.faces] for each in again] == [
+        ["Eileen"] * (n != 5) for n in range(8)
+    ]
+    assert again[2].faces[0].points[8].tolist() == [205, 200]
+
+
+def test_the_previous_frame_votes_in_the_voting_map(model, heads):
+    (photo, points), shift = heads[0], np.array([5, 0])
+    centres = []
+    for vote in (points - shift, points + shift):
+        previous = Estimate(vote, np.tile(np.eye(2), (68, 1, 1)))
+        fit = model.fit(photo, model.scheme.anchors_of(points), trace=True, previous=previous)
+        maps = next(step for step in fit.trace if step.stage == "hough").maps["voting"]
+        row, column = np.unravel_index(maps.values[8].argmax(), maps.values[8].shape)
+        centres.append((maps.to_image[8] @ [column, row, 1], fit.points[8]))
+    (left, fitted_left), (right, fitted_right) = centres
+    assert right[0] - left[0] > 0.9 * maps.to_image[8, 0, 0]  # a cell
+    assert fitted_right[0] > fitted_left[0]
+
+
+@pytest.mark.parametrize("stop", [None, "correction", "cover"])
+def test_a_pin_is_carried_as_far_as_it_may(model, heads, stop):
+    pictures, truth = moved(heads, [(150 + 4 * n, 130, 0.02 * n) for n in range(20)])
+    off = np.where(np.arange(68)[:, None] == 48, [0, 7], 0)
+    track = {n: Face.of(each + off, Source.MODEL, Status.FITTED) for n, each in enumerate(truth)}
+    if stop == "correction":
+        track[14] = faces.placed(track[14], [48], truth[14, [48]] + 1, model.scheme)
+    if stop == "cover":
+        pictures[14:, 135:] = np.random.default_rng(0).integers(0, 255, pictures[14:, 135:].shape)
+    pinned = faces.placed(track[8], [48], truth[8, [48]], model.scheme)
+    mended = dict(carry(8, track[8], pinned, track, lambda n: Pyramid(pictures[n])))
+    assert mended.keys() == set(range(14 if stop else 20)) - {8}
+    assert max(lengths(mended[n].points - truth[n]).max() for n in range(8)) < 1
+    assert not faces.free_points(mended[0])[48]
