@@ -1,4 +1,4 @@
-"""Remake the pictures of the window in docs/images/, from the sample portraits.
+"""Remake the pictures of the window in docs/images/, from the samples.
 
     python -m benchmarks.screenshots [FOLDER]
 
@@ -8,14 +8,19 @@ It needs a display of at least 1366×768; `xvfb-run -s "-screen 0 1600x1000x24"`
 import argparse
 import os
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from PIL import Image, ImageOps, ImageQt
 from PySide6.QtCore import QPoint, QRect
 from PySide6.QtTest import QTest
 
+import workbench
+from benchmarks.contestants.ours import the_trunk
+from workbench.training.trainer import TrainingOptions, train_model
 from workbench.ui.app import start
 from workbench.ui.names import Dock
+from workbench.ui.video.strip import FrameStrip
 
 DOCS_IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
 MOUTH_CORNER, JAW = 54, 4
@@ -85,7 +90,39 @@ def make_pictures(folder):
         session.cursor.select(points)
         go_to_stage(window, stage, iteration)
         save(window, folder / f"{stage}.jpg", centre, window.docks[stage.upper()])
+    window.docks[Dock.INSPECTOR].show()
+    view.set(overlay="fused", all_points=True)
+    _leaf(window, sample.parent, folder)
+    _clip(window, sample.parent, folder)
     window.close()
+
+
+def _leaf(window, samples, folder):
+    labels = workbench.read_labels(samples / "leaves" / "labels.csv")
+    options = TrainingOptions(trunk=the_trunk())
+    path = Path(os.environ["WORKBENCH_HOME"]) / "leaf.npz"
+    workbench.save_model(train_model(replace(labels, images=labels.images[:3]), options), path)
+    window.session.opener.open([labels.images[5].path])
+    window.session.projects.branch(model=path)
+    settle(window)
+    window.canvas.frame_photo()
+    save(window, folder / "leaf.jpg", window.centralWidget())
+
+
+def _clip(window, samples, folder):
+    session = window.session
+    session.opener.open([samples / "signing.mkv"])
+    settle(window)
+    while session.fit_all.running:
+        settle(window)
+    strip = window.findChild(FrameStrip)
+    strip.measure.choose("mouth_opening")
+    strip.series.plot("mouth_opening")
+    strip.player.go_to(20)
+    settle(window)
+    session.points.place(JAW, session.cursor.face.points[JAW] + (-1, 1))
+    window.canvas.frame(session.cursor.face.points, 0.8)
+    save(window, folder / "video.jpg", window.centralWidget())
 
 
 def main():

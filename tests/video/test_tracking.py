@@ -48,6 +48,13 @@ def test_a_newcomer_is_found_from_its_first_frame_and_is_not_taken_for_one_who_l
     assert ["".join(f.track for f in each.faces) for each in frames] == [*"00000", "", "", *"1" * 8]
 
 
+def test_a_cut_to_another_face_ends_a_track_but_a_cover_or_other_light_does_not(model, heads):
+    first, second = (scene([head], [(240, 130, 0)], 40)[0] for head in heads)
+    (covered := first.copy())[135:] = 20
+    frames = tracked(model, [first, covered, np.uint8(0.6 * first), first, second, second, first])
+    assert [face.track for each in frames for face in each.faces] == [*"0000110"]
+
+
 def test_smoothing_takes_out_jitter_and_does_not_lag_a_jump(model, heads):
     pictures, truth = moved(heads, [(200 + 25 * (n > 8), 130, 0) for n in range(18)], noise=8)
     rough, smooth = (

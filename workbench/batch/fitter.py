@@ -34,10 +34,10 @@ class Fitter:
         anchors, known = faces.known_anchors(face, scheme), ~face.missing
         if anchors is not None or known.sum() < 2:
             return anchors
-        pose = Similarity.between(mean[known], face.points[known], None, bool(self._side_of(face)))
+        pose = Similarity.between(mean[known], face.points[known], None, bool(self.side_of(face)))
         return pose(scheme.anchors_of(mean))
 
-    def _side_of(self, face: Face) -> bool | None:
+    def side_of(self, face: Face) -> bool | None:
         """Whether it is a mirror image, by a person's points if they are enough to tell."""
         held = faces.held_points(face) & ~face.missing
         known = held if held.sum() > 2 else ~face.missing
@@ -66,7 +66,7 @@ class Fitter:
             trace,
             hidden=hidden,
             settings=self.settings,
-            mirrored=self._side_of(face),
+            mirrored=self.side_of(face),
             previous=previous,
             anchor_error=anchor_error,
         )

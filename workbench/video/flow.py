@@ -15,6 +15,7 @@ from workbench.core.shape.shape_model import ShapeModel
 STILL = Similarity(1 + 0j, 0j)
 # A patch's side, and the radius of the points in it. So any face takes the same time.
 SIDE, RADIUS = 208, 44.0
+MIDDLE = slice(SIDE // 2 - int(RADIUS), SIDE // 2 + int(RADIUS), 3)
 WIDE_WINDOW, WINDOW = (15, 15), (11, 11)
 FARTHEST = 10.0  # that a point moves by itself, in a patch's pixels
 # The squared slope, in contrasts a pixel, below which a window does not tell its motion.
@@ -104,8 +105,13 @@ class Patch:
 
     @cached_property
     def _contrast(self) -> float:
-        middle = slice(SIDE // 2 - int(RADIUS), SIDE // 2 + int(RADIUS))
-        return float(self.pixels[middle, middle].std()) + 3
+        return float(self.pixels[MIDDLE, MIDDLE].std()) + 3
+
+    def _relit(self, photo: Pyramid, to_image: Similarity) -> Image:
+        """Another frame's patch, as bright as this one: a camera's exposure is no motion."""
+        pixels = _grey(photo, to_image)
+        gain = np.median((self.pixels[MIDDLE, MIDDLE] + 1.0) / (pixels[MIDDLE, MIDDLE] + 1.0))
+        return np.asarray(cv2.convertScaleAbs(pixels, alpha=float(gain)), np.uint8)
 
     @cached_property
     def _freedom(self) -> Floats:
@@ -121,7 +127,7 @@ class Patch:
         places = np.vstack([self._places, (self._places + SIDE / 2) / 2])
         places = places[:: len(places) // 48 + 1]
         to_image = self.to_image.then(guess)
-        moved, errors = _flow(self.pixels, _grey(photo, to_image), places, WIDE_WINDOW, 3)
+        moved, errors = _flow(self.pixels, self._relit(photo, to_image), places, WIDE_WINDOW, 3)
         if (found := errors < self._contrast).sum() < 3:
             return guess
         _, agree = cv2.estimateAffinePartial2D(places[found], moved[found], None, cv2.RANSAC, 2.0)
@@ -133,7 +139,7 @@ class Patch:
     def motion(self, photo: Pyramid, rigid: Similarity) -> Motion:
         """Of each point, after the face's own."""
         to_image = self.to_image.then(rigid)
-        moved, errors = _flow(self.pixels, _grey(photo, to_image), self._places, WINDOW, 1)
+        moved, errors = _flow(self.pixels, self._relit(photo, to_image), self._places, WINDOW, 1)
         steps = (self._freedom @ (moved - self._places)[..., None])[..., 0]
         is_lost = np.isinf(errors) | (lengths(steps) > FARTHEST)
         points = to_image(self._places + np.where(is_lost[:, None], 0, steps))

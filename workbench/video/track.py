@@ -21,7 +21,8 @@ CHANGED_SHARE, CHANGE_TO_READ, MOST_CARRIED = 0.06, 0.22, 8
 # In the midst of a quick change, such as a blink, less is enough.
 QUICK_CHANGE, CHANGE_WHILE_QUICK = 0.17, 0.06
 # Past these, only the finder can tell whether the face is still there.
-LEAST_PRESENCE, MOST_CHANGE = 0.5, 0.6
+LEAST_PRESENCE, MOST_CHANGE = 0.5, 0.45
+STILLEST_SHARE = 0.2  # of its points tell how far a face has changed: a hand covers only a part
 KEPT_LOOKS = 8
 NEVER = -(10**9)
 
@@ -34,6 +35,7 @@ class Sighting:
     is_read: bool = True
     is_doubtful: bool = False
     drift: Floats | None = None  # (n, 2) from the carried points to the reading
+    change: float = 0.0  # of the face as a whole, since the last reading
     is_fixed: bool = False  # stored, and not to be moved
 
 
@@ -48,7 +50,7 @@ class Track:
     def __init__(self, name: str, fitter: Fitter) -> None:
         self.name, self._fitter = name, fitter
         self.looks: deque[Floats] = deque(maxlen=KEPT_LOOKS)
-        self.seen_at = self.read_at = NEVER
+        self.seen_at = self.read_at = self.cut_at = NEVER
 
     def likeness(self, look: Floats) -> float:
         return max((float(look @ each) for each in self.looks), default=0.0)
@@ -65,7 +67,7 @@ class Track:
         self._velocity = (
             Similarity.between(self.fit.points, sighting.fit.points) if goes_on else STILL
         )
-        self.fit, self.seen_at = sighting.fit, frame
+        self.fit, self.seen_at, self._is_stored = sighting.fit, frame, sighting.is_fixed
         self._last = Patch.of(photo, sighting.fit.points)
         if sighting.is_read:
             self._key, self.read_at = self._last, frame
@@ -83,7 +85,7 @@ class Track:
         activity = (motion.change - np.median(motion.change)).clip(0)
         least = CHANGE_WHILE_QUICK if self._is_quick else CHANGE_TO_READ
         is_due = np.quantile(motion.change + activity, 1 - CHANGED_SHARE) > 2 * least
-        is_due |= abs(frame - self.read_at) >= MOST_CARRIED or not smooth
+        is_due |= abs(frame - self.read_at) >= MOST_CARRIED or self._is_stored or not smooth
         if not (is_due or (given and not faces.is_automatic(given))):
             return Sighting(self._moved(self.fit, motion.points), activity, is_read=False)
         start = given or Face.of(motion.points, Source.MODEL, Status.FITTED)
@@ -92,9 +94,15 @@ class Track:
             fit = self._fitter.fit(photo, start, previous=motion.vote, anchor_error=LOCATED)
         except WorkbenchError:  # It has run off the picture.
             return None
-        is_doubtful = bool(fit.presence < LEAST_PRESENCE or np.median(motion.change) > MOST_CHANGE)
+        change = float(np.quantile(motion.change, STILLEST_SHARE))
+        is_doubtful = fit.presence < LEAST_PRESENCE or change > MOST_CHANGE
         return Sighting(
-            self._moved(fit, fit.points), activity, True, is_doubtful, fit.points - motion.points
+            self._moved(fit, fit.points),
+            activity,
+            True,
+            is_doubtful,
+            fit.points - motion.points,
+            change,
         )
 
     def _moved(self, fit: Fit, points: Floats) -> Fit:

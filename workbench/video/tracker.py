@@ -28,7 +28,9 @@ SEARCH_EVERY, SEARCH_WHILE_ABSENT, LOOK_EVERY = 12, 4, 6
 SHORT_ABSENCE, LONGEST_ABSENCE = 30, 300
 # The likeness by which a face is known again: anywhere; where it was expected; and there, behind
 # another.
-ALIKE, ALIKE_NEARBY, ALIKE_BEHIND = 0.88, 0.7, 0.4
+ALIKE, ALIKE_NEARBY, ALIKE_BEHIND = 0.9, 0.7, 0.4
+# A face that has changed so much, and is less alike than this to the frame before, is another.
+CUT_CHANGE, CUT_LIKENESS = 0.17, 0.93
 NEARBY = 1.5  # radii
 OTHER_MARGIN = 0.03  # a track that looks so much more like another has gone over to that face
 
@@ -86,7 +88,9 @@ class Tracker:
         if len(self._tracks) > 1:
             followed.sort(key=lambda pair: -pair[0].likeness(self._look(shot, pair[1].fit)))
         for track, seen in followed:
-            if seen.is_doubtful or (seen.is_read and self._is_another(track, shot, seen.fit)):
+            if self._is_cut(track, shot, seen):
+                is_doubtful, track.cut_at = True, frame
+            elif seen.is_doubtful or (seen.is_read and self._is_another(track, shot, seen.fit)):
                 is_doubtful = True
             elif self._is_free(shot, seen.fit):
                 self._accept(track, shot, seen)
@@ -115,7 +119,14 @@ class Tracker:
             return None
         if not (faces.is_blank(face) or (self._refit and faces.free_points(face).any())):
             points = completed(face.points, self._model.shape.mean)
-            fit = Fit(points, anchors, np.zeros(len(points)), face.confidence or 0)
+            fit = Fit(
+                points,
+                anchors,
+                np.zeros(len(points)),
+                face.confidence or 0,
+                None,
+                bool(self._fitter.side_of(face)),
+            )
             return Sighting(fit, is_fixed=True) if np.isfinite(points).all() else None
         if track and track.seen_at == shot.moment.frame - 1:
             seen = track.follow(shot.moment.frame, shot.photo, face)
@@ -151,7 +162,8 @@ class Tracker:
                 places = np.array([track.fit.points, track.expected(frame)]).mean(axis=1)
                 apart = lengths(places - fit.points.mean(axis=0)).min() / radius(fit.points)
                 is_near = apart < NEARBY and frame - track.seen_at <= SHORT_ABSENCE
-                if (likeness := track.likeness(look)) > (nearby if is_near else ALIKE):
+                least = CUT_LIKENESS if track.cut_at == frame else nearby if is_near else ALIKE
+                if (likeness := track.likeness(look)) > least:
                     claims.append((likeness + OTHER_MARGIN * is_near, number, track.name))
         names: dict[int, str] = {}
         for _, number, name in sorted(claims, reverse=True):
@@ -177,6 +189,19 @@ class Tracker:
 
     def _look(self, shot: Shot, fit: Fit) -> Floats:
         return look_of(shot.photo, fit.points, self._model.shape.mean, fit.mirrored)
+
+    def _is_cut(self, track: Track, shot: Shot, seen: Sighting) -> bool:
+        """The film has cut to someone else in the same place, as against one who passes."""
+        others = (
+            each.fit
+            for each in self._tracks.values()
+            if each is not track and each.seen_at >= track.seen_at
+        )
+        if seen.change < CUT_CHANGE or any(_overlap(each, seen.fit) for each in others):
+            return False
+        return bool(
+            self._look(self._shots[-2], track.fit) @ self._look(shot, seen.fit) < CUT_LIKENESS
+        )
 
     def _is_another(self, track: Track, shot: Shot, fit: Fit) -> bool:
         """Only one that was near can have taken its place."""

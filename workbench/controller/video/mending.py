@@ -64,10 +64,16 @@ class Mending(QObject):
         self._start_next()
 
     def _start_next(self) -> None:
-        if self.worker.busy or not self._waiting:
+        if self._waiting and not self.worker.busy:
+            fix = self._waiting.popleft()
+            self.worker.submit(fix.reel.count, partial(self._start, fix))  # It may open the clip.
+
+    def _start(self, fix: Correction, count: int | WorkbenchError) -> None:
+        if not isinstance(count, int) or fix.step not in self._document.history.done:
+            self._start_next()
             return
-        fix, storage = self._waiting.popleft(), self._document.storage
-        near = range(max(fix.frame - REACH, 0), min(fix.frame + REACH + 1, fix.reel.count()))
+        storage = self._document.storage
+        near = range(max(fix.frame - REACH, 0), min(fix.frame + REACH + 1, count))
         with storage.store.snapshot():
             stored = {n: storage.labels(fix.reel.image(n)) or ImageLabels() for n in near}
         track = {

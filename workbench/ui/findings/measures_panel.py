@@ -51,7 +51,7 @@ def export_measures(window: Window) -> None:
 
 class MeasuresPanel(Panel):
     def __init__(self, window: Window, _: object) -> None:
-        super().__init__(window.session.live.face_changed, window.session.models.changed)
+        super().__init__(window.session.live.face_changed, window.session.document.changed)
         self._window, self._session = window, window.session
         self._tool: MeasureTool | None = None
         self._drawn: list[str] = []

@@ -1,6 +1,7 @@
 """The native table: one row a face. It holds all that a project does."""
 
 import math
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -148,7 +149,8 @@ def _moment(row: Row, photo: Path) -> Moment | None:
         raise ValueError(
             f"a frame is a whole number from 0 to {MAX_FRAMES - 1:,}, not {quoted(row['frame'])}"
         )
-    return Moment(int(frame), None if math.isnan(time) else time, unguarded(row["track"]))
+    track = re.sub(r"^(\d+)[.,]0$", r"\1", unguarded(row["track"]))  # as pandas writes a number
+    return Moment(int(frame), None if math.isnan(time) else time, track)
 
 
 def moment_cells(moment: Moment | None) -> list[str]:
