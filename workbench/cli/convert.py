@@ -22,7 +22,7 @@ from workbench.io.errors import OutputExistsError
 from workbench.io.formats import FORMATS, Convention
 from workbench.io.formats.base import DEFAULT_CROP_SIDE
 from workbench.io.formats.conventions import SWITCHES
-from workbench.io.formats.frames import every_nth_frame
+from workbench.io.formats.pictures.frames import every_nth_frame
 from workbench.io.formats.recognition import named_format
 from workbench.io.text import counted
 

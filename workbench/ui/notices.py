@@ -88,7 +88,7 @@ def _show_dropped_pages(window: Window) -> None:
             if cursor.reel and is_clip
             else dropped_pages(window.session.document.path_of(cursor.image))
         )
-    window.banners.put("pages", note, icon="file-multiple-outline", closable=True)
+    window.banners.put("pages", note, icon="file-multiple-outline", closable=not cursor.reel)
 
 
 def _locate(window: Window) -> None:

@@ -52,15 +52,11 @@ class Mending(QObject):
         if frame is None or step.face is None or edit is None or edit is self._seen:
             return
         self._seen = edit
-        pairs = zip(
-            *(each.faces if each else () for each in (edit.before, edit.after)), strict=False
-        )
-        for before, after in pairs if [*change.images] == [image] else ():
-            if (
-                before.track == after.track != ""
-                and (new_pins(before, after) | (before.pinned & ~after.pinned)).any()
-            ):
-                self._waiting.append(Correction(step, reel, frame, before, after))
+        if edit.before and edit.after and [*change.images] == [image]:
+            for before, after in zip(edit.before.faces, edit.after.faces, strict=False):
+                repinned = new_pins(before, after) | (before.pinned & ~after.pinned)
+                if before.track == after.track != "" and repinned.any():
+                    self._waiting.append(Correction(step, reel, frame, before, after))
         self._start_next()
 
     def _start_next(self) -> None:

@@ -70,6 +70,11 @@ class Player(QObject):
             self._rest.start()
             self.playing_changed.emit(False)
 
+    def stop(self) -> None:
+        """For good."""
+        self.pause()
+        self._rest.stop()
+
     def _tick(self) -> None:
         """Frames that are late are left out, so the clip keeps its rate."""
         due = int(np.searchsorted(self.times, time.monotonic() - self._zero, "right")) - 1

@@ -66,6 +66,8 @@ class Series(QObject):
         return sorted(unseen, key=lambda frame: np.nan_to_num(frames[frame].confidence, nan=2))
 
     def stop(self) -> None:
+        """For good."""
+        self._session.document.changed.disconnect(self._follow)
         self._timer.stop()
 
     def finish(self) -> None:

@@ -3,10 +3,11 @@
 import os
 import threading
 from collections.abc import Generator
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from av import VideoFrame
+from av import FFmpegError, VideoFrame
 
 from workbench.core.arrays import Floats, Image
 from workbench.core.cache import Cache
@@ -64,18 +65,23 @@ class Clip:
         raise FileError(self.path, f"frame {wanted:,} is damaged")
 
     def _read_on(self, wanted: int) -> VideoFrame | None:
+        is_before = False
         for number, frame in self._reading or ():
             self._last = number
             self._kept.put(number, frame)
+            if number > wanted and is_before:
+                raise FileError(self.path, f"frame {wanted:,} is damaged")
             if number >= wanted:
                 return frame if number == wanted else None
+            is_before = True
         return None
 
     def _from(self, key: int, wanted: int) -> Generator[tuple[int, VideoFrame], None, None]:
         index, last = self._index, None if key else -1
         with opened(self.path) as (clip, stream):
-            if key:
-                clip.seek(int(index.stamps[key]), stream=stream)
+            with suppress(FFmpegError):  # Reading from the start comes there too.
+                if key:
+                    clip.seek(int(index.stamps[key]), stream=stream)
             for frame in frames(clip, stream):
                 if (number := index.number_of(frame, last)) is not None:
                     yield (last := number), frame

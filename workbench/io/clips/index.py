@@ -1,9 +1,8 @@
 """Which frames a clip has, when each is shown, and how to know one after a seek."""
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -21,6 +20,7 @@ T = TypeVar("T")
 # Each packet of these is one frame, so they can be counted without being decoded.
 _ONE_TO_ONE = ("h264", "hevc", "vp9", "av1", "libdav1d")
 _TOO_LONG = f"has more frames than the limit of {MAX_FRAMES:,}"
+RATE = 25  # frames a second, where a file states none
 SHORTFALL = 0.3  # seconds that a whole clip may lack of its stated length
 
 
@@ -48,10 +48,11 @@ def _print_of(frame: VideoFrame) -> tuple[int | None, int]:
     return frame.pts, zlib.crc32(frame.to_ndarray(format="gray").tobytes())
 
 
-def _limited(items: Iterable[T], path: Path) -> list[T]:
-    if len(taken := list(islice(items, MAX_FRAMES + 1))) > MAX_FRAMES:
-        raise FileError(path, _TOO_LONG)
-    return taken
+def _limited(items: Iterable[T], path: Path) -> Iterator[T]:
+    for number, item in enumerate(items):
+        if number == MAX_FRAMES:
+            raise FileError(path, _TOO_LONG)
+        yield item
 
 
 def _stated_end(clip: InputContainer, stream: VideoStream) -> float:
@@ -68,57 +69,45 @@ def _stated_end(clip: InputContainer, stream: VideoStream) -> float:
     return 3600 * hours + 60 * minutes + seconds
 
 
-def read_index(path: Path) -> FrameIndex:
+def _listing(path: Path) -> tuple[list[tuple[int, bool]], bool]:
+    """Each frame's stamp and whether it is a key, if packets tell; and if it is cut short."""
     with opened(path) as (clip, stream):
         if stream.frames > MAX_FRAMES:
             raise FileError(path, _TOO_LONG)
-        base, rate = float(stream.time_base or 1), float(stream.average_rate or 25)
-        rows = _limited(
-            (
-                (
-                    p.pts,
-                    p.is_keyframe,
-                    p.is_discard,
-                    p.is_corrupt,
-                    (p.pts or p.dts or 0) + (p.duration or 0),
-                )
-                for p in packets(clip, stream)
-            ),
-            path,
-        )
-        lack = _stated_end(clip, stream) - base * max((row[-1] for row in rows), default=0)
-        is_cut_short = lack > max(SHORTFALL, 3 / rate) or any(row[3] for row in rows)
+        rows, end, is_corrupt = [], 0, False
+        for packet in _limited(packets(clip, stream), path):
+            rows += [] if packet.is_discard else [(packet.pts, packet.is_keyframe)]
+            end = max(end, (packet.pts or packet.dts or 0) + (packet.duration or 0))
+            is_corrupt |= packet.is_corrupt
+        lack = _stated_end(clip, stream) - float(end * (stream.time_base or 1))
+        is_cut_short = is_corrupt or lack > max(SHORTFALL, 3 / float(stream.average_rate or RATE))
         codec = stream.codec_context.codec
         is_plain = codec.intra_only or (codec.name in _ONE_TO_ONE and clip.format.name != "avi")
-        listed = [(stamp, is_key) for stamp, is_key, is_discarded, *_ in rows if not is_discarded]
+    known = {stamp: is_key for stamp, is_key in rows if stamp is not None}
+    is_trusted = is_plain and not is_cut_short and len(known) == len(rows)
+    return sorted(known.items()) if is_trusted else [], is_cut_short
+
+
+def read_index(path: Path) -> FrameIndex:
+    listed, is_cut_short = _listing(path)
     with opened(path) as (clip, stream):
+        base, rate = float(stream.time_base or 1), float(stream.average_rate or RATE)
         decoded, size = frames(clip, stream), shown_size(stream)
         if (first := next(decoded, None)) is None:
             raise FileError(path, "has no frame that can be decoded")
-        known = {stamp for stamp, _ in listed if stamp is not None}
-        prints: dict[tuple[int | None, int], int] | None = None
-        if (
-            is_plain
-            and not is_cut_short
-            and len(known) == len(listed)
-            and min(known, default=None) == first.pts
-        ):
-            listed.sort()
+        if listed and listed[0][0] == first.pts:
+            stamps, prints = [stamp for stamp, _ in listed], None
             keys = [number for number, (_, is_key) in enumerate(listed) if is_key]
-            stamps = sorted(known)
         else:
-            seen = _limited(((f.pts, f.key_frame and _print_of(f)) for f in decoded), path)
+            seen = [
+                (each.pts, each.key_frame and _print_of(each)) for each in _limited(decoded, path)
+            ]
             prints = {mark: number for number, (_, mark) in enumerate(seen, 1) if mark}
             given = [first.pts, *(stamp for stamp, _ in seen)]
             stamps, keys = sorted({each for each in given if each is not None}), [*prints.values()]
             if len(stamps) < len(given):  # An AVI may have only a rate.
                 stamps = [round(number / rate / base) for number in range(len(given))]
+    times, is_turned = (np.array(stamps) - stamps[0]) * base, bool(round(first.rotation / 90) % 2)
     return FrameIndex(
-        np.array(stamps),
-        (np.array(stamps) - stamps[0]) * base,
-        np.unique([0, *keys]),
-        prints,
-        size,
-        bool(round(first.rotation / 90) % 2),
-        is_cut_short,
+        np.array(stamps), times, np.unique([0, *keys]), prints, size, is_turned, is_cut_short
     )

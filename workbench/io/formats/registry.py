@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from workbench.io.formats import crops, project
+from workbench.io.formats import project
 from workbench.io.formats.base import Format, Holds, Points
 from workbench.io.formats.conventions import Convention
 from workbench.io.formats.layouts import beside_photos, one_file
+from workbench.io.formats.pictures import crops
 from workbench.io.formats.plain import asf, eye, pts, tem, tps, yolo
 from workbench.io.formats.tables import deeplabcut, muct, table
 from workbench.io.formats.tables.columns import has_points

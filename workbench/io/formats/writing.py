@@ -15,11 +15,11 @@ from workbench.io.files import atomic_write
 from workbench.io.folders import absolute, find_images, has_media_suffix
 from workbench.io.formats.base import DEFAULT_CROP_SIDE, Export, Format, Holds, Plan
 from workbench.io.formats.conventions import Convention, translated
-from workbench.io.formats.crops import is_crop
-from workbench.io.formats.frames import png_bytes, with_frames_as_pictures
 from workbench.io.formats.losses import export_notes
 from workbench.io.formats.manifest import Manifest
 from workbench.io.formats.photos import relative_name
+from workbench.io.formats.pictures.crops import is_crop
+from workbench.io.formats.pictures.frames import png_bytes, with_frames_as_pictures
 from workbench.io.formats.recognition import folder_contents, named_format
 from workbench.io.formats.registry import FORMATS
 from workbench.io.images import is_image

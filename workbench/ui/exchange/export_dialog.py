@@ -10,7 +10,7 @@ from workbench.core.labels import LabelSet
 from workbench.io.errors import OutputExistsError
 from workbench.io.formats import FORMATS, Format, approved_faces, export_notes, write_labels
 from workbench.io.formats.base import DEFAULT_CROP_SIDE, Holds
-from workbench.io.formats.crops import SIDES
+from workbench.io.formats.pictures.crops import SIDES
 from workbench.io.project.records import ProjectImage
 from workbench.io.text import counted
 from workbench.ui.dialogs import (

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
 from workbench.analysis.measures import SIZE, measures_of
@@ -59,7 +59,7 @@ class FrameStrip(QWidget):
         buttons = row(*map(tool_button, actions), spacing=0)
         top = row(buttons, self.readout, self._go_on, self.track, self.measure, grow=self.readout)
         self.setLayout(column(top, self.plot, spacing=4))
-        add_track_commands(window, self.series, self.plot)
+        add_track_commands(window, self.series, self.plot, lambda: self._current)
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._show_series)
         self._plotted = ""
@@ -77,8 +77,8 @@ class FrameStrip(QWidget):
         )
         session.cursor.face_changed.connect(self._show_frame)
         session.document.when(Changed.SETUP, self._offer_measures)
-        window.closing.connect(player.pause)
-        window.closing.connect(self.series.stop)
+        window.closing.connect(player.stop)
+        window.closing.connect(self.series.stop, Qt.ConnectionType.SingleShotConnection)
         self._offer_measures()
         self._begin()
 

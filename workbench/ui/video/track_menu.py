@@ -16,11 +16,11 @@ from workbench.ui.window import Window
 from workbench.video.reel import track_title
 
 
-def add_track_commands(window: Window, series: Series, plot: TrackPlot) -> None:
+def add_track_commands(
+    window: Window, series: Series, plot: TrackPlot, track: Callable[[], str]
+) -> None:
+    """They act on the plotted `track`, also in a frame where it is absent."""
     session, cursor = window.session, window.session.cursor
-
-    def track() -> str:
-        return cursor.face.track if cursor.face else ""
 
     def is_idle() -> bool:
         """The tracker would go on with the tracks as they were."""

@@ -1,0 +1,1 @@
+"""Exports that write pictures: aligned crops, and the frames of clips."""
