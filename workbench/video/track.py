@@ -13,16 +13,16 @@ from workbench.core.fitting.fit import Fit
 from workbench.core.labels import Face, Source, Status
 from workbench.core.pyramid import Pyramid
 from workbench.core.shape.geometry import Similarity, lengths, radius
-from workbench.core.shape.measurements import LOCATED
 from workbench.video.flow import STILL, Patch
 
 # A face is read when this share of its points has changed so much, and at the latest so often.
-CHANGED_SHARE, CHANGE_TO_READ, MOST_CARRIED = 0.06, 0.22, 8
-# In the midst of a quick change, such as a blink, less is enough.
-QUICK_CHANGE, CHANGE_WHILE_QUICK = 0.17, 0.06
+CHANGED_SHARE, CHANGE_TO_READ, MOST_CARRIED = 0.06, 0.23, 10
+# For a few frames after a quick change, such as a blink's start, less is enough.
+QUICK_CHANGE, QUICK_FRAMES, CHANGE_WHILE_QUICK = 0.2, 3, 0.04
 # Past these, only the finder can tell whether the face is still there.
 LEAST_PRESENCE, MOST_CHANGE = 0.5, 0.45
 STILLEST_SHARE = 0.2  # of its points tell how far a face has changed: a hand covers only a part
+CARRIED_ANCHORS = 0.8  # their standard deviation, in pixels of the model's frame
 KEPT_LOOKS = 8
 NEVER = -(10**9)
 
@@ -50,7 +50,7 @@ class Track:
     def __init__(self, name: str, fitter: Fitter) -> None:
         self.name, self._fitter = name, fitter
         self.looks: deque[Floats] = deque(maxlen=KEPT_LOOKS)
-        self.seen_at = self.read_at = self.cut_at = NEVER
+        self.seen_at = self.read_at = self.cut_at = self._quick_at = NEVER
 
     def likeness(self, look: Floats) -> float:
         return max((float(look @ each) for each in self.looks), default=0.0)
@@ -71,9 +71,8 @@ class Track:
         self._last = Patch.of(photo, sighting.fit.points)
         if sighting.is_read:
             self._key, self.read_at = self._last, frame
-            self._is_quick = (
-                goes_on and np.quantile(sighting.activity, 1 - CHANGED_SHARE) > QUICK_CHANGE
-            )
+            if np.quantile(sighting.activity, 1 - CHANGED_SHARE) > QUICK_CHANGE:
+                self._quick_at = frame
 
     def follow(self, frame: int, photo: Pyramid, given: Face | None = None) -> Sighting | None:
         """Into a frame next to the one where it was seen. A `given` face lends its corrections."""
@@ -83,7 +82,9 @@ class Track:
         )
         motion = key.motion(photo, rigid).plausible(self._fitter.model.shape, self.fit.mirrored)
         activity = (motion.change - np.median(motion.change)).clip(0)
-        least = CHANGE_WHILE_QUICK if self._is_quick else CHANGE_TO_READ
+        least = (
+            CHANGE_WHILE_QUICK if abs(frame - self._quick_at) <= QUICK_FRAMES else CHANGE_TO_READ
+        )
         is_due = np.quantile(motion.change + activity, 1 - CHANGED_SHARE) > 2 * least
         is_due |= abs(frame - self.read_at) >= MOST_CARRIED or self._is_stored or not smooth
         if not (is_due or (given and not faces.is_automatic(given))):
@@ -91,7 +92,7 @@ class Track:
         start = given or Face.of(motion.points, Source.MODEL, Status.FITTED)
         start = replace(start, anchors=self._fitter.model.scheme.anchors_of(motion.points))
         try:
-            fit = self._fitter.fit(photo, start, previous=motion.vote, anchor_error=LOCATED)
+            fit = self._fitter.fit(photo, start, previous=motion.vote, anchor_error=CARRIED_ANCHORS)
         except WorkbenchError:  # It has run off the picture.
             return None
         change = float(np.quantile(motion.change, STILLEST_SHARE))

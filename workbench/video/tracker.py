@@ -24,7 +24,7 @@ from workbench.video.smoothing import REACH, smoothed, spread_drift
 from workbench.video.track import Sighting, Track, is_same_place
 
 # In frames. A newcomer is followed back over those since the last search.
-SEARCH_EVERY, SEARCH_WHILE_ABSENT, LOOK_EVERY = 12, 4, 6
+SEARCH_EVERY, SEARCH_WHILE_ABSENT, LOOK_EVERY = 16, 4, 6
 SHORT_ABSENCE, LONGEST_ABSENCE = 30, 300
 # The likeness by which a face is known again: anywhere; where it was expected; and there, behind
 # another.
