@@ -83,7 +83,8 @@ def render(labels: LabelSet, path: Path) -> Iterator[str]:
 def _other_columns(sheet: Sheet, points: list[int], job: Import) -> dict[str, str]:
     """Another program's table may have hundreds, which are no one's way to group faces."""
     ours = {
-        *map(column_key, (*_STATES, *MOMENT, _DELETED, _PHOTO_HASH)),
+        *map(column_key, (*_STATES, _DELETED, _PHOTO_HASH)),
+        *MOMENT * ("frame" in sheet.columns),
         "image",
         "uncertainty",
         "scheme",
