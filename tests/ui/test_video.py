@@ -152,3 +152,45 @@ def test_a_new_clip_is_tracked_by_itself_and_photos_when_declared(
     user.session.cursor.go_to(clip := user.session.listing.ids[-1])
     qtbot.waitUntil(lambda: user.session.document.entries[clip].tracked == 51, timeout=90_000)
     assert (user.face.track, user.session.document.undo_text) == ("0", "Track")
+
+
+def finish(user, qtbot):
+    qtbot.waitUntil(lambda: not user.session.fit_all.running, timeout=90_000)
+    user.wait()
+
+
+def test_work_on_a_clip_outlasts_fit_all_a_new_name_and_a_move(user, start, qtbot, tmp_path):
+    go(user, 5)
+    user.drag(user.face.points[8], pin := user.face.points[8] + np.array([0, 5]))
+    user.choose("Split the track here")
+    user.choose("Fit all")
+    finish(user, qtbot)
+    user.session.projects.save_as(tmp_path / "b.lmproj")
+    (tmp_path / "a.mp4").rename(tmp_path / "moved.mp4")
+    again = start(tmp_path / "b.lmproj")
+    again.wait()
+    assert tracks(again) == "0" * 5 + "2" * 9
+    assert (again.session.cursor.frame, again.canvas.photo is not None) == (5, True)
+    assert again.face.points[8] == pytest.approx(pin, abs=0.5)
+
+
+def test_a_face_added_by_hand_is_tracked_on_but_a_deleted_track_stays_away(
+    user, shots, model, qtbot
+):
+    user.choose("Delete the track")
+    go(user, 10)
+    user.keys("A")
+    for anchor in model.scheme.anchors_of(shots[10][1][0]):
+        user.click(anchor)
+    qtbot.waitUntil(lambda: "" in user.strip.series.names)
+    user.wait()
+    user.push("Track")
+    finish(user, qtbot)
+    assert tracks(user) == "1" * 10 + "2" + "111"
+
+
+def test_a_damaged_clip_is_marked(start, tmp_path):
+    (tmp_path / "bad.mp4").write_bytes(bytes(999))
+    user = start(tmp_path / "bad.mp4")
+    user.keys("B", "Space", "Shift+D")
+    assert "bad.mp4: is not an MP4" in user.session.monitor.problem(user.session.cursor.row)
