@@ -245,6 +245,17 @@ def test_a_stage_can_be_switched_off(user, qtbot):
     assert user.session.models.settings == replace(FitSettings(), skip=frozenset({"aam"}))
 
 
+def test_the_settings_panel_leaves_smoothing_as_it_is(user, qtbot):
+    models, panel = user.session.models, user.panel("Settings", SettingsPanel)
+    models.set_settings(FitSettings(smooth=False))
+    assert not panel.reset.isEnabled()
+    QTest.keyClick(panel.iterations, Qt.Key.Key_Right)
+    qtbot.waitUntil(lambda: models.settings.iterations == 1, timeout=60_000)
+    assert not models.settings.smooth
+    QTest.mouseClick(panel.reset, Qt.MouseButton.LeftButton)
+    assert models.settings == FitSettings(smooth=False)
+
+
 def test_two_methods_on_one_face(user, model, portrait):
     face = user.face
     user.keys("0")

@@ -1,5 +1,7 @@
 """What can be changed about a fit without training again, and the method to compare with."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QGridLayout
 
@@ -63,7 +65,7 @@ class SettingsPanel(Panel):
             "Mirror images", self._edited, "Specimens that lie on their other side"
         )
         self._search = holding(row(label("Find"), self.any_turn, self.mirrored, None, spacing=12))
-        self.reset = button("Reset", lambda: self._models.set_settings(FitSettings()))
+        self.reset = button("Reset", lambda: self._models.set_settings(self._defaults()))
         width = self.fontMetrics().horizontalAdvance("trained ")
         self._values = [Readout(width, Qt.AlignmentFlag.AlignRight) for _ in range(3)]
         self._stage_grid = QGridLayout()
@@ -109,7 +111,7 @@ class SettingsPanel(Panel):
             control.setEnabled("hough" in kinds)
         self._search.setVisible(model is not None and isinstance(model.finder, ObjectFinder))
         self.mirrored.setEnabled(model is not None and model.scheme.is_handed)
-        self.reset.setEnabled(settings != FitSettings())
+        self.reset.setEnabled(settings != self._defaults())
         rivals: dict[str | None, str] = {name: name for name in (model.methods if model else ())}
         self.rival.offer({None: "Nothing", **rivals}, self._live.compared_method)
 
@@ -132,8 +134,13 @@ class SettingsPanel(Panel):
         limit.show_text(f"{settings.shape_limit:.1f} sd")
         iterations.show_text(str(settings.iterations or "trained"))
 
+    def _defaults(self) -> FitSettings:
+        """Smoothing has no control here, so it stays as it is."""
+        return FitSettings(smooth=self._models.settings.smooth)
+
     def _chosen(self) -> FitSettings:
-        return FitSettings(
+        return replace(
+            self._defaults(),
             kernel_width=self.kernel.value() / TENTHS,
             fusion=self.fusion.value,
             shape_limit=self.limit.value() / TENTHS,
