@@ -85,3 +85,12 @@ def test_a_row_of_a_clip_names_its_frame(run, cell, cause):
     Path("t.csv").write_text(f"image,frame,x0,y0,x1,y1\na.mp4,{cell},10,20,30,40\n")
     status, said = run("convert t.csv u.csv")
     assert (status, "t.csv, line 2" in said, cause in said) == (1, True, True)
+
+
+def test_a_photo_that_is_named_like_a_clip_stays_a_photo(run, portrait_path):
+    Path("a.gif").write_bytes(portrait_path.read_bytes())
+    assert run("fit a.gif -o a.csv")[0] == run("convert a.csv b.lmproj")[0] == 0
+    assert run("convert b.lmproj coco.json")[0] == 0
+    for labels in ("a.csv", "b.lmproj", "coco.json"):
+        found = [(path.name, face.moment) for path, face in workbench.read_labels(labels).faces()]
+        assert found == [("a.gif", None)]

@@ -20,7 +20,7 @@ from PIL import Image as Pillow
 from workbench.core.arrays import Array, Image
 from workbench.core.errors import WorkbenchError
 from workbench.core.pyramid import brightest
-from workbench.io.clips.names import frame_number, has_clip_suffix
+from workbench.io.clips.names import frame_number, is_clip
 from workbench.io.errors import FileError, unreadable
 from workbench.io.folders import has_raw_suffix
 from workbench.io.limits import MAX_PIXELS
@@ -77,7 +77,7 @@ def read_srgb(path: Path) -> Image:
 
 def read_thumbnail(path: Path, side: int) -> Image:
     """As `read_image`, reduced to at most `side` pixels each way. Of a clip, its first frame."""
-    if has_clip_suffix(path):
+    if is_clip(path):
         from workbench.io.clips.decoding import first_picture
 
         small = Pillow.fromarray(first_picture(path))
@@ -133,7 +133,7 @@ def _opened(path: Path) -> Iterator[_Photo]:
     if (number := frame_number(path)) is not None:
         yield _frame(path.parent, number)
         return
-    if has_clip_suffix(path) and path.is_file() and not is_image(path):
+    if is_clip(path) and path.is_file():
         raise FileError(path, "is a clip, and no frame of it is named")
     try:
         # A file object keeps Pillow from mapping the file, which skips its checks.

@@ -1,6 +1,7 @@
 """A frame has a path below its clip, so that whatever takes a photo takes a frame."""
 
 import re
+from functools import cache
 from pathlib import Path
 
 CLIP_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".avi", ".webm", ".gif")
@@ -9,6 +10,18 @@ _NUMBER = re.compile(r"_(\d{6})\.png$")
 
 def has_clip_suffix(path: Path) -> bool:
     return path.suffix.lower() in CLIP_SUFFIXES
+
+
+def is_clip(path: Path) -> bool:
+    """By its suffix, unless it holds a photo: those are read whatever their name."""
+    return has_clip_suffix(path) and not _holds_a_photo(path)
+
+
+@cache
+def _holds_a_photo(path: Path) -> bool:
+    from workbench.io.images import is_image
+
+    return is_image(path)
 
 
 def frame_path(clip: Path, frame: int) -> Path:

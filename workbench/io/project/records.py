@@ -10,7 +10,7 @@ from workbench.core.labels import Face, LabelledImage, Status
 from workbench.core.scale import Scale, with_scale
 from workbench.core.scheme import Scheme
 from workbench.core.settings import DEFAULT_METHOD, FitSettings
-from workbench.io.clips.names import CLIP_SUFFIXES, file_of, frame_number, frame_path
+from workbench.io.clips.names import CLIP_SUFFIXES, file_of, frame_number, frame_path, is_clip
 from workbench.io.files import content_hash
 
 SUFFIX = ".lmproj"
@@ -60,7 +60,8 @@ class ImageFile:
 
     @property
     def is_clip(self) -> bool:
-        return self.location.lower().endswith(CLIP_SUFFIXES)
+        # The text first, which spares a Path for each photo.
+        return self.location.lower().endswith(CLIP_SUFFIXES) and is_clip(self.path)
 
     def path_of(self, image: int) -> Path:
         """Its own, or that of one of its frames."""

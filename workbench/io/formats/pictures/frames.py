@@ -9,7 +9,7 @@ from PIL import Image as Pillow
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import LabelledImage, LabelSet
-from workbench.io.clips.names import frame_number, has_clip_suffix
+from workbench.io.clips.names import frame_number, is_clip
 from workbench.io.errors import OnError, RequestError
 from workbench.io.files import atomic_write, make_folder
 from workbench.io.formats.layouts import unique_places
@@ -36,7 +36,7 @@ def with_frames_as_pictures(
     places, images = unique_places({path: folder / path.name for path in wanted}), []
     for done, image in enumerate(labels.images):
         if (place := places.get(image.path)) is None:
-            is_of_clip = has_clip_suffix(image.path) or frame_number(image.path) is not None
+            is_of_clip = is_clip(image.path) or frame_number(image.path) is not None
             images += [] if is_of_clip else [image]
             continue
         progress(done / len(labels.images))

@@ -14,7 +14,7 @@ import numpy as np
 from workbench.core.arrays import Floats, Mask
 from workbench.core.labels import Face, LabelSet, Moment, Source, Status
 from workbench.core.scheme import Scheme
-from workbench.io.clips.names import file_of, frame_number, frame_path, has_clip_suffix
+from workbench.io.clips.names import file_of, frame_number, frame_path, is_clip
 from workbench.io.folders import has_media_suffix
 from workbench.io.formats import values
 from workbench.io.formats.base import Import
@@ -54,7 +54,7 @@ def read(path: Path, job: Import) -> LabelSet:
         extras |= {title[len(_EXTRA) :].lower(): title for title in extra_titles}
         for photo, row in _photo_rows(sheet, columns.places, path, job):
             moment = _moment(row, photo)
-            photo = frame_path(photo, moment.frame) if moment and has_clip_suffix(photo) else photo
+            photo = frame_path(photo, moment.frame) if moment and is_clip(photo) else photo
             image = images.setdefault(photo, ProjectImage(photo, ()))
             if row[_DELETED]:
                 image = images[photo] = replace(image, deleted=row.parsed(_DELETED, _places))
@@ -65,7 +65,7 @@ def read(path: Path, job: Import) -> LabelSet:
             points = row.points(columns.places)
             has_failed = row["success"] == "0"  # OpenFace then writes zeros
             if row["status"] or row[_ANCHORS[0]] or not (has_failed or np.isnan(points).all()):
-                if has_clip_suffix(photo):
+                if is_clip(photo):
                     raise ValueError(
                         f"{photo.name} is a clip, and the column frame does not say where"
                     )
@@ -143,7 +143,7 @@ def _photo_column(sheet: Sheet, points: list[int], rows: list[Row]) -> int | Non
 
 def _moment(row: Row, photo: Path) -> Moment | None:
     """Other programs number photos as frames too, but give them no track."""
-    if not (row["frame"] and (has_clip_suffix(photo) or row["track"])):
+    if not (row["frame"] and (is_clip(photo) or row["track"])):
         return None
     frame, time = row.parsed("frame", values.number), row.parsed("time", values.number)
     if not (frame.is_integer() and 0 <= frame < MAX_FRAMES):
