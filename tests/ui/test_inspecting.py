@@ -60,9 +60,8 @@ def test_beside_the_result_lie_the_wide_maps_and_the_face_shows_through(user):
     QTest.keyClick(user.window.findChild(QSlider, "opacity"), Qt.Key.Key_End)
     overlay, seen = user.canvas.maps.overlay, user.sees()
     assert (overlay.title, overlay.maps.values.shape) == ("Response map · Voting 1", (1, 32, 32))
-    glowing = np.argwhere((seen != bare).any(axis=2)[90:-90])[:, ::-1] + np.array(
-        [0, 90]
-    )  # between the legends
+    # Between the legends.
+    glowing = np.argwhere((seen != bare).any(axis=2)[90:-90])[:, ::-1] + np.array([0, 90])
     corner = user.canvas.viewport.to_view(user.face.points[CORNER])
     span = np.linalg.norm(np.diff(user.canvas.viewport.to_view(user.face.anchors), axis=0))
     assert np.linalg.norm(glowing.mean(axis=0) - corner) < 0.06 * span

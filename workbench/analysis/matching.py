@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -10,18 +9,13 @@ import numpy as np
 from workbench.core.arrays import Floats
 from workbench.core.labels import Face
 from workbench.core.shape.geometry import lengths, radius
-from workbench.io.files import content_hash
+from workbench.io.files import cached_hash
 from workbench.io.folders import name_key
-
-
-@lru_cache(maxsize=1024)
-def _content(path: Path, modified: int) -> str:
-    return content_hash(path)
 
 
 def _may_be_same(one: Path, other: Path) -> bool:
     try:
-        return len({_content(path, path.stat().st_mtime_ns) for path in (one, other)}) == 1
+        return cached_hash(one) == cached_hash(other)
     except OSError:  # A specimen without a photo is known by its name alone.
         return True
 

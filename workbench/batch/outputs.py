@@ -100,9 +100,8 @@ class GrowingProject:
         try:
             if changes or files:
                 self._store.write(changes, files=files)
-        except (
-            ConflictError
-        ):  # Where someone has edited in a window meanwhile, their version stands.
+        except ConflictError:
+            # Where someone has edited in a window meanwhile, their version stands.
             for image, change in changes.items():
                 with suppress(ConflictError):
                     self._store.write({image: change}, files=files)

@@ -100,9 +100,13 @@ def fit(
             stored = store.setup()
     setup, fitter = _choose(stored, model, method and method.lower(), output)
     usual, noun = fitter.settings, setup.scheme.noun
-    wider = replace(usual, any_turn=usual.any_turn or any_turn, mirrored=usual.mirrored or mirrored)
-    wider = replace(wider, smooth=usual.smooth and not no_smoothing)
-    spec = FitterSpec(str(setup.model), fitter.method, wider)
+    settings = replace(
+        usual,
+        any_turn=usual.any_turn or any_turn,
+        mirrored=usual.mirrored or mirrored,
+        smooth=usual.smooth and not no_smoothing,
+    )
+    spec = FitterSpec(str(setup.model), fitter.method, settings)
     if not (fitter.model.can_find or anchors_from or stored):
         wrong_call(
             "this model has not learned to find its objects; train it again, or give "

@@ -16,14 +16,19 @@ from workbench.io.clips.names import frame_number
 def content_hash(path: Path) -> str:
     """What identifies an image wherever it is moved to."""
     if (frame := frame_number(path)) is not None:
-        return f"{_clip_hash(path.parent, path.parent.stat().st_mtime_ns)}:{frame}"
+        return f"{cached_hash(path.parent)}:{frame}"
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 
 
-@lru_cache
-def _clip_hash(clip: Path, modified: int) -> str:
-    return content_hash(clip)
+def cached_hash(path: Path) -> str:
+    """As `content_hash`, but the file is read again only once it has been modified."""
+    return _hash_as_of(path, path.stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=1024)
+def _hash_as_of(path: Path, modified: int) -> str:
+    return content_hash(path)
 
 
 @contextmanager

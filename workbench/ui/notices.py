@@ -82,12 +82,10 @@ def _show_photo_problem(window: Window) -> None:
 def _show_dropped_pages(window: Window) -> None:
     cursor, note = window.session.cursor, None
     if window.session.photos.current and cursor.image:
-        is_clip = cursor.reel and cursor.reel.is_clip
-        note = (
-            cursor.reel.clip.note
-            if cursor.reel and is_clip
-            else dropped_pages(window.session.document.path_of(cursor.image))
-        )
+        if cursor.reel and cursor.reel.is_clip:
+            note = cursor.reel.clip.note
+        else:
+            note = dropped_pages(window.session.document.path_of(cursor.image))
     window.banners.put("pages", note, icon="file-multiple-outline", closable=not cursor.reel)
 
 

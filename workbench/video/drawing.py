@@ -90,7 +90,7 @@ def write_clip_with_points(
     colours: dict[str, Sequence[int]] = defaultdict(
         lambda: getrgb(COLOURS[len(colours) % len(COLOURS)])
     )
-    times = reel.clip.times if reel.is_clip else np.arange(count) / SEQUENCE_RATE
+    times = reel.times()
     rate = Fraction((count - 1) / times[-1] if times[-1] else SEQUENCE_RATE).limit_denominator(1001)
     make_folder(path.parent)
     with atomic_write(path) as file, av.open(file, "w", "mp4") as clip:

@@ -9,6 +9,9 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from workbench.core.arrays import Floats
 from workbench.core.labels import Moment
 from workbench.io.folders import natural_key
 from workbench.io.project.records import ImageFile, frame_ids, is_frame
@@ -38,6 +41,10 @@ class Reel:
 
     def count(self) -> int:
         return len(self.clip if self.is_clip else self.rows)
+
+    def times(self) -> Floats:
+        """When each frame is shown, in seconds."""
+        return self.clip.times if self.is_clip else np.arange(self.count()) / SEQUENCE_RATE
 
     def image(self, frame: int) -> int:
         return frame_ids(self.rows[0])[frame] if self.is_clip else self.rows[frame]

@@ -10,8 +10,8 @@ from workbench.controller.background.job import Job
 from workbench.controller.project.document import Changed, DocumentChange
 from workbench.controller.session import Session
 from workbench.evaluation.truth import FaceRef
-from workbench.io.clips.names import file_of, frame_number
-from workbench.io.project.records import frame_ids
+from workbench.io.clips.names import file_of
+from workbench.io.project.records import image_id
 
 T = TypeVar("T")
 
@@ -44,8 +44,7 @@ class BackgroundAnalysis(QObject, Generic[T]):
 
     def go_to(self, face: FaceRef) -> bool:
         """False if its photo has left the project."""
-        image, frame = self._ids[file_of(face.path)], frame_number(face.path)
-        image = image if frame is None else frame_ids(image)[frame]
+        image = image_id(self._ids[file_of(face.path)], face.path)
         self._session.cursor.go_to(image, face.number)
         return self._session.cursor.image == image
 

@@ -56,8 +56,8 @@ class Cursor(QObject):
     @property
     def scale(self) -> Scale | None:
         scale = self.labels.scale_of(self.face)
-        if scale is None and self.row and self.row != self.image:
-            return (self._document.storage.labels(self.row) or self.labels).scale
+        if scale is None and (clip := self._clip_row()):
+            return (self._document.storage.labels(clip) or self.labels).scale
         return scale
 
     def settled_face(self) -> Face | None:

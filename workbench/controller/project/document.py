@@ -15,7 +15,7 @@ from workbench.controller.project.storage import Storage
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import LabelledImage, LabelSet
 from workbench.core.scheme import Scheme
-from workbench.io.clips.names import file_of, frame_number
+from workbench.io.clips.names import file_of
 from workbench.io.project.layout import same_labels
 from workbench.io.project.records import (
     Change,
@@ -24,7 +24,7 @@ from workbench.io.project.records import (
     ImageLabels,
     Record,
     Setup,
-    frame_ids,
+    image_id,
     is_frame,
     listed_id,
     project_images,
@@ -46,9 +46,8 @@ class Changed(Flag):
 @dataclass(frozen=True)
 class DocumentChange:
     kinds: Changed
-    images: Collection[
-        int
-    ] = ()  # whose labels or files have changed; a clip may stand for all frames
+    # Whose labels or files have changed; a clip may stand for all its frames.
+    images: Collection[int] = ()
     replayed: UndoEntry | None = None  # what an undo or a redo has just done
 
 
@@ -152,9 +151,9 @@ class Document(QObject):
         return self.file_of(image).path_of(image)
 
     def id_of(self, path: Path) -> int | None:
-        location, frame = str(file_of(path)), frame_number(path)
+        location = str(file_of(path))
         row = next((i for i, each in self.entries.items() if each.file.location == location), None)
-        return row if row is None or frame is None else frame_ids(row)[frame]
+        return None if row is None else image_id(row, path)
 
     def label_set(self) -> LabelSet:
         return LabelSet(self.scheme, tuple(project_images(self.records())))

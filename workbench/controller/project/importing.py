@@ -10,9 +10,9 @@ from workbench.controller.project.document import Document
 from workbench.controller.project.schemes import labels_for_other_scheme, without_models
 from workbench.core.labels import Face, LabelSet
 from workbench.core.scheme import Scheme
-from workbench.io.clips.names import file_of, frame_number
+from workbench.io.clips.names import file_of
 from workbench.io.project.layout import same_face
-from workbench.io.project.records import ImageLabels, ProjectImage, frame_ids
+from workbench.io.project.records import ImageLabels, ProjectImage, image_id
 
 
 @dataclass
@@ -49,7 +49,7 @@ def import_labels(
                 added.append(replace(known[path], faces=tuple(new)))
                 counts.faces_added += len(new)
             else:
-                image = image if (frame := frame_number(path)) is None else frame_ids(image)[frame]
+                image = image_id(image, path)
                 stored = changed.get(image) or document.storage.labels(image) or ImageLabels()
                 changed[image] = _merged(stored, new, setup.scheme, replace_work, counts)
     counts.images_added = len({file_of(each.path) for each in added})

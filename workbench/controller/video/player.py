@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from workbench.controller.session import Session
 from workbench.core.arrays import Floats
-from workbench.video.reel import SEQUENCE_RATE, Reel
+from workbench.video.reel import Reel
 
 TICK_MS, REST_MS = 5, 120
 
@@ -120,8 +120,6 @@ class Player(QObject):
         if not (reel and self._reel and reel.rows == self._reel.rows):
             self._yield_to_cursor()
         self._reel, self.times = reel, np.empty(0)
-        if reel and not reel.is_clip:
-            self.times = np.arange(reel.count()) / SEQUENCE_RATE
-        elif reel and is_shown:
-            self.times = reel.clip.times
+        if reel and (is_shown or not reel.is_clip):
+            self.times = reel.times()
         self.opened.emit()

@@ -10,7 +10,7 @@ from workbench.core.arrays import Floats
 from workbench.core.errors import WorkbenchError
 from workbench.core.networks.layers import Convolution, ResidualBlock
 from workbench.core.networks.trunk import Trunk
-from workbench.io.errors import FileError
+from workbench.io.errors import FileError, unreadable
 from workbench.io.limits import MEGABYTE
 
 REPOSITORY, FILE = "timm/resnet18.a1_in1k", "model.safetensors"
@@ -74,7 +74,7 @@ def read_trunk(path: Path) -> Trunk:
         if not np.isfinite(trunk(np.zeros((32, 32, 3), np.float32))[-1]).all():
             raise ValueError("its weights are not numbers")
     except OSError as error:
-        raise FileError(file, f"cannot be read: {error.strerror or error}") from error
+        raise unreadable(file, error) from error
     except (SafetensorError, KeyError, TypeError, ValueError) as error:
         raise FileError(file, f"is not the weights of {REPOSITORY} ({error})") from error
     return trunk

@@ -56,8 +56,8 @@ def _to_format_2(db: sqlite3.Connection) -> sqlite3.Connection:
     for column in ("frame INTEGER", "time REAL", "track TEXT NOT NULL DEFAULT ''"):
         db.execute(f"ALTER TABLE faces ADD COLUMN {column}")
     db.execute(
-        "CREATE TABLE frames (id INTEGER PRIMARY KEY, searched INTEGER NOT NULL, deleted "
-        "TEXT NOT NULL)"
+        "CREATE TABLE frames "
+        "(id INTEGER PRIMARY KEY, searched INTEGER NOT NULL, deleted TEXT NOT NULL)"
     )
     return db
 
@@ -95,7 +95,6 @@ SELECT 1 FROM (
 WHERE NOT EXISTS (SELECT 1 FROM images WHERE id = wanted)
 AND NOT EXISTS (SELECT 1 FROM frames WHERE id = wanted)
 """
-FIRST_FRAME = 1 << FRAME_BITS
 
 Row = tuple[Any, ...]
 

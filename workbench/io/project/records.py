@@ -17,6 +17,7 @@ SUFFIX = ".lmproj"
 _PROGRESS = tuple(Status)
 # A clip is one image of the project, and its frames are images whose ids follow from the clip's.
 FRAME_BITS = 32
+FIRST_FRAME = 1 << FRAME_BITS
 
 # Two points (x, y, x, y) that span a face: where it is, and how large.
 Place = tuple[float, float, float, float]
@@ -27,7 +28,12 @@ def frame_ids(clip: int) -> range:
 
 
 def is_frame(image: int) -> bool:
-    return image >= 1 << FRAME_BITS
+    return image >= FIRST_FRAME
+
+
+def image_id(row: int, path: Path) -> int:
+    """Of the photo or the frame at `path`, whose file is listed under `row`."""
+    return row if (frame := frame_number(path)) is None else frame_ids(row)[frame]
 
 
 def listed_id(image: int) -> int:
@@ -65,7 +71,7 @@ class ImageFile:
 
     def path_of(self, image: int) -> Path:
         """Its own, or that of one of its frames."""
-        return frame_path(self.path, image % (1 << FRAME_BITS)) if is_frame(image) else self.path
+        return frame_path(self.path, image % FIRST_FRAME) if is_frame(image) else self.path
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -122,13 +128,13 @@ def records_of(
     """Files that have no `known` id get those after `last`. A new clip comes before its frames."""
     ids, given = dict(known or {}), {each.path: ProjectImage.of(each) for each in images}
     for path, image in given.items():
-        source, frame = file_of(path), frame_number(path)
+        source = file_of(path)
         file = image.file or ImageFile(str(source))
         if source not in ids:
             ids[source] = last = last + 1
-            if frame is not None and source not in given:
+            if source not in given:
                 yield last, file, ImageLabels()
-        yield ids[source] if frame is None else frame_ids(ids[source])[frame], file, image.labels
+        yield image_id(ids[source], path), file, image.labels
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,6 +14,7 @@ from workbench.core.labels import Status
 from workbench.io.project import layout
 from workbench.io.project.layout import RelativePaths
 from workbench.io.project.records import (
+    FIRST_FRAME,
     Change,
     ImageEntry,
     ImageFile,
@@ -134,7 +135,7 @@ class ProjectStore:
                 "SELECT image, status, confidence FROM faces WHERE image < ? ORDER BY image, "
                 "position"
             )
-            for image, status, confidence in self._db.execute(faces, (layout.FIRST_FRAME,)):
+            for image, status, confidence in self._db.execute(faces, (FIRST_FRAME,)):
                 statuses[image] += (Status(status),)
                 if confidence is not None:
                     confidences[image] = min(confidence, confidences.get(image, confidence))
@@ -330,7 +331,7 @@ class ProjectStore:
                 raise sqlite3.DatabaseError("its faces and photos do not belong together")
             point_count = self.setup().scheme.size
             faces = f"SELECT {layout.FACE_COLUMNS} FROM faces WHERE image < ?"
-            for row in self._db.execute(faces, (layout.FIRST_FRAME,)):
+            for row in self._db.execute(faces, (FIRST_FRAME,)):
                 layout.check_face_row(row, point_count)
             marked = f"SELECT {layout.SEARCH_COLUMNS} FROM images WHERE deleted || scale != ''"
             for row in self._db.execute(marked):

@@ -42,8 +42,8 @@ PAN_STEP = 40
 # Each fit that arrives passes on the latest move; a slow fit holds one back at most this long.
 MOVE_MS = 60
 NOTHING_OPEN = (
-    "Drop photos, a clip, a folder, label files or a project here,\nor open them "
-    "from the File menu."
+    "Drop photos, a clip, a folder, label files or a project here,\n"
+    "or open them from the File menu."
 )
 
 

@@ -25,9 +25,8 @@ SOURCES = {
 class Captions:
     def __init__(self, session: Session, view: ViewState, maps: MapLayer) -> None:
         self._session, self._view, self._maps = session, view, maps
-        self.further: list[
-            Callable[[], list[tuple[str, str]]]
-        ] = []  # other layers' lines of legend
+        # Other layers' lines of legend.
+        self.further: list[Callable[[], list[tuple[str, str]]]] = []
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
         if legend := self.legend():

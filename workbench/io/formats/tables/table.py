@@ -69,7 +69,7 @@ def read(path: Path, job: Import) -> LabelSet:
                     raise ValueError(
                         f"{photo.name} is a clip, and the column frame does not say where"
                     )
-                faces[photo].append(replace(_face(row, points, extras), moment=moment))
+                faces[photo].append(_face(row, points, extras, moment))
             stated = stated or scheme_from_text(row["scheme"])
         if stated is None or stated.size != len(columns.names):
             stated = values.unnamed_scheme(columns.names)
@@ -164,7 +164,7 @@ def moment_cells(moment: Moment | None) -> list[str]:
     ]
 
 
-def _face(row: Row, points: Floats, extras: Mapping[str, str]) -> Face:
+def _face(row: Row, points: Floats, extras: Mapping[str, str], moment: Moment | None) -> Face:
     count = len(points)
     anchors = row.numbers(_ANCHORS).reshape(2, 2) if any(map(row.__getitem__, _ANCHORS)) else None
     if anchors is not None and np.isnan(anchors).any():
@@ -180,6 +180,7 @@ def _face(row: Row, points: Floats, extras: Mapping[str, str]) -> Face:
         uncertainty=row.parsed("uncertainty", _uncertainty, count),
         subject=unicodedata.normalize("NFC", unguarded(row["subject"])),
         extras={key: _extra(key, row[title]) for key, title in extras.items() if row[title]},
+        moment=moment,
     )
 
 
