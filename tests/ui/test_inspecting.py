@@ -15,7 +15,7 @@ from workbench.ui.panels.aam import AamPanel
 from workbench.ui.panels.asm import AsmPanel
 from workbench.ui.panels.inspector import Inspector
 from workbench.ui.panels.modes import ModesPanel
-from workbench.ui.panels.settings import SettingsPanel
+from workbench.ui.panels.settings import APPLY_MS, SettingsPanel
 
 CORNER = 54
 GREEN, RED, PINK = (0x22, 0xF0, 0x5A), (0xFF, 0x2D, 0x2D), (0xF5, 0x3D, 0xFF)
@@ -247,12 +247,22 @@ def test_a_stage_can_be_switched_off(user, qtbot):
 def test_the_settings_panel_leaves_smoothing_as_it_is(user, qtbot):
     models, panel = user.session.models, user.panel("Settings", SettingsPanel)
     models.set_settings(FitSettings(smooth=False))
+    user.wait()
     assert not panel.reset.isEnabled()
     QTest.keyClick(panel.iterations, Qt.Key.Key_Right)
     qtbot.waitUntil(lambda: models.settings.iterations == 1, timeout=60_000)
     assert not models.settings.smooth
     QTest.mouseClick(panel.reset, Qt.MouseButton.LeftButton)
     assert models.settings == FitSettings(smooth=False)
+
+
+def test_reset_takes_back_a_change_that_is_not_applied_yet(user, qtbot):
+    models, panel = user.session.models, user.panel("Settings", SettingsPanel)
+    QTest.keyClick(panel.iterations, Qt.Key.Key_Right)
+    QTest.mouseClick(panel.reset, Qt.MouseButton.LeftButton)
+    assert panel.iterations.value() == 0
+    qtbot.wait(3 * APPLY_MS)
+    assert models.settings == FitSettings()
 
 
 def test_two_methods_on_one_face(user, model, portrait):

@@ -65,7 +65,7 @@ class SettingsPanel(Panel):
             "Mirror images", self._edited, "Specimens that lie on their other side"
         )
         self._search = holding(row(label("Find"), self.any_turn, self.mirrored, None, spacing=12))
-        self.reset = button("Reset", lambda: self._models.set_settings(self._defaults()))
+        self.reset = button("Reset", self._reset)
         width = self.fontMetrics().horizontalAdvance("trained ")
         self._values = [Readout(width, Qt.AlignmentFlag.AlignRight) for _ in range(3)]
         self._stage_grid = QGridLayout()
@@ -111,7 +111,6 @@ class SettingsPanel(Panel):
             control.setEnabled("hough" in kinds)
         self._search.setVisible(model is not None and isinstance(model.finder, ObjectFinder))
         self.mirrored.setEnabled(model is not None and model.scheme.is_handed)
-        self.reset.setEnabled(settings != self._defaults())
         rivals: dict[str | None, str] = {name: name for name in (model.methods if model else ())}
         self.rival.offer({None: "Nothing", **rivals}, self._live.compared_method)
 
@@ -133,6 +132,7 @@ class SettingsPanel(Panel):
         kernel.show_text(f"{settings.kernel_width:.1f} px")
         limit.show_text(f"{settings.shape_limit:.1f} sd")
         iterations.show_text(str(settings.iterations or "trained"))
+        self.reset.setEnabled(settings != self._defaults())
 
     def _defaults(self) -> FitSettings:
         """Smoothing has no control here, so it stays as it is."""
@@ -155,6 +155,12 @@ class SettingsPanel(Panel):
             self._show_values(self._chosen())
             if not self._applier.isActive():
                 self._applier.start()
+
+    def _reset(self) -> None:
+        """Also takes back a change that is still waiting for the running fit."""
+        self._applier.stop()
+        self._show(self._defaults())
+        self._models.set_settings(self._defaults())
 
     def _apply(self) -> None:
         if self._live.worker.busy:
