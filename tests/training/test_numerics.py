@@ -145,6 +145,18 @@ def test_profile_distance_is_that_of_probabilistic_pca(rng):
     assert np.allclose(model.distances(profiles[:, :20])[0], expected, rtol=0.01)
 
 
+def test_few_profiles_give_the_model_that_their_repeats_give(rng):
+    profiles, reader = rng.normal(size=(2, 12, 30)), ProfileReader(1, 30, 1)
+    used = np.ones((2, 12), bool)
+    used[1, 2:] = False
+
+    few = train_profiles(reader, profiles, used, 4)
+    many = train_profiles(reader, np.tile(profiles, (1, 3, 1)), np.tile(used, 3), 4)
+
+    others = rng.normal(size=(2, 5, 30))
+    assert np.allclose(few.distances(others), many.distances(others))
+
+
 def test_vhe_bands_of_a_red_ramp_and_a_grey_one():
     ramp = np.tile(100 + 3.0 * np.arange(5), (5, 1))
 

@@ -29,12 +29,19 @@ class AsmPlan:
 
 def train_profiles(reader: ProfileReader, profiles: Floats, used: Mask, modes: int) -> ProfileModel:
     """From (k, views, d) profiles, of which (k, views) count."""
+    profiles, used = profiles[:, used.any(axis=0)], used[:, used.any(axis=0)]
     weights = (used / used.sum(axis=1, keepdims=True).clip(1)).astype(np.float32)[..., None]
     means = (weights * profiles).sum(axis=1)
     centred = (profiles - means[:, None]) * np.sqrt(weights)
-    values, vectors = np.linalg.eigh(centred.mT @ centred)
-    floor = 0.05 * values.mean(axis=1) + 1e-6
-    rest = values[:, :-modes].mean(axis=1) + floor
+    _, views, size = centred.shape
+    # The products of few views have the same eigenvalues as the covariance, and are far smaller.
+    if modes < views < size:
+        values, mixes = np.linalg.eigh(centred @ centred.mT)
+        vectors = np.linalg.qr(centred.mT @ mixes[:, :, : -modes - 1 : -1])[0][:, :, ::-1]
+    else:
+        values, vectors = np.linalg.eigh(centred.mT @ centred)
+    floor = 0.05 * values.sum(axis=1) / size + 1e-6
+    rest = values[:, :-modes].sum(axis=1) / (size - modes) + floor
     variances = values[:, -modes:] + floor[:, None]
     return ProfileModel(reader, means, vectors[:, :, -modes:].copy(), variances, rest)
 
