@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -120,3 +121,16 @@ def test_output_in_a_narrow_encoding(tmp_path, labelled):
     arguments = ["convert", tmp_path / "t.csv", tmp_path / "Łukasz.csv"]
     ended = subprocess.run([*command, *arguments], env=environment, capture_output=True)
     assert (ended.returncode, b"ukasz.csv" in ended.stdout) == (0, True)
+
+
+@pytest.mark.parametrize("output", ["set/labels.csv", "set --to pts"])
+def test_fit_replaces_its_own_fits_among_the_photos_but_not_a_correction(
+    run, portrait_path, output
+):
+    Path("set").mkdir()
+    for name in "ab":
+        Path(f"set/{name}.jpg").write_bytes(portrait_path.read_bytes())
+    assert run(f"fit set -o {output}")[0] == run(f"fit set -o {output} --force")[0] == 0
+    labels = next(path for path in Path("set").iterdir() if path.suffix in (".csv", ".pts"))
+    labels.write_text(mine := labels.read_text().replace("fitted", "approved") + "\n")
+    assert (run(f"fit set -o {output} --force")[0], labels.read_text()) == (2, mine)

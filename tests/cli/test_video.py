@@ -94,3 +94,63 @@ def test_a_photo_that_is_named_like_a_clip_stays_a_photo(run, portrait_path):
     for labels in ("a.csv", "b.lmproj", "coco.json"):
         found = [(path.name, face.moment) for path, face in workbench.read_labels(labels).faces()]
         assert found == [("a.gif", None)]
+    Path("a.gif").unlink()
+    assert run("convert a.csv again.csv")[0] == 0
+
+
+def pngs(folder="."):
+    return sorted(path.as_posix() for path in Path(folder).rglob("*.png"))
+
+
+@pytest.fixture
+def mixed(run, pictures):
+    """m.csv: the fits of a folder with the clip and a photo."""
+    Path("in").mkdir()
+    Path("a.mp4").rename("in/a.mp4")
+    Image.fromarray(pictures[0]).save("in/still.jpg")
+    assert run("fit in -o m.csv")[0] == 0
+
+
+def test_an_export_has_each_chosen_frame_once_and_with_its_label(run, mixed):
+    status, said = run("convert m.csv y --to yolo")
+    assert (status, "Tracks and times are not kept" in said, len(pngs())) == (0, True, 9)
+    assert run("convert m.csv y --to yolo --every 4 --force")[0] == 0
+    assert pngs() == [f"y/images/a_00000{n}.png" for n in (0, 4, 8)]
+    pictures, labels = (
+        sorted(p.stem for p in Path("y", x).iterdir()) for x in ("images", "labels")
+    )
+    assert pictures == labels
+    assert run("convert m.csv labeled-data/a/CollectedData_x.csv --to deeplabcut")[0] == 0
+    assert pngs("labeled-data") == [f"labeled-data/a/a_00000{n}.png" for n in range(9)]
+
+
+def test_a_refused_export_writes_no_frame(run, mixed):
+    assert run("fit in/a.mp4 -o one.pts")[0] == run("convert m.csv one.pts")[0] == 2
+    assert run("convert m.csv set --to pts --every 4")[0] == 0
+    assert (run("convert m.csv set --to pts")[0], len(pngs())) == (2, 3)
+
+
+def test_frames_exported_beside_their_clip_are_not_fitted_again_as_photos(run, mixed):
+    assert run("convert m.csv in/coco.json")[0] == run("fit in -o again.csv")[0] == 0
+    assert (len(pngs("in")), len(rows("again.csv"))) == (9, len(rows("m.csv")))
+
+
+def test_a_project_keeps_how_it_was_tracked_and_a_table_keeps_the_sequence(run, pictures):
+    for number in range(3):
+        Image.fromarray(pictures[number]).save(f"take{number}.png")
+    assert run("fit take0.png take1.png take2.png -o a.lmproj --sequence --no-smoothing")[0] == 0
+    assert run("convert a.lmproj a.csv")[0] == run("convert a.csv b.lmproj")[0] == 0
+    for name, smooth in (("a", False), ("b", True)):
+        with closing(ProjectStore.open(Path(f"{name}.lmproj"))) as store:
+            assert (store.setup().sequences, store.setup().settings.smooth) == (
+                ((1, 2, 3),),
+                smooth,
+            )
+
+
+def test_the_ranking_of_mistakes_names_the_clip_and_the_frame(run, pictures):
+    assert run("fit a.mp4 -o a.csv")[0] == 0
+    Path("a.csv").write_text(Path("a.csv").read_text().replace("fitted", "approved"))
+    assert run("check a.csv -o ranks.csv")[0] == 0
+    named = sorted((Path(row["image"]).name, int(row["frame"])) for row in rows("ranks.csv"))
+    assert named == [("a.mp4", n) for n in range(9)]

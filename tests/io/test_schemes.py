@@ -39,6 +39,8 @@ def test_a_typed_scheme_may_refer_to_points_by_name(tmp_path):
         ("points = 3\nanchors = [[0], [3]]", "anchors names point 3"),
         ("points = 3\nmirror = [1, 2, 0]", "mirror pairs point 0 with 1"),
         ("points = 3\nmiror = [1, 0, 2]", "did you mean 'mirror'"),
+        ("points = 3\nslidng = [1]", "did you mean 'sliding'"),
+        ("points = 3\n[measure]\na = { distance = [0, 1] }", "did you mean 'measures'"),
         ("points = 3\nface = 'no'", "face must be true or false"),
         ("points = 3\n[contours]\njaw = [0, 1.5]", "contour 'jaw' lists '1.5'"),
         ("points = 3\n[contours]\nmirror = [1, 0, 2]", "mirror must stand above"),

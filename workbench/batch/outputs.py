@@ -34,7 +34,9 @@ def starts_from(labels: LabelSet, fitter: Fitter) -> Starts:
         anchors = fitter.anchors_for(face) if is_ours else faces.known_anchors(face, labels.scheme)
         if anchors is not None:
             start = replace(faces.blank_face(scheme, anchors), subject=face.subject)
-            starts.setdefault(path, []).append(replace(start, extras=face.extras))
+            starts.setdefault(path, []).append(
+                replace(start, extras=face.extras, moment=face.moment)
+            )
     return starts
 
 

@@ -78,12 +78,13 @@ def _print_ranking(review: Review, count: int) -> None:
 
 
 def _write_ranking(review: Review, path: Path) -> None:
-    from workbench.evaluation.report.tables import Row, csv_text
+    from workbench.evaluation.report.tables import Row, csv_text, face_columns
 
-    rows: list[Row] = [("rank", "image", "face", "score", "likely", "kind", "why")]
+    naming, name = face_columns([finding.face for finding in review.findings])
+    rows: list[Row] = [("rank", *naming, "score", "likely", "kind", "why")]
     for rank, finding in enumerate(review.findings, 1):
         face, kind = finding.face, finding.reasons[0].kind
         likely = "yes" if finding.likely else "no"
-        rows.append((rank, str(face.path), face.number, finding.score, likely, kind, finding.text))
+        rows.append((rank, *name(face), finding.score, likely, kind, finding.text))
     make_folder(path.parent)
     write_text(path, [csv_text(rows)])

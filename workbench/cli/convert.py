@@ -22,7 +22,7 @@ from workbench.io.errors import OutputExistsError
 from workbench.io.formats import FORMATS, Convention
 from workbench.io.formats.base import DEFAULT_CROP_SIDE
 from workbench.io.formats.conventions import SWITCHES
-from workbench.io.formats.pictures.frames import every_nth_frame
+from workbench.io.formats.pictures.frames import every_nth_frame, without_bare_frames
 from workbench.io.formats.recognition import named_format
 from workbench.io.text import counted
 
@@ -122,7 +122,8 @@ def convert(
         note(sentence)
     faces = counted(labels.face_count, "face")
     typer.echo(
-        f"Read {faces} in {counted(len(labels.images), 'image')} ({read.name}, scheme "
+        f"Read {faces} in {counted(len(without_bare_frames(labels).images), 'image')} "
+        f"({read.name}, scheme "
         f"{labels.scheme.name}); wrote {target} ({written.name})."
     )
     faults.exit_if_any()

@@ -1,7 +1,7 @@
 """`workbench fit`: landmarks for many photos, with no window."""
 
 from collections.abc import Generator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,6 +12,7 @@ from rich.progress import Progress
 from typer import Argument, Option
 
 from workbench.batch.compatibility import reference, suits, with_bundled_model, with_model
+from workbench.batch.faces import is_automatic
 from workbench.batch.fitter import Fitter
 from workbench.batch.label_files import read_for
 from workbench.batch.outputs import GrowingProject, Starts, starts_from
@@ -31,9 +32,9 @@ from workbench.cli.common import (
 )
 from workbench.core.errors import WorkbenchError
 from workbench.core.settings import DEFAULT_METHOD, METHODS
-from workbench.io.clips.names import file_of
+from workbench.io.clips.names import file_of, is_clip
 from workbench.io.files import make_folder
-from workbench.io.folders import find_images, has_media_suffix
+from workbench.io.folders import absolute, find_images, has_media_suffix
 from workbench.io.formats import (
     Convention,
     Format,
@@ -44,11 +45,13 @@ from workbench.io.formats import (
     write_labels,
 )
 from workbench.io.formats.layouts import names_a_file
+from workbench.io.formats.manifest import Manifest
 from workbench.io.models.files import DEFAULT_MODEL
 from workbench.io.project.records import Setup, is_frame
+from workbench.io.project.sequences import numbered_runs, with_sequences
 from workbench.io.project.store import ProjectStore
 from workbench.io.text import counted
-from workbench.video.reel import Reel, numbered_runs, reels_in, with_sequences
+from workbench.video.reel import Reel, reels_in
 from workbench.video.tasks import ReelTask, track_reels
 
 
@@ -93,6 +96,8 @@ def fit(
     format, faults = output_format(output, to), Faults()
     kept = [path for path in inputs if path.is_file()]
     kept += label_files_in(anchors_from) if anchors_from and anchors_from.exists() else []
+    if force:
+        kept += _peoples_labels(output, format, inputs)
     _check_output(output, format, force, kept)
     stored = None
     if format.name == "project" and output.exists():
@@ -116,15 +121,17 @@ def fit(
     photos = _photos(inputs, faults)
     if anchors_from and set(map(file_of, starts)).isdisjoint(photos):
         wrong_call(f"{anchors_from} has anchors for none of these photos")
-    if format.per_image and format.suffixes:
-        names_a_file(output, format.suffixes[0], len(photos))  # refuses one file for many photos
+    # `names_a_file` refuses one file for many photos.
+    suffix = format.per_image and format.suffixes and format.suffixes[0]
+    if suffix and names_a_file(output, suffix, len(photos)) and is_clip(photos[0]):
+        wrong_call(f"{output}: such a file holds one image, and not a clip; name a folder")
 
     if format.name != "project":
         store = ProjectStore.in_memory(setup)
     else:
         if stored is None:
             make_folder(output.parent)
-            ProjectStore.create(output, setup)
+            ProjectStore.create(output, replace(setup, settings=settings))
         store = ProjectStore.open(output, check=False)
     with closing(store):
         if store.setup().model is None:
@@ -144,10 +151,27 @@ def fit(
                 project.fitted(), output, format, replace=force, keep=kept, on_error=faults
             ):
                 note(sentence)
-    parts = [counted(len(tasks), "photo")] * bool(stills) + [counted(frames, "frame")] * bool(reels)
+    parts = [counted(len(tasks), "photo")] * bool(tasks or not reels)
+    parts += [counted(frames, "frame")] * bool(reels)
     done = f"; {len(stills) - len(tasks)} were done already" if len(tasks) < len(stills) else ""
     typer.echo(f"{output}: fitted {counted(found + followed, noun)} in {' and '.join(parts)}{done}")
     faults.exit_if_any()
+
+
+def _peoples_labels(output: Path, format: Format, inputs: Sequence[Path]) -> list[Path]:
+    """Those at `output` that lie among the photos, and are not just an earlier run's fits."""
+    place = absolute(output)
+    is_within = any(path.is_dir() and place.is_relative_to(absolute(path)) for path in inputs)
+    if not (is_within and place.exists()) or format.name == "project":
+        return []
+    if format.per_image:
+        ours = Manifest(place if place.is_dir() else place.parent).removable(format.name, ())
+        return sorted(set(label_files_in(place)).difference(ours))
+    with suppress(WorkbenchError):
+        # Other formats do not tell who placed a point.
+        faces = read_labels(place, on_error=lambda _: None).faces() if format.name == "csv" else ()
+        return [] if all(is_automatic(face) for _, face in faces) else [place]
+    return []
 
 
 def _check_output(output: Path, format: Format, force: bool, inputs: Sequence[Path]) -> None:

@@ -52,6 +52,7 @@ class Face:
     # What a format carries beside the points, such as a TPS record's "scale" and "id".
     extras: Mapping[str, str] = field(default_factory=dict)
     moment: Moment | None = None
+    line: int = 0  # of the file that it was read from, where one photo's faces may lie apart
 
     @staticmethod
     def of(points: ArrayLike, source: Source, status: Status) -> "Face":

@@ -10,6 +10,9 @@ from workbench.core.labels import Face
 PIXELS = "px"
 UNSTATED = "units"  # a TPS file gives a scale, but does not say of what
 MILLIMETRES = {"µm": 1e-3, "mm": 1.0, "cm": 10.0, "m": 1e3, "in": 25.4}
+# Of a scale from a known distance, such as "pupil_distance = 63", by which it follows the points.
+KNOWN_DISTANCE = "scale_from"
+SCALE_KEYS = ("scale", "unit", KNOWN_DISTANCE)
 _SPELLINGS = {"um": "µm", "μm": "µm", "micron": "µm", "inch": "in", "": UNSTATED}
 
 
@@ -44,7 +47,7 @@ def unit_named(text: str) -> str:
 
 
 def with_scale(face: Face, scale: Scale | None) -> Face:
-    extras = {key: value for key, value in face.extras.items() if key not in ("scale", "unit")}
+    extras = {key: value for key, value in face.extras.items() if key not in SCALE_KEYS}
     if scale:
         extras["scale"] = f"{scale.per_pixel:.9g}"
         extras |= {} if scale.unit == UNSTATED else {"unit": scale.unit}

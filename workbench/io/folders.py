@@ -100,9 +100,12 @@ def find_images(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
 def _photos_in(folder: Path) -> list[Path]:
     """A raw file is kept only where no photo was developed from it, so that its fault is told.
 
-    Nor is a .mov beside its photo, which is the moving half of a phone's live photo.
+    Nor is a .mov beside its photo, which is the moving half of a phone's live photo; nor a frame
+    that was exported from a clip that is there too.
     """
     files = list(walk_files(folder))
+    if clips := {path.stem for path in files if has_clip_suffix(path)}:
+        files = [path for path in files if not _is_exported_frame(path, clips)]
     stems = {name_key(str(path.with_suffix(""))) for path in files if has_image_suffix(path)}
     return [
         path
@@ -113,6 +116,12 @@ def _photos_in(folder: Path) -> list[Path]:
             else _looks_like_image(path)
         )
     ]
+
+
+def _is_exported_frame(path: Path, clips: set[str]) -> bool:
+    from workbench.io.pictures import FRAME, maker_of
+
+    return path.stem.rpartition("_")[0] in clips and maker_of(path) == FRAME
 
 
 def has_raw_suffix(path: Path) -> bool:

@@ -19,6 +19,7 @@ Colour = tuple[int, ...]
 FADE = 0.02  # of a photo's longer side
 # Marks the pictures that a later run may replace.
 CROP, STIMULUS = "Landmark Workbench crop", "Landmark Workbench picture"
+FRAME = "Landmark Workbench frame"
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +82,7 @@ def in_picture(face: Face, to_picture: Similarity) -> Face:
 
 
 def maker_of(path: Path) -> str:
-    """CROP or STIMULUS for a picture of ours."""
+    """CROP, STIMULUS or FRAME for a picture of ours."""
     try:
         with Pillow.open(path, formats=["PNG", "GIF"]) as picture:
             return str(picture.info.get("Software") or picture.info.get("comment", b"").decode())

@@ -124,13 +124,22 @@ def _load_bundled(name: str) -> Scheme:
 
 def _check_keys(data: Mapping[str, object]) -> None:
     # Other keys are the author's notes, but a misspelt one would drop its setting in silence.
-    for key in sorted(data.keys() - set(_KEYS)):
-        for meant in get_close_matches(key.lower(), _KEYS, n=1, cutoff=0.75):
+    for key in sorted(data.keys() - {*_KEYS, "sliding", "measures"}):
+        for meant in get_close_matches(key.lower(), _keys_for(data[key]), n=1, cutoff=0.75):
             raise WorkbenchError(f"unknown key {quoted(key)}; did you mean {meant!r}?")
     contours = data.get("contours")
     for key in ("points", "anchors", "mirror"):
         if isinstance(contours, Mapping) and key in contours and key not in data:
             raise WorkbenchError(f"{key} must stand above the [contours] line")
+
+
+def _keys_for(value: object) -> tuple[str, ...]:
+    """Notes such as `measured = "2024"` are no misspelling."""
+    if isinstance(value, list) and all(type(each) is int for each in value):
+        return *_KEYS, "sliding"
+    if isinstance(value, Mapping) and all(isinstance(each, Mapping) for each in value.values()):
+        return *_KEYS, "measures"
+    return _KEYS
 
 
 def _names(points: object) -> tuple[str, ...]:

@@ -1,8 +1,6 @@
 """A clip, or photos that were declared a sequence: frames in order, as a project knows them."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
@@ -13,14 +11,13 @@ import numpy as np
 
 from workbench.core.arrays import Floats
 from workbench.core.labels import Moment
-from workbench.io.folders import natural_key
 from workbench.io.project.records import ImageFile, frame_ids, is_frame
+from workbench.io.project.sequences import Sequences
 
 if TYPE_CHECKING:
     from workbench.io.clips.clip import Clip
 
 SEQUENCE_RATE = 25  # frames a second at which photos are played
-Sequences = tuple[tuple[int, ...], ...]
 
 
 @dataclass(frozen=True)
@@ -75,24 +72,6 @@ def reels_in(files: Mapping[int, ImageFile], sequences: Sequences) -> list[Reel]
     groups: list[tuple[int, ...]] = [(row,) for row, file in files.items() if file.is_clip]
     groups += (tuple(row for row in rows if row in files) for rows in sequences)
     return [Reel(rows, tuple(files[row] for row in rows)) for rows in groups if rows]
-
-
-def numbered_runs(files: Mapping[int, ImageFile]) -> Sequences:
-    """Photos of one folder whose names differ only in their last number, in its order."""
-    runs = defaultdict(list)
-    for row, file in files.items():
-        if not file.is_clip and (parts := re.fullmatch(r"(.*?)\d+(\D*)", file.path.stem)):
-            runs[file.path.parent, parts[1].casefold(), parts[2].casefold()].append(row)
-    ordered = (
-        sorted(rows, key=lambda row: natural_key(files[row].path.stem)) for rows in runs.values()
-    )
-    return tuple(tuple(rows) for rows in ordered if len(rows) > 1)
-
-
-def with_sequences(known: Sequences, new: Sequence[tuple[int, ...]]) -> Sequences:
-    """A photo is in one sequence at most."""
-    taken = {row for rows in new for row in rows}
-    return (*(rows for rows in known if taken.isdisjoint(rows)), *new)
 
 
 def unused_names(taken: Iterable[str]) -> Iterator[str]:

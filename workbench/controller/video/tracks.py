@@ -9,7 +9,8 @@ from workbench.controller.session import Session
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, Status
 from workbench.io.project.records import ImageLabels
-from workbench.video.reel import numbered_runs, unused_names, with_sequences
+from workbench.io.project.sequences import numbered_runs, with_sequences
+from workbench.video.reel import unused_names
 
 
 def declare_sequence(session: Session) -> None:
@@ -32,12 +33,18 @@ def dissolve_sequence(session: Session) -> None:
 
 
 def _frames(session: Session, first: int = 0, last: int | None = None) -> dict[int, ImageLabels]:
-    if (reel := session.cursor.reel) is None:
-        return {}
-    within = range(first, 2**32 if last is None else last + 1)
-    stored = session.document.labels_within(reel.rows).items()
+    reel = session.cursor.reel
+    return _within(session, session.document.labels_within(reel.rows if reel else ()), first, last)
+
+
+def _within(
+    session: Session, stored: Mapping[int, ImageLabels], first: int, last: int | None = None
+) -> dict[int, ImageLabels]:
+    reel, span = session.cursor.reel, range(first, 2**32 if last is None else last + 1)
     return {
-        i: labels for i, labels in stored if (n := reel.frame_of(i)) is not None and n in within
+        image: labels
+        for image, labels in stored.items()
+        if reel and (frame := reel.frame_of(image)) is not None and frame in span
     }
 
 
@@ -71,18 +78,19 @@ def name_track(session: Session, track: str, name: str) -> None:
             f"There is a track named {name!r} already. Join them to make them one."
         )
     _rename(session.document, "Name a track", frames, {track: name})
+    session.cursor.track = name
 
 
 def split_track(session: Session, track: str, first: int) -> None:
     """From that frame on it is a new one."""
-    name = next(
-        unused_names(face.track for each in _frames(session).values() for face in each.faces)
-    )
-    _rename(session.document, "Split a track", _frames(session, first), {track: name})
+    frames = _frames(session)
+    name = next(unused_names(face.track for each in frames.values() for face in each.faces))
+    _rename(session.document, "Split a track", _within(session, frames, first), {track: name})
 
 
 def join_tracks(session: Session, track: str, into: str) -> None:
     _rename(session.document, "Join tracks", _frames(session), {track: into})
+    session.cursor.track = into
 
 
 def swap_tracks(session: Session, track: str, other: str, first: int, last: int | None) -> None:

@@ -1,12 +1,14 @@
 """An evaluation's numbers as CSV."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import astuple
 
 import numpy as np
 
 from workbench.evaluation.runner import Evaluation
 from workbench.evaluation.summary import BY_ANCHORS, Section, face_errors
+from workbench.evaluation.truth import FaceRef
+from workbench.io.clips.names import file_of, frame_number
 from workbench.io.text import csv_lines, guarded
 
 Row = Sequence[str | float]
@@ -20,6 +22,18 @@ def _cell(value: str | float) -> str:
     if isinstance(value, str):
         return guarded(value)
     return "" if np.isnan(value) else f"{value:.4f}".rstrip("0").rstrip(".")
+
+
+def face_columns(faces: Iterable[FaceRef]) -> tuple[Row, Callable[[FaceRef], Row]]:
+    """The titles of the columns that say which face it is, and what gives a face's cells."""
+    if all(frame_number(face.path) is None for face in faces):
+        return ("image", "face"), lambda face: (str(face.path), face.number)
+
+    def cells(face: FaceRef) -> Row:
+        frame = frame_number(face.path)
+        return str(file_of(face.path)), "" if frame is None else frame, face.number
+
+    return ("image", "frame", "face"), cells
 
 
 def _group(trained: bool) -> str:
@@ -41,18 +55,19 @@ def face_rows(evaluation: Evaluation) -> Iterator[Row]:
     truth = evaluation.truth
     errors = [face_errors(run) for run in evaluation.runs]
     titles = [f"{measure.name} ({measure.unit})".lower() for measure in errors[0]]
-    yield "image", "face", "group", "method", "found", "confidence", *titles, "note"
+    naming, name = face_columns([*truth.faces, *(face for face, _ in truth.left_out)])
+    yield *naming, "group", "method", "found", "confidence", *titles, "note"
     for run, columns in zip(evaluation.runs, errors, strict=True):
         found = run.found
         for row, face in enumerate(truth.faces):
             yield (
-                *(str(face.path), face.number, _group(truth.trained[row]), run.trial.method),
+                *(*name(face), _group(truth.trained[row]), run.trial.method),
                 *("yes" if found[row] else "no", run.confidence[row]),
                 *(column[row] for column in columns.values()),
                 run.misses.get(row, ""),
             )
     for face, reason in truth.left_out:
-        yield str(face.path), face.number, "left out", *[""] * (3 + len(titles)), reason
+        yield *name(face), "left out", *[""] * (3 + len(titles)), reason
 
 
 def point_rows(sections: Sequence[Section]) -> Iterator[Row]:

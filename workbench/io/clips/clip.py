@@ -1,5 +1,6 @@
 """A clip's frames by number. Each is the picture that reading from the start gives."""
 
+import operator
 import os
 import threading
 from collections.abc import Generator
@@ -48,8 +49,7 @@ class Clip:
         return note if self._index.is_cut_short else None
 
     def __getitem__(self, number: int) -> Image:
-        if not 0 <= number < len(self):
-            raise IndexError(number)
+        number = range(len(self))[operator.index(number)]
         with self._lock:
             return upright(self._kept.get(number) or self._decode(number), self._index.size)
 

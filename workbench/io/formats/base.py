@@ -1,6 +1,6 @@
 """What a row of the table of formats says, and what its reader and writer are given."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 from enum import Enum, Flag, auto
 from pathlib import Path
@@ -23,6 +23,7 @@ class Holds(Flag):
     CONFIDENCE = auto()  # with the points' uncertainty
     SUBJECT = auto()
     EXTRAS = auto()
+    MOMENT = auto()  # frame, time and track
     EMPTY_IMAGES = auto()
     NAMES = auto()
     CONTOURS = auto()
@@ -52,6 +53,7 @@ class Export:
     copy_photos: bool
     crop_side: int
     on_error: OnError
+    frames: Container[Path] = ()  # pictures that are written where they are named
 
 
 @dataclass

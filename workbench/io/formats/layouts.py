@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import count, takewhile
 from pathlib import Path
@@ -38,7 +38,7 @@ def beside_photos(render: Render, suffix: str, *, per_face: bool) -> Planner:
             firsts = dict.fromkeys(places, export.path)
             taken = _stems_near([export.path], [])
         else:
-            places = photo_places(places, export.path)
+            places = photo_places(places, export.path, export.frames)
             firsts = label_paths(places.values(), suffix)
             taken = _stems_near(places.values(), places.values())
             result.copies = photo_copies(places, export)
@@ -70,14 +70,16 @@ def names_a_file(path: Path, suffix: str, image_count: int) -> bool:
     return True
 
 
-def photo_places(photos: Collection[Path], folder: Path) -> dict[Path, Path]:
+def photo_places(
+    photos: Collection[Path], folder: Path, frames: Container[Path]
+) -> dict[Path, Path]:
     """Photos within `folder` stay; others get a place in it that keeps their subfolders apart."""
     if folder.is_file():
         raise RequestError(f"{folder}: is a file; name a folder")
     if all(photo.is_relative_to(folder) for photo in photos):
         return {photo: photo for photo in photos}
-    common = common_folder(photos, folder)
-    return {photo: folder / photo.relative_to(common) for photo in photos}
+    common = common_folder([photo for photo in photos if photo not in frames], folder)
+    return {p: p if p in frames else folder / p.relative_to(common) for p in photos}
 
 
 def common_folder(photos: Collection[Path], target: Path) -> Path:

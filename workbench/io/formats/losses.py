@@ -8,6 +8,7 @@ from workbench.core.labels import Face, LabelSet, Source, Status
 from workbench.core.scheme import Scheme
 from workbench.io.formats.base import Format, Holds
 from workbench.io.formats.conventions import Convention
+from workbench.io.formats.pictures.frames import without_bare_frames
 from workbench.io.images import exif_orientation
 from workbench.io.schemes import is_bundled
 from workbench.io.text import count_note, counted
@@ -31,6 +32,7 @@ _FACE_LOSSES: dict[Holds, tuple[Callable[[Face], object], str]] = {
         "Confidence and uncertainty are not kept",
     ),
     Holds.SUBJECT: (lambda face: face.subject, "Subjects are not kept"),
+    Holds.MOMENT: (lambda face: face.moment, "Tracks and times are not kept"),
     Holds.EXTRAS: (lambda face: face.extras, "Specimen names, scales and comments are not kept"),
 }
 
@@ -39,7 +41,7 @@ def export_notes(
     labels: LabelSet, format: Format, convention: Convention | None = None
 ) -> list[str]:
     """What `write_labels` would return, without writing."""
-    notes = []
+    notes, labels = [], without_bare_frames(labels)
     for feature, (applies, sentence) in _FACE_LOSSES.items():
         if feature is Holds.MISSING and format.needs_every_point:
             sentence = (

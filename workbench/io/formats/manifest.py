@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from workbench.io.clips.names import file_of
 from workbench.io.files import content_hash
 from workbench.io.formats.photos import relative_name
 from workbench.io.images import is_image
@@ -42,7 +43,7 @@ class Manifest:
             with suppress(OSError, ValueError):
                 is_ours = entry.format == format and path.resolve().is_relative_to(self._folder)
                 if entry.original:
-                    is_ours = is_ours and may_drop_copies and not original.samefile(path)
+                    is_ours = is_ours and may_drop_copies and not file_of(original).samefile(path)
                     is_ours = is_ours and entry.hash == content_hash(path) + content_hash(original)
                 elif is_ours:
                     is_ours = entry.hash == content_hash(path) and not is_image(path)

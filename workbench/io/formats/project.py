@@ -15,6 +15,7 @@ from workbench.io.project.records import (
     records_of,
 )
 from workbench.io.project.relink import Problem, survey
+from workbench.io.project.sequences import tracked_sequences
 from workbench.io.project.store import ProjectStore
 
 
@@ -39,8 +40,8 @@ def plan(labels: LabelSet, export: Export) -> Plan:
 
 def _write(labels: LabelSet, path: Path) -> None:
     """A photo keeps the hash that it had when it was labelled, so a change of it stays known."""
-    records = (
+    records = [
         (image, file if file.hash or is_frame(image) else ImageFile.identify(file.path), own)
         for image, file, own in records_of(labels.images)
-    )
-    ProjectStore.create(path, Setup(labels.scheme), records)
+    ]
+    ProjectStore.create(path, Setup(labels.scheme, sequences=tracked_sequences(records)), records)

@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from workbench.core.errors import WorkbenchError
@@ -152,6 +153,10 @@ def _read_several(
         parts = _of_the_usual_size(parts, job.on_error)
     if not format.per_image:
         _refuse_overlap(parts)
+        # The lines of several files give no order.
+        parts = {
+            f: part.with_faces(lambda face: replace(face, line=0)) for f, part in parts.items()
+        }
     with blamed(paths[0]):
         labels = united(list(parts.values()), format.points)
     photos = find_images(path for path in paths if path.is_dir())

@@ -182,7 +182,7 @@ _ROWS = (
         "Aligned crops",
         (),
         plan=crops.plan,
-        holds=_EVERYTHING & ~Holds.EMPTY_IMAGES,
+        holds=_EVERYTHING & ~(Holds.EMPTY_IMAGES | Holds.MOMENT),
         per_image=True,
         caveats=crops.caveats,
     ),

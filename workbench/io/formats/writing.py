@@ -10,6 +10,7 @@ import numpy as np
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import LabelSet, Status
+from workbench.io.clips.names import frame_number
 from workbench.io.errors import OnError, OutputExistsError, RequestError, stop
 from workbench.io.files import atomic_write
 from workbench.io.folders import absolute, find_images, has_media_suffix
@@ -19,9 +20,14 @@ from workbench.io.formats.losses import export_notes
 from workbench.io.formats.manifest import Manifest
 from workbench.io.formats.photos import relative_name
 from workbench.io.formats.pictures.crops import is_crop
-from workbench.io.formats.pictures.frames import png_bytes, with_frames_as_pictures
+from workbench.io.formats.pictures.frames import (
+    png_bytes,
+    with_frames_as_pictures,
+    without_bare_frames,
+)
 from workbench.io.formats.recognition import folder_contents, named_format
 from workbench.io.formats.registry import FORMATS
+from workbench.io.formats.tables import deeplabcut
 from workbench.io.images import is_image
 from workbench.io.text import listed
 
@@ -58,19 +64,19 @@ def write_labels(
     coordinates = convention or chosen.convention
     if coordinates.scaled or (chosen.name in ("crops", "project") and coordinates != Convention()):
         raise RequestError(f"the coordinates of {chosen.name} cannot be switched so")
-    if Holds.PROGRESS not in chosen.holds and chosen.name != "crops":
-        if target.is_file() and not replace:  # before any frame is written
-            raise OutputExistsError(f"{target} exists")
-        labels = with_frames_as_pictures(labels, _frames_folder(target, chosen), on_error, progress)
-    held = _held_part(labels, chosen)
+    knows_frames = Holds.PROGRESS in chosen.holds
+    held = _held_part(labels if knows_frames else without_bare_frames(labels), chosen)
     if not chosen.per_image and chosen.name != "project":
         held = _nameable_part(held, target, on_error)
     held = translated(held, coordinates, target, on_error, to_file=True, shapes_only=shapes_only)
-    notes = export_notes(labels, chosen, coordinates)
-    if not held.images and Holds.PROGRESS not in chosen.holds:
+    notes, frames = export_notes(labels, chosen, coordinates), dict[Path, Path]()
+    if not knows_frames:
+        held, frames = with_frames_as_pictures(held, _frames_folder(target, chosen), on_error)
+    if not held.images and not knows_frames:
         raise WorkbenchError(" ".join([f"{target}: there is no face to write.", *notes]))
     try:
-        plan = chosen.plan(held, Export(target, copy_photos, crop_side, on_error))
+        plan = chosen.plan(held, Export(target, copy_photos, crop_side, on_error, frames))
+        plan.copies |= frames
         photos, is_folder = {image.path for image in labels.images}, target not in plan.files
         manifest = None
         if chosen.per_image and chosen.suffixes:
@@ -107,6 +113,8 @@ def approved_faces(labels: LabelSet) -> LabelSet:
 
 
 def _frames_folder(target: Path, format: Format) -> Path:
+    if format.name == "deeplabcut" and deeplabcut.is_in_project(target):
+        return target.parent
     if not format.per_image:
         return target.with_name(f"{target.stem}-frames")
     if target.suffix.lower() in format.suffixes and not target.is_dir():
@@ -203,7 +211,7 @@ def _copy(photo: Path, place: Path) -> None:
 
 
 def _copy_bytes(photo: Path, place: Path) -> bytes:
-    """A copy whose name has become a PNG's is made one."""
-    if place.suffix != ".png" or photo.suffix == ".png":
+    """A frame, or a copy whose name has become a PNG's, is made one."""
+    if frame_number(photo) is None and (place.suffix != ".png" or photo.suffix == ".png"):
         return photo.read_bytes()
     return png_bytes(photo)

@@ -60,12 +60,12 @@ def fetch_trunk() -> Path:
         raise WorkbenchError(f"{REPOSITORY} could not be fetched: {cause}") from error
 
 
-def read_trunk(path: Path) -> Trunk:
+def read_trunk(path: str | os.PathLike[str]) -> Trunk:
     """From `model.safetensors`, or the folder that holds it."""
     from safetensors import SafetensorError
     from safetensors.numpy import load_file
 
-    file = path / FILE if path.is_dir() else path
+    file = Path(path, FILE) if Path(path).is_dir() else Path(path)
     try:
         if file.stat().st_size > MAX_TRUNK_BYTES:
             raise ValueError(f"it is over the limit of {MAX_TRUNK_BYTES // MEGABYTE} MB")

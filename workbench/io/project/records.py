@@ -115,7 +115,7 @@ def project_images(
         scale = scale if is_frame(image) else labels.scale
         faces = labels.faces
         if scale:
-            faces = tuple(with_scale(face, Scale.of(face) or scale) for face in faces)
+            faces = tuple(face if Scale.of(face) else with_scale(face, scale) for face in faces)
         has_changed = listed_id(image) in changed
         yield ProjectImage(
             file.path_of(image), faces, labels.deleted, file, has_changed, labels.searched

@@ -71,7 +71,7 @@ def read(path: Path, job: Import) -> LabelSet:
                 whole.append((record, photo))
         counts = _even_out([record for record, _ in whole], path, job)
         for record, photo in whole:
-            faces[photo].append(_face(record, has_photos))
+            faces[photo].append(replace(_face(record, has_photos), line=record.line))
         contours = _contours(whole[0][0], counts) if whole else {}
         return values.label_set(values.unnamed_scheme(sum(counts), contours), faces)
 

@@ -60,7 +60,7 @@ def plan(labels: LabelSet, export: Export) -> Plan:
     if layouts.names_a_file(export.path, ".txt", len(labels.images)):
         return Plan({export.path: partial(_write_rows, labels.images[0])})
     folder = export.path / "images"
-    places = layouts.photo_places([image.path for image in labels.images], folder)
+    places = layouts.photo_places([image.path for image in labels.images], folder, export.frames)
     trainable = {photo: _trainable(place, folder) for photo, place in places.items()}
     found = layouts.unique_places(trainable)
     lost = [photo.name for photo in places if found[photo] != places[photo]]

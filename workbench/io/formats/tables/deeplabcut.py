@@ -48,11 +48,15 @@ def read(path: Path, job: Import) -> LabelSet:
         return united([values.label_set(schemes[animal], animals[animal]) for animal in columns])
 
 
+def is_in_project(table: Path) -> bool:
+    return table.parent.parent.name == _FOLDER
+
+
 def plan(labels: LabelSet, export: Export) -> Plan:
     """In a project's `labeled-data/NAME/`, the table gets copies of the photos beside it."""
     folder, result = export.path.parent, Plan()
     places = {image.path: image.path for image in labels.images}
-    if folder.parent.name != _FOLDER:
+    if not is_in_project(export.path):
         result.notes.append(
             f"DeepLabCut looks for the table in a project, as {_FOLDER}/NAME/{_PREFIX}SCORER.csv."
         )
@@ -94,7 +98,7 @@ def _photo(name: str, path: Path, job: Import) -> Path:
     route = name.replace("\\", "/").split("/")
     if route[0] != _FOLDER:
         return job.photos.named(name, path)
-    stated = f"../../{name}" if path.parent.parent.name == _FOLDER else name
+    stated = f"../../{name}" if is_in_project(path) else name
     photos = [job.photos.named(each, path) for each in (stated, route[-1])]
     return next(filter(job.photos.exists, photos), photos[0])
 

@@ -13,11 +13,13 @@ import numpy as np
 
 from workbench.core.arrays import Floats, Mask
 from workbench.core.labels import Face, LabelSet, Moment, Source, Status
+from workbench.core.scale import SCALE_KEYS
 from workbench.core.scheme import Scheme
 from workbench.io.clips.names import file_of, frame_number, frame_path, is_clip
 from workbench.io.folders import has_media_suffix
 from workbench.io.formats import values
 from workbench.io.formats.base import Import
+from workbench.io.formats.conventions import WITHOUT_PHOTO
 from workbench.io.formats.photos import relative_name
 from workbench.io.formats.tables.columns import column_key, has_points, point_columns
 from workbench.io.formats.tables.spreadsheet import Row, Sheet, open_sheet
@@ -34,6 +36,7 @@ _STATUSES = tuple(Status)
 _DELETED = "deleted_faces"
 MOST_OTHER_COLUMNS = 40
 _EXTRA = "extra:"
+_RESERVED = (*SCALE_KEYS, *WITHOUT_PHOTO)
 _SOURCE_LETTERS = b"MIP"
 _TO_LETTERS = bytes.maketrans(bytes(Source), _SOURCE_LETTERS)
 _FROM_LETTERS = bytes.maketrans(_SOURCE_LETTERS, bytes(Source))
@@ -65,11 +68,12 @@ def read(path: Path, job: Import) -> LabelSet:
             points = row.points(columns.places)
             has_failed = row["success"] == "0"  # OpenFace then writes zeros
             if row["status"] or row[_ANCHORS[0]] or not (has_failed or np.isnan(points).all()):
-                if is_clip(photo):
+                # A photo may be named like a clip, and once it is missing nothing tells.
+                if is_clip(photo) and (photo.exists() or "frame" in sheet.columns):
                     raise ValueError(
                         f"{photo.name} is a clip, and the column frame does not say where"
                     )
-                faces[photo].append(_face(row, points, extras, moment))
+                faces[photo].append(_face(row, points, extras, moment, sheet.line))
             stated = stated or scheme_from_text(row["scheme"])
         if stated is None or stated.size != len(columns.names):
             stated = values.unnamed_scheme(columns.names)
@@ -93,7 +97,9 @@ def _other_columns(sheet: Sheet, points: list[int], job: Import) -> dict[str, st
     titles = (title for at, title in enumerate(sheet.titles) if at not in points)
     others = [t for t in titles if column_key(t) not in ours and not t.lower().startswith(_EXTRA)]
     is_wanted = job.keeps_columns and len(others) <= MOST_OTHER_COLUMNS
-    return {title.lower(): title for title in others} if is_wanted else {}
+    # A plain "scale" may be a rating, or the size of a box. Only `extra:scale` scales a face.
+    keys = (key + "_column" * (key in _RESERVED) for key in map(str.lower, others))
+    return dict(zip(keys, others, strict=True)) if is_wanted else {}
 
 
 def _photo_rows(
@@ -164,7 +170,9 @@ def moment_cells(moment: Moment | None) -> list[str]:
     ]
 
 
-def _face(row: Row, points: Floats, extras: Mapping[str, str], moment: Moment | None) -> Face:
+def _face(
+    row: Row, points: Floats, extras: Mapping[str, str], moment: Moment | None, line: int
+) -> Face:
     count = len(points)
     anchors = row.numbers(_ANCHORS).reshape(2, 2) if any(map(row.__getitem__, _ANCHORS)) else None
     if anchors is not None and np.isnan(anchors).any():
@@ -181,6 +189,7 @@ def _face(row: Row, points: Floats, extras: Mapping[str, str], moment: Moment | 
         subject=unicodedata.normalize("NFC", unguarded(row["subject"])),
         extras={key: _extra(key, row[title]) for key, title in extras.items() if row[title]},
         moment=moment,
+        line=line,
     )
 
 
