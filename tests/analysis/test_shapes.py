@@ -137,6 +137,26 @@ def test_raters_are_matched_by_photo_and_their_bias_is_found():
         compare_raters(dict(zip("ab", apart, strict=True)))
 
 
+def test_mirrored_specimens_change_neither_repeatability_nor_estimates():
+    sittings = [rings() + rings(seed=seed) - RING for seed in (1, 2)]
+    sittings[0][0, 4] = np.nan
+    sides = np.where(np.arange(20)[:, None, None] < 8, [-1, 1], 1)
+    plain, mixed = (
+        compare_raters({str(n): labelled(each * side) for n, each in enumerate(sittings)})
+        for side in (1, sides)
+    )
+    assert mixed.anova.repeatability == pytest.approx(plain.anova.repeatability)
+    assert "mirror images: s0.jpg" in mixed.remarks[-1]
+
+
+def test_a_point_that_nobody_placed_is_left_out_of_the_repeatability():
+    sittings = np.array([rings() + rings(seed=seed) - RING for seed in (1, 2)])
+    without = compare_raters(dict(zip("ab", map(labelled, sittings[:, :, 1:]), strict=True)))
+    sittings[:, :, 0] = np.nan
+    lacking = compare_raters(dict(zip("ab", map(labelled, sittings), strict=True)))
+    assert lacking.anova == without.anova
+
+
 @pytest.mark.parametrize(
     ("name", "slide"),
     [

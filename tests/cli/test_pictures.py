@@ -113,3 +113,46 @@ def test_no_photo_is_replaced_and_a_lost_one_is_named(run):
     Path("b.png").unlink()
     status, said = run("align all.csv -o out")
     assert (status, "b.png" in said, len(list(Path("out").glob("*.png")))) == (1, True, 2)
+
+
+def change(table, edit):
+    """`edit` changes the points of its first face in place."""
+    labels = workbench.read_labels(table)
+    edit(labels.images[0].faces[0].points)
+    workbench.write_labels(labels, table, replace=True)
+
+
+def test_swapped_left_and_right_do_not_spoil_an_average(run):
+    good = made(run, "average all.csv")["average"]
+    change("all.csv", lambda points: points.__setitem__([0, 1], points[[1, 0]]))
+    mended = made(run, "average all.csv")["average"]
+    assert (mended[0] == good[0]).all()
+    assert "exchanged in: a.png" in Path("out/settings.txt").read_text()
+
+
+def test_an_estimated_point_is_in_no_step_that_it_shapes(run):
+    change("a.csv", lambda points: points[4].fill(np.nan))
+    steps = made(run, "morph a.csv b.csv --steps 3").values()
+    assert [face.missing.sum() for _, face in steps] == [1, 1, 0]
+
+
+def test_a_face_or_a_group_that_fails_costs_no_other(run):
+    Path("c.png").unlink()
+    status, said = run("average all.csv --each kind -o groups")
+    assert (status, "y: nothing is left" in said) == (1, True)
+    change("all.csv", lambda points: points.__setitem__(1, points[0]))
+    status, said = run("align all.csv -o faces")
+    assert (status, "coincide in a.png" in said) == (1, True)
+    assert sorted(path.as_posix() for path in Path().glob("*/*.png")) == [
+        "faces/b.png",
+        "groups/x.png",
+    ]
+    assert "../b.png -> b.png" in Path("faces/settings.txt").read_text()
+
+
+def test_other_labels_are_not_replaced_unasked(run):
+    Path("b.png").write_bytes(Path("b.png").read_bytes()[:-600])
+    Path("out").mkdir()
+    Path("out/labels.tps").write_text("mine")
+    assert run("align all.csv -o out --to tps")[0] == 2
+    assert [path.read_text() for path in Path("out").iterdir()] == ["mine"]

@@ -7,17 +7,19 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.analysis.matching import same_faces, same_photos
-from workbench.analysis.procrustes import superimpose
+from workbench.analysis.matching import onto_photos, same_faces, same_photos, unshared_cause
+from workbench.analysis.procrustes import on_one_side, superimpose
 from workbench.analysis.shapes import LEAST_VARIANCE, Missing, complete_specimens
 from workbench.analysis.specimens import MOST_NAMED, Specimens
 from workbench.core.arrays import Floats, Ints, Mask
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, LabelledImage, LabelSet, Source, Status
+from workbench.core.scale import Scale, with_scale
 from workbench.core.scheme import Scheme
-from workbench.core.shape.geometry import lengths
+from workbench.core.shape.geometry import lengths, lie_on_other_side
 from workbench.evaluation.metrics import known_mean
 from workbench.evaluation.truth import FaceRef
+from workbench.io.clips.names import file_of
 from workbench.io.formats.matching import in_scheme
 from workbench.io.text import counted, listed
 
@@ -106,10 +108,14 @@ def _ratings(raters: Mapping[str, LabelSet], scheme: Scheme) -> Ratings:
             labels = in_scheme(labels, scheme).only(lambda face: not face.missing.all())
         except WorkbenchError as error:
             raise WorkbenchError(f"{name}: {error}") from error
+        for other in raters.values():
+            labels = onto_photos(labels, (image.path for image in other.images))
         twins = same_photos((image.path for image in labels.images), photos)
         for image in labels.images:
             known = photos.setdefault(twins.get(image.path, image.path), [])
-            pairs = same_faces(image.faces, [next(iter(each.values())) for each in known])
+            # Without a photo, nothing says that two sittings have one frame.
+            anywhere = not file_of(image.path).is_file()
+            pairs = same_faces(image.faces, [next(iter(own.values())) for own in known], anywhere)
             for number, face in enumerate(image.faces):
                 if number in pairs:
                     known[pairs[number]][rater] = face
@@ -123,12 +129,36 @@ def _consensus(faces: list[Face]) -> Face:
     checked = [face for face in faces if face.is_truth]
     points = known_mean(np.array([face.points for face in checked or faces]), axis=0)
     how = (Source.IMPORT, Status.EDITED) if checked else (Source.MODEL, Status.FITTED)
-    return replace(
-        Face.of(points, *how),
-        subject=faces[0].subject,
-        extras=faces[0].extras,
-        moment=faces[0].moment,
-    )
+    # Of all else, the first rater who states it is heard.
+    extras = {key: value for face in faces[::-1] for key, value in face.extras.items()}
+    subject = next((face.subject for face in faces if face.subject), "")
+    face = replace(Face.of(points, *how), subject=subject, extras=extras, moment=faces[0].moment)
+    return with_scale(face, next(filter(None, map(Scale.of, faces)), None))
+
+
+def _anova(rated: Specimens, missing: Missing) -> tuple[Anova, list[str]]:
+    """Of all ratings, of which those of one specimen have one place."""
+    is_placed, remarks = ~np.isnan(rated.points[..., 0]).all(axis=0), []
+    if not is_placed.all():
+        points, kept = np.array(rated.scheme.names), np.flatnonzero(is_placed).tolist()
+        remarks.append(f"Points that nobody placed do not count: {listed([*points[~is_placed]])}.")
+        scheme = Scheme("", tuple(points[is_placed]), object=rated.noun)
+        rated = Specimens(scheme, rated.places, tuple(f.renumbered(kept) for f in rated.faces))
+    used, shapes, left_out = complete_specimens(rated, missing)
+    rows = {place: row for row, place in enumerate(dict.fromkeys(used.places))}
+    specimens = np.array([rows[place] for place in used.places], int)
+    if len(used):
+        # Where only some raters mirror a specimen, that is their disagreement.
+        mirrored = ~np.isin(specimens, specimens[~lie_on_other_side(shapes)])
+        shapes = superimpose(on_one_side(shapes, mirrored))[1]
+        if mirrored.any():
+            names = listed([*dict.fromkeys(np.array(used.titles)[mirrored])], MOST_NAMED)
+            remarks.append(f"Reflected for the repeatability, as mirror images: {names}.")
+    anova = repeatability(shapes, specimens)
+    if np.isnan(anova.repeatability):
+        cause = "the shapes are identical" if min(anova.freedoms) > 0 else "it takes two specimens"
+        remarks.append(f"There is no repeatability: {cause}.")
+    return anova, [*left_out, *remarks]
 
 
 def compare_raters(raters: Mapping[str, LabelSet], missing: Missing = "estimate") -> Agreement:
@@ -137,8 +167,9 @@ def compare_raters(raters: Mapping[str, LabelSet], missing: Missing = "estimate"
     every = _ratings(raters, scheme)
     shared = {place: own for place, own in every.items() if len(own) > 1}
     if not shared:
+        cause = unshared_cause(*((i.path for i in own.images) for own in raters.values()))
         raise WorkbenchError(
-            f"{listed(names)} share no photo or specimen ID, so nothing can be compared"
+            f"{listed(names)} share no photo or specimen ID, so nothing can be compared{cause}"
         )
     for rater in set(range(len(names))).difference(*shared.values()):
         raise WorkbenchError(f"{names[rater]} shares no photo or specimen ID with the others")
@@ -153,13 +184,7 @@ def compare_raters(raters: Mapping[str, LabelSet], missing: Missing = "estimate"
     unchecked = np.zeros(points.shape[:2], bool)
     points[by, of], unchecked[by, of] = rated.points, rated.unchecked
 
-    used, shapes, remarks = complete_specimens(rated, missing)
-    rows = {place: row for row, place in enumerate(shared)}
-    specimens = np.array([rows[place] for place in used.places], int)
-    anova = repeatability(superimpose(shapes)[1] if len(used) else shapes, specimens)
-    if np.isnan(anova.repeatability):
-        cause = "the shapes are identical" if min(anova.freedoms) > 0 else "it takes two specimens"
-        remarks.append(f"There is no repeatability: {cause}.")
+    anova, remarks = _anova(rated, missing)
     if alone := [place.title for place in every if place not in shared]:
         remarks.append(
             f"Left out, as only one rater has them: {len(alone):,} ({listed(alone, MOST_NAMED)})."

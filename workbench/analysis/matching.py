@@ -1,16 +1,19 @@
 """Which faces of two label sets are the same specimen."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from workbench.core.arrays import Floats
-from workbench.core.labels import Face
+from workbench.core.labels import Face, LabelledImage, LabelSet
 from workbench.core.shape.geometry import lengths, radius
+from workbench.io.clips.names import file_of
 from workbench.io.files import cached_hash
 from workbench.io.folders import name_key
+from workbench.io.formats.conventions import moved
+from workbench.io.images import image_size
 
 
 def _may_be_same(one: Path, other: Path) -> bool:
@@ -38,10 +41,10 @@ def same_photos(theirs: Iterable[Path], ours: Iterable[Path]) -> dict[Path, Path
 
 
 def same_faces(
-    theirs: Sequence[Face], ours: Sequence[Face], anywhere: bool = True
+    theirs: Sequence[Face], ours: Sequence[Face], anywhere: bool = False
 ) -> dict[int, int]:
-    """Within one photo, by place. With `anywhere`, two lone faces are the same in any case."""
-    if anywhere and len(theirs) == len(ours) == 1:
+    """Within one photo, by place. Two lone faces need only overlap, or may lie `anywhere`."""
+    if len(theirs) == len(ours) == 1 and (anywhere or _overlap(theirs[0], ours[0])):
         return {0: 0}
     gaps = sorted(
         (gap, one, other)
@@ -54,6 +57,43 @@ def same_faces(
         if one not in pairs and other not in pairs.values():
             pairs[one] = other
     return pairs
+
+
+def _overlap(one: Face, other: Face) -> bool:
+    """However their points are numbered."""
+    first, second = (face.points[~face.missing] for face in (one, other))
+    if min(len(first), len(second)) < 3:
+        return True
+    apart = lengths(first.mean(axis=0) - second.mean(axis=0))
+    return bool(apart < 1.5 * max(radius(first), radius(second)))
+
+
+def unshared_cause(*sets: Iterable[Path]) -> str:
+    """To end the sentence that says that they share no photo."""
+    counts = Counter(name for own in sets for name in {name_key(path.name) for path in own})
+    if not (count := sum(each > 1 for each in counts.values())):
+        return ""
+    return (
+        f". Photos of the same name ({count:,}) are not the same file, or cannot be told from their"
+        " namesakes. A photo that was saved again is another: let all labels name one folder"
+    )
+
+
+def onto_photos(labels: LabelSet, photos: Iterable[Path]) -> LabelSet:
+    """Labels whose photos are absent take those of another rater.
+
+    A y that points up was read from the line y = 0, for lack of the photo's height.
+    """
+    absent = [image.path for image in labels.images if not file_of(image.path).is_file()]
+    there = (path for path in photos if absent and file_of(path).is_file())
+    twins, images = same_photos(absent, there), []
+    for image in labels.images:
+        if photo := twins.get(image.path):
+            is_above = not any((face.points[:, 1] > 0).any() for face in image.faces)
+            shift = np.array([[1, 0, 0], [0, 1, image_size(photo)[1] if is_above else 0]], float)
+            image = LabelledImage(photo, tuple(moved(face, shift) for face in image.faces))
+        images.append(image)
+    return LabelSet(labels.scheme, tuple(images))
 
 
 def _gap(one: Floats, other: Floats) -> float:

@@ -27,6 +27,6 @@ def rated_by(model: Model, labels: LabelSet, on_error: OnError, progress: Progre
         except WorkbenchError as error:
             on_error(error)
         else:
-            same = same_faces(faces, image.faces, anywhere=False)
+            same = same_faces(faces, image.faces)
             images.append(LabelledImage(image.path, tuple(faces[number] for number in same)))
     return LabelSet(model.scheme, tuple(images))

@@ -5,10 +5,15 @@ from typing import Literal
 
 import numpy as np
 
-from workbench.core.arrays import Array, Floats, Ints
+from workbench.core.arrays import Array, Floats, Ints, Mask
 from workbench.core.errors import WorkbenchError
 from workbench.core.scheme import Scheme
-from workbench.core.shape.geometry import contour_neighbours, to_complex, to_pairs
+from workbench.core.shape.geometry import (
+    contour_neighbours,
+    lie_on_other_side,
+    to_complex,
+    to_pairs,
+)
 from workbench.core.shape.warp import ThinPlate, bending_matrix
 from workbench.training.data.gaps import fill_gaps
 
@@ -30,7 +35,8 @@ class Sliders:
         points = _usual_sliders(scheme) if scheme.sliding is None else scheme.sliding
         if not points:
             raise WorkbenchError(
-                f"the scheme {scheme.name} has no points that may slide: list them as `sliding`"
+                f"the scheme {scheme.name} has no points that may slide: list them as `sliding`,"
+                " above its [contours] line"
             )
         for index in points:
             if index in neighbours[index]:
@@ -116,13 +122,19 @@ def bending_energies(shapes: Floats) -> Floats:
     return np.asarray(((bending_matrix(mean) @ away) * away).sum(axis=(1, 2)))
 
 
+def on_one_side(shapes: Floats, mirrored: Mask) -> Floats:
+    return np.where(mirrored[:, None, None], shapes * [1, -1], shapes)
+
+
 def with_gaps_estimated(shapes: Floats, scheme: Scheme) -> Floats:
     """Each missing point is the mean shape's, bent by a thin-plate spline onto the other points."""
     missing = np.isnan(shapes[..., 0])
     is_whole = ~missing.any(axis=1)
     if is_whole.all():
         return shapes
-    examples = shapes[is_whole] if is_whole.any() else fill_gaps(shapes, scheme)
+    # A mean of both sides would collapse. The spline takes this one to either.
+    examples = on_one_side(shapes, lie_on_other_side(shapes))
+    examples = examples[is_whole] if is_whole.any() else fill_gaps(examples, scheme)
     mean, filled = superimpose(examples)[0], shapes.copy()
     weights: dict[bytes, Floats] = {}
     for row in np.flatnonzero(~is_whole):

@@ -1,7 +1,7 @@
 """The faces that go into an analysis, as arrays, and what must be said about them."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,7 +10,7 @@ import numpy as np
 from workbench.core.arrays import Floats, Ints, Mask
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, LabelSet, Status
-from workbench.core.scale import PIXELS, Scale, usual_unit
+from workbench.core.scale import PIXELS, SCALE_KEYS, Scale, usual_unit
 from workbench.core.scheme import Scheme
 from workbench.evaluation.truth import FaceRef, numbered_faces
 from workbench.io.clips.names import file_of
@@ -19,7 +19,7 @@ from workbench.io.formats.conventions import WITHOUT_PHOTO, is_without_photo
 from workbench.io.text import counted, listed
 
 MOST_NAMED = 50
-_NO_COLUMNS = {"scale", "unit", *WITHOUT_PHOTO}
+_NO_COLUMNS = {*SCALE_KEYS, *WITHOUT_PHOTO}
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,11 +30,11 @@ class Specimens:
 
     @staticmethod
     def of(labels: LabelSet) -> "Specimens":
-        """Every face that has a point, in order."""
+        """Every face that has a point, in the order of its file."""
         placed = [pair for pair in numbered_faces(labels) if not np.isnan(pair[1].points).all()]
         if not placed:
             raise WorkbenchError(f"no {labels.scheme.noun} has points")
-        places, faces = zip(*placed, strict=True)
+        places, faces = zip(*sorted(placed, key=lambda pair: pair[1].line), strict=True)
         return Specimens(labels.scheme, places, faces)
 
     def __len__(self) -> int:
@@ -43,6 +43,9 @@ class Specimens:
     def only(self, rows: Sequence[int] | Ints) -> "Specimens":
         places = tuple(self.places[row] for row in rows)
         return Specimens(self.scheme, places, tuple(self.faces[row] for row in rows))
+
+    def without(self, places: Container[FaceRef]) -> "Specimens":
+        return self.only([row for row, place in enumerate(self.places) if place not in places])
 
     @cached_property
     def points(self) -> Floats:
@@ -99,8 +102,17 @@ class Specimens:
             rows[value].append(row)
         return {value: self.only(rows[value]) for value in sorted(rows, key=natural_key) if value}
 
+    @cached_property
+    def titles(self) -> list[str]:
+        """With the folder, where the name alone does not tell which."""
+        counts = Counter(place.title for place in set(self.places))
+        return [
+            f"{file_of(place.path).parent.name}/" * (counts[place.title] > 1) + place.title
+            for place in self.places
+        ]
+
     def named(self, which: Mask) -> str:
-        return listed([self.places[row].title for row in np.flatnonzero(which)], MOST_NAMED)
+        return listed([self.titles[row] for row in np.flatnonzero(which)], MOST_NAMED)
 
     def census(self) -> str:
         count = int(self.unchecked.sum())

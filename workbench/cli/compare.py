@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from workbench.cli.common import (
+    CheckedOption,
     Faults,
     FolderOption,
     ForceOption,
@@ -34,6 +35,7 @@ def compare(
     ] = None,
     scheme: SchemeOption = None,
     missing: MissingOption = MissingPoints.ESTIMATE,
+    checked_only: CheckedOption = False,
     force: ForceOption = False,
 ) -> None:
     """Measure how well several labellings of the same photos agree."""
@@ -56,7 +58,8 @@ def compare(
     fitter, are_distinct = model and model_named(model), len({p.name for p in paths}) == len(paths)
     names = [p.name if are_distinct else os.path.relpath(p) for p in paths]
     raters = {
-        n: read_for_analysis(p, faults, scheme, False) for n, p in zip(names, labels, strict=True)
+        n: read_for_analysis(p, faults, scheme, checked_only)
+        for n, p in zip(names, labels, strict=True)
     }
     if fitter:
         with progress_bar() as progress:

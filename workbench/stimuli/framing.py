@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from workbench.analysis.measures import centroid_sizes
-from workbench.analysis.procrustes import superimpose
+from workbench.analysis.procrustes import on_one_side, superimpose
 from workbench.analysis.specimens import Specimens
 from workbench.core.arrays import Floats, Mask
 from workbench.core.errors import WorkbenchError
@@ -21,6 +21,12 @@ LARGEST_DEFAULT = 2400
 # In eye distances from between the eyes: a face's points may end at its brows, but its head does
 # not.
 HEAD = np.array([[-1.3, -1.85], [1.3, 1.0]])
+
+
+class UnalignedError(WorkbenchError):
+    def __init__(self, specimens: Specimens, which: Mask) -> None:
+        super().__init__(f"the points to align by nearly coincide in {specimens.named(which)}")
+        self.places = {specimens.places[row] for row in np.flatnonzero(which)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +48,8 @@ def _ends(scheme: Scheme, mean: Floats) -> tuple[list[int], list[int]]:
 
 @lru_cache(maxsize=2)
 def aligned(specimens: Specimens, how: str, chosen: tuple[int, ...]) -> Alignment:
-    scheme, points = specimens.scheme, specimens.points.copy()
-    mirrored = lie_on_other_side(points) & scheme.is_handed
-    points[mirrored, :, 1] *= -1
+    scheme, mirrored = specimens.scheme, lie_on_other_side(specimens.points)
+    points = on_one_side(specimens.points, mirrored)
     used = np.asarray(~np.isnan(points[..., 0]).all(axis=0))
     points[:, used] = fill_gaps(points[:, used], scheme)
     mean, sizes = np.full(points.shape[1:], np.nan), centroid_sizes(points[:, used])
@@ -72,7 +77,7 @@ def aligned(specimens: Specimens, how: str, chosen: tuple[int, ...]) -> Alignmen
     )
     growth = np.abs(moves.factor[:, 0]) * sizes / np.median(sizes)
     if (lost := ~((growth > 0.05) & (growth < 20))).any():
-        raise WorkbenchError(f"the points to align by nearly coincide in {specimens.named(lost)}")
+        raise UnalignedError(specimens, lost)
     if how == "size":
         factor = moves.factor / np.abs(moves.factor) * _true_sizes(specimens)[:, None]
         centres = to_complex(points[:, used]).mean(axis=1, keepdims=True)

@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from workbench.analysis.specimens import Specimens
-from workbench.core.arrays import Floats, Image
+from workbench.core.arrays import Floats, Image, Mask
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, Source, Status
 from workbench.core.scale import Scale, with_scale
-from workbench.core.shape.geometry import Similarity
+from workbench.core.shape.geometry import Similarity, lie_on_other_side
 from workbench.io.errors import RequestError
 from workbench.io.images import read_srgb
 from workbench.io.pictures import Reduced, in_picture
@@ -47,7 +47,19 @@ class Order:
 
     @cached_property
     def specimens(self) -> Specimens:
-        """All sets together."""
+        """All sets together, with left and right put right."""
+        given, twins = self._given, self._given.scheme.mirror or ()
+        pairs = zip(given.faces, self.swapped, strict=True)
+        faces = (replace(f.renumbered(twins), anchors=None) if swap else f for f, swap in pairs)
+        return replace(given, faces=tuple(faces))
+
+    @cached_property
+    def swapped(self) -> Mask:
+        """Those whose points have left and right the other way round than most."""
+        return lie_on_other_side(self._given.points) & (self._given.scheme.mirror is not None)
+
+    @cached_property
+    def _given(self) -> Specimens:
         sets = list(self.sets.values())
         for name, each in self.sets.items():
             if not each.scheme.has_points_of(sets[0].scheme):
@@ -112,7 +124,7 @@ class Pictures:
             return self._of_face(number)
         average = self._average(rows := self.order.rows[number])
         raw = partial(self._warp(average.points), average)
-        return self._blend(list(self.order.sets)[number], rows, average.points, raw)
+        return self._blend(list(self.order.sets)[number], rows, [rows], average.points, raw)
 
     def __iter__(self) -> Iterator[Picture]:
         return map(self.__getitem__, range(len(self)))
@@ -131,7 +143,7 @@ class Pictures:
         return first[:0]
 
     @property
-    def mirrored(self) -> np.typing.NDArray[np.bool_]:
+    def mirrored(self) -> Mask:
         """The specimens that are turned over to match the rest."""
         return self._alignment.mirrored
 
@@ -160,7 +172,7 @@ class Pictures:
         if kind != "align":
             points = np.where(face.missing[:, None], np.nan, shape)
             face = replace(face, points=points, anchors=None, uncertainty=None)
-        number = f"_{place.number + 1}" * (self.order.faces_in[place.path] > 1)
+        number = f"_{place.number + 1}" * (self.order.faces_in[place.path] > 1 or place.number > 0)
         return Picture(place.path.stem + number, face, shape, raw)
 
     def _warp(self, shape: Floats) -> Callable[[PlacedPhoto], Floats]:
@@ -185,13 +197,19 @@ class Pictures:
 
         return PlacedPhoto.of(picture, shape)
 
-    def _blend(self, name: str, rows: Rows, shape: Floats, raw: Callable[[], Floats]) -> Picture:
+    def _lacking(self, sets: Iterable[Rows]) -> Mask:
+        """The points that one of these averages has only as estimates."""
+        missing = np.isnan(self._specimens.points[..., 0])
+        return np.asarray(np.any([missing[list(rows)].all(axis=0) for rows in sets], axis=0))
+
+    def _blend(
+        self, name: str, rows: Rows, shaping: list[range], shape: Floats, raw: Callable[[], Floats]
+    ) -> Picture:
         """It has what its faces share, and is as unchecked as any of them."""
         faces = [self._specimens.faces[row] for row in rows]
         is_fit = self._specimens.unchecked[list(rows)].any()
-        face = Face.of(
-            shape, *(Source.MODEL, Status.FITTED) if is_fit else (Source.IMPORT, Status.EDITED)
-        )
+        how = (Source.MODEL, Status.FITTED) if is_fit else (Source.IMPORT, Status.EDITED)
+        face = Face.of(np.where(self._lacking(shaping)[:, None], np.nan, shape), *how)
         shared = {
             k: v for k, v in faces[0].extras.items() if all(f.extras.get(k) == v for f in faces)
         }
@@ -241,6 +259,8 @@ class Pictures:
             return (1 - by_colour) * warp(start) + by_colour * warp(end)
 
         name = f"morph_{number:0{max(len(str(recipe.steps - 1)), 2)}}"
-        picture = self._blend(name, range(len(self._specimens)), shape, raw)
+        shares = zip(self.order.rows, (1 - by_shape, by_shape), strict=True)
+        shaping = [rows for rows, share in shares if share]
+        picture = self._blend(name, range(len(self._specimens)), shaping, shape, raw)
         extras = {**picture.face.extras, "percent": f"{percent:g}"}
         return replace(picture, face=replace(picture.face, extras=extras))

@@ -2,25 +2,25 @@
 
 import re
 from collections.abc import Callable, Collection
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from workbench import __version__
 from workbench.analysis.specimens import Specimens
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import LabelledImage, LabelSet
 from workbench.io.errors import OutputExistsError, RequestError
 from workbench.io.files import make_folder
 from workbench.io.folders import absolute
-from workbench.io.formats import output_format, write_labels
+from workbench.io.formats import Format, output_format, write_labels
 from workbench.io.formats.layouts import unique_places
-from workbench.io.formats.photos import relative_name
 from workbench.io.images import image_size, read_srgb
 from workbench.io.pictures import STIMULUS, Reduced, maker_of, save_animation, save_picture
 from workbench.io.text import counted, listed, write_text
+from workbench.stimuli.framing import UnalignedError
 from workbench.stimuli.making import Order, Pictures, read_reduced
+from workbench.stimuli.methods_text import methods_text
 from workbench.stimuli.recipe import Recipe
 
 TABLE, SETTINGS, ANIMATION = "labels.csv", "settings.txt", "morph.gif"
@@ -50,6 +50,23 @@ def usable(specimens: Specimens, faults: list[str], decode: bool = False) -> Spe
     return specimens.only(rows)
 
 
+def _warpable(specimens: Specimens, faults: list[str]) -> Specimens:
+    """A face whose points are mostly estimates would blur the others."""
+    counts = (~np.isnan(specimens.points[..., 0])).sum(axis=1)
+    if (sparse := counts < counts.max(initial=0) / 2).any():
+        faults.append(f"Left out, for lack of most points: {specimens.named(sparse)}")
+    return specimens.only(np.flatnonzero(~sparse))
+
+
+def _what_is_left(kind: str, sets: dict[str, Specimens], faults: list[str]) -> Order:
+    """One average can go without the others."""
+    left = {name: each for name, each in sets.items() if len(each)}
+    if not left or (len(left) < len(sets) and kind != "average"):
+        raise WorkbenchError("\n".join([*faults[:10], "No picture can be made of what is left."]))
+    faults += [f"{name}: nothing is left to average" for name in sets if name not in left]
+    return Order(kind, left)
+
+
 def write_pictures(
     order: Order,
     recipe: Recipe,
@@ -64,31 +81,39 @@ def write_pictures(
     other = output_format(folder, format) if format and format.lower() != "csv" else None
     if other and not other.suffixes:
         raise RequestError(f"{other.name} is no format for points")
-    sets = {name: usable(each, faults) for name, each in order.sets.items()}
+    target = _place_for(other, folder)
+    if target.is_file() and not replace:
+        raise OutputExistsError(f"{target} exists")
+    sets, may_replace = {name: usable(each, faults) for name, each in order.sets.items()}, replace
+    if order.kind != "align":
+        sets = {name: _warpable(each, faults) for name, each in sets.items()}
     while True:
-        if not all(map(len, sets.values())):
-            raise WorkbenchError(
-                "\n".join([*faults[:10], "No picture can be made of what is left."])
-            )
+        given = _what_is_left(order.kind, sets, faults)
         try:
-            images, remarks = _write(
-                given := Order(order.kind, sets), recipe, folder, replace, keep, progress
-            )
+            images, remarks = _write(given, recipe, folder, may_replace, keep, progress)
             break
+        except UnalignedError as error:
+            faults.append(str(error))
+            sets = {name: each.without(error.places) for name, each in sets.items()}
         except _DamagedError as damage:
             # Damage past a header shows only now. Without that photo, frame and averages differ.
             sets = {name: usable(each, faults, decode=True) for name, each in sets.items()}
             if sum(map(len, sets.values())) == len(given.specimens):
                 raise WorkbenchError(str(damage)) from damage
-            replace = True
+            may_replace = True  # what the first try has written
     labels = LabelSet(given.specimens.scheme, images)
     write_labels(labels, folder / TABLE, "csv", replace=True, keep=keep)
+    write_text(folder / SETTINGS, [methods_text(given, recipe, remarks, images, folder / SETTINGS)])
     if other:
-        target = folder if other.per_image else folder / f"labels{other.suffixes[0]}"
-        target = target.with_stem(f"labels-{other.name}") if target == folder / TABLE else target
         remarks += write_labels(labels, target, other, replace=replace, keep=keep)
-    write_text(folder / SETTINGS, [_settings(given, recipe, remarks, folder / SETTINGS)])
     return Written(len(images), tuple(remarks), tuple(dict.fromkeys(faults)))
+
+
+def _place_for(format: Format | None, folder: Path) -> Path:
+    if format is None or format.per_image:
+        return folder
+    target = folder / f"labels{format.suffixes[0]}"
+    return target.with_stem(f"labels-{format.name}") if target == folder / TABLE else target
 
 
 class _DamagedError(Exception):
@@ -148,6 +173,13 @@ def _write(
         remarks.append(
             f"Turned over, as mirror images of the rest: {specimens.named(pictures.mirrored)}."
         )
+    if order.swapped.any():
+        remarks.append(
+            f"Left and right points were exchanged in: {specimens.named(order.swapped)}."
+        )
+    gaps = np.asarray(np.isnan(specimens.points).any(axis=(1, 2)))
+    if order.kind != "align" and gaps.any():
+        remarks.append(f"Missing points were estimated for the warp in: {specimens.named(gaps)}.")
     points = np.array([face.points for _, face in planned])
     if cut := int(
         ((points < -0.5) | (points > np.array(pictures.size) - 0.5)).any(axis=(1, 2)).sum()
@@ -184,30 +216,3 @@ def _check(pictures: list[Path], texts: list[Path], inputs: set[Path], replace: 
             raise RequestError(f"{path}: is a photo, and photos are never replaced")
     if existing and not replace:
         raise OutputExistsError(f"{existing[0]} exists")
-
-
-def _settings(order: Order, recipe: Recipe, remarks: list[str], path: Path) -> str:
-    unused = {"align": "texture", "symmetrise": "texture"}.get(order.kind, "")
-    unused += " steps start end gif" * (order.kind != "morph") + " amount" * (
-        order.kind != "transform"
-    )
-    unused += " changes" * (order.kind not in ("morph", "transform")) + " feather ground" * (
-        not recipe.mask
-    )
-    words = {"size": "as the photos", "fill": "each photo's background", "ground": "transparent"}
-    lines = [
-        f"Landmark Workbench {__version__}: {order.kind}",
-        f"scheme: {order.specimens.scheme.name}",
-    ]
-    for name, value in asdict(recipe).items():
-        if name not in unused.split() and value != ():
-            lines.append(f"{name}: {words[name] if value is None else value}")
-    lines += ["Warps are thin-plate splines, and colours are blended in sRGB.", "", *remarks]
-    for name, specimens in order.sets.items():
-        lines += ["", f"{name}: {counted(len(specimens), specimens.noun)}"]
-        for place, is_fit in zip(specimens.places, specimens.unchecked, strict=True):
-            number = f", no. {place.number + 1}" * bool(place.number)
-            lines.append(
-                f"  {relative_name(place.path, path)}{number}{' (unchecked fit)' * int(is_fit)}"
-            )
-    return "\n".join(lines) + "\n"

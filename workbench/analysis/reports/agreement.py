@@ -130,5 +130,5 @@ def _largest(agreement: Agreement) -> str:
     ):
         rater = distances[:, row, point].argmax()
         name, distance = specimens.scheme.names[point], f"{distances[rater, row, point]:.3g}"
-        rows.append((specimens.places[row].title, name, agreement.raters[rater], distance))
+        rows.append((specimens.titles[row], name, agreement.raters[rater], distance))
     return markup.table(("Specimen", "Point", "Rater", "Distance from the others"), rows)

@@ -44,8 +44,7 @@ def draw_shape(axes: Axes, points: Floats, specimens: Specimens, colour: str = I
 def write_page(
     folder: Path, kind: str, title: str, remarks: Sequence[str], body: str, specimens: Specimens
 ) -> Path:
-    names = (place.title for place in specimens.places)
-    text = page(kind, title, remarks, body + folded("What went in", names))
+    text = page(kind, title, remarks, body + folded("What went in", specimens.titles))
     with atomic_write(folder / PAGE) as file:
         file.write(text.encode(errors="replace"))
     return folder / PAGE

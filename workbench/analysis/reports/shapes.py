@@ -46,12 +46,12 @@ def write_shape_report(analysis: ShapeAnalysis, folder: Path) -> Path:
 
 
 def _body(analysis: ShapeAnalysis) -> str:
-    percents, places, distances = analysis.percents, analysis.specimens.places, analysis.distances
-    figures = {"Specimens": f"{len(places):,}", "Points": str(len(analysis.mean))}
+    percents, titles, distances = analysis.percents, analysis.specimens.titles, analysis.distances
+    figures = {"Specimens": f"{len(titles):,}", "Points": str(len(analysis.mean))}
     figures |= {f"PC {number}": f"{each:.1f}%" for number, each in enumerate(percents[:2], 1)}
     far = (
         (
-            places[row].title,
+            titles[row],
             f"{distances[row]:.4f}",
             "a mirror image?" * int(analysis.mirrored[row]),
         )

@@ -47,9 +47,11 @@ def write_specimen_table(path: Path, specimens: Specimens, first: Columns, last:
     columns |= first
     known: dict[str, Any] = {"face": [place.number for place in specimens.places], **last}
     known["checked"] = ["no" if each else "yes" for each in specimens.unchecked]
+    extras = {key for face in specimens.faces for key in face.extras}
     for name in specimens.column_names:
-        if name != "folder" and any(values := specimens.column(name)):
-            known.setdefault(name, values)
+        if (name in extras or name != "folder") and any(values := specimens.column(name)):
+            is_taken = name in extras and (name in known or name in columns)
+            known.setdefault(f"extra:{name}" if is_taken else name, values)
     write_table(path, columns | {name: known[name] for name in known if name not in columns})
 
 
