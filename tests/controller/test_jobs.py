@@ -7,8 +7,12 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from workbench.controller.background.job import Job
+from workbench.controller.findings.measuring import add_measure
+from workbench.controller.findings.scaling import scale_photos
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Status
+from workbench.core.measure import Measure
+from workbench.core.scale import Scale
 from workbench.io.project.layout import same_labels
 
 PATIENCE = 120_000
@@ -142,3 +146,15 @@ def test_fit_all_goes_on_when_the_project_moves_with_its_model(session, model, t
     session.fit_all.start()
     session.models.set_method("hough")
     assert not session.fit_all.running
+
+
+def test_fit_all_outlasts_a_scale_and_a_new_measure(new_session, photos, qtbot):
+    document = (session := new_session(*photos)).document
+    session.fit_all.start()
+    scale_photos(document, document.entries, Scale(0.5, "mm"))
+    add_measure(document, "nose", Measure("distance", ((27,), (33,))))
+    qtbot.waitUntil(lambda: not session.fit_all.running, timeout=PATIENCE)
+    found = [(len(each.faces), each.scale) for each in everything(session).values()]
+    assert found == [(1, Scale(0.5, "mm"))] * 3
+    session.projects.branch(model="frl189")
+    assert session.cursor.scale == Scale(0.5, "mm")

@@ -85,6 +85,8 @@ def test_another_raters_point_is_taken_over_at_a_key(study, tmp_path):
     panel, before = study.panel(Dock.COMPARISON, ComparisonPanel), ours.images[2].faces[0].points
     first = panel.list.visualRect(panel.rows.index(0)).center()
     QTest.mouseClick(panel.list.viewport(), LEFT, pos=first)
+    study.keys("Down", "Up")
+    assert study.session.document.undo_text is None
     study.keys("K")
     assert study.face.points == pytest.approx(before + step, abs=1e-3)
     study.keys("Ctrl+Z")
@@ -108,3 +110,12 @@ def test_the_preview_follows_a_slider_and_the_pictures_are_made(study, tmp_path,
     assert [path.name for path, _ in workbench.read_labels(out / "labels.csv").faces()] == [
         "average.png"
     ]
+
+
+def test_the_ends_of_a_morph_stay_chosen(study):
+    study.choose("Make pictures…")
+    dialog = study.window.findChild(PicturesDialog)
+    study.pick(dialog.kind, "A morph")
+    study.pick(dialog.first, "3.jpg")
+    study.tick("Leave out unchecked fits", dialog)
+    assert dialog.first.value == "3.jpg"

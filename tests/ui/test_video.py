@@ -1,4 +1,5 @@
 import shutil
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +11,9 @@ from PySide6.QtWidgets import QInputDialog, QMenu
 
 import workbench
 from benchmarks.support.clips import scene, write_clip
+from workbench.controller.video import mending
 from workbench.core.labels import Face, LabelledImage, LabelSet, Moment, Source, Status
+from workbench.core.scale import Scale, with_scale
 from workbench.io.clips.names import frame_path
 from workbench.ui.video.strip import FrameStrip
 
@@ -194,3 +197,59 @@ def test_a_damaged_clip_is_marked(start, tmp_path):
     user = start(tmp_path / "bad.mp4")
     user.keys("B", "Space", "Shift+D")
     assert "bad.mp4: is not an MP4" in user.session.monitor.problem(user.session.cursor.row)
+
+
+def test_mending_keeps_off_the_frame_that_is_being_dragged(user, monkeypatch):
+    may_mend, mend = threading.Event(), mending._mend
+    monkeypatch.setattr(mending, "_mend", lambda *given: may_mend.wait(60) and mend(*given))
+    gestures, cursor = user.session.gestures, user.session.cursor
+    user.session.points.place(48, user.face.points[48] + np.array([0, 6]), refit=False)
+    cursor.go_to(cursor.reel.image(1))
+    user.session.photos.worker.finish()
+    gestures.begin_points([8], False)
+    gestures.move_to(chin := user.face.points[8] + np.array([0, 5]))
+    may_mend.set()
+    user.wait()
+    gestures.end()
+    user.wait()
+    assert (user.messages(), user.face.points[8].tolist()) == ([], chin.tolist())
+
+
+def test_approving_goes_round_the_clip_and_a_named_track_stays_the_chosen_one(user):
+    go(user, COUNT - 1)
+    user.keys("Return", "Return")
+    assert user.session.cursor.frame == 0
+    user.pick(user.strip.track, "Track 1")
+    user.choose("Delete this face")
+    user.session.cursor.track = "1"
+    user.will_answer(lambda box: (box.setTextValue("Bob"), box.accept()), QInputDialog)
+    user.choose("Name the track…")
+    user.keys("B")
+    assert user.face.track == "Bob"
+
+
+def test_points_placed_by_hand_know_their_frame(user):
+    go(user, 3)
+    for _ in range(2):
+        user.session.faces.delete()
+    user.keys("G")
+    user.click((100, 100))
+    assert user.face.moment == Moment(3, 3 / 25)
+
+
+def test_a_clip_that_came_into_view_during_tracking_is_tracked_next(start, shots, tmp_path, qtbot):
+    clips = [write_clip(tmp_path / f"{n}.mp4", [shots[n][0]] * 3) for n in range(2)]
+    user = start(*clips)
+    user.keys("PgDown")
+    qtbot.waitUntil(lambda: user.session.document.entries[2].tracked == 3, timeout=90_000)
+
+
+def test_the_plot_never_joins_values_of_two_units(user):
+    def scaled(face):
+        return with_scale(face, Scale(0.1, "mm"))
+
+    user.session.faces.replace_current("Scale", scaled)
+    user.pick(user.strip.measure, "pupil_distance")
+    user.strip.series.finish()
+    readings = user.strip.series.readings("0")
+    assert [n for n, each in readings.items() if np.isnan(each.value)] == [0]

@@ -40,7 +40,9 @@ def check_ratios(measures: Mapping[str, Measure]) -> None:
                 raise WorkbenchError(f"the ratio {name!r} names {term!r}, which {fault}")
 
 
-def measures_among(measures: Mapping[str, Measure], kept: Sequence[int]) -> dict[str, Measure]:
+def measures_among(
+    measures: Mapping[str, Measure], kept: Sequence[int | None]
+) -> dict[str, Measure]:
     """Those that need no other points than `kept`, which are numbered anew in that order."""
     numbers = {index: number for number, index in enumerate(kept)}
     return without_broken_ratios(

@@ -1,7 +1,7 @@
 """A scheme: which points an object has and how they relate."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -58,6 +58,11 @@ class Scheme:
     def is_handed(self) -> bool:
         """Whether a mirror image differs. With mirror pairs, it is an object like any other."""
         return self.mirror is None and not self.face
+
+    @property
+    def without_measures(self) -> "Scheme":
+        """All that fitting and training depend on."""
+        return replace(self, measures=None)
 
     def worded(self, text: str) -> str:
         return worded(text, self.noun)

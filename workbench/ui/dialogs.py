@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -83,11 +83,16 @@ def confirm(parent: QWidget, question: str, yes: str) -> bool:
     return box.clickedButton() is agree
 
 
+class StoppedError(Exception):
+    """The user has stopped the work."""
+
+
 @contextmanager
 def reporting(parent: QWidget) -> Iterator[None]:
-    """Turn a WorkbenchError into a message."""
+    """Turn a WorkbenchError into a message. Work that the user has stopped needs none."""
     try:
-        yield
+        with suppress(StoppedError):
+            yield
     except WorkbenchError as error:
         tell(parent, str(error))
 
@@ -134,10 +139,6 @@ def ask_paths(
     if paths:
         preferences().setValue("folder", str(paths[0].parent))
     return paths
-
-
-class StoppedError(Exception):
-    """The user has stopped the work."""
 
 
 def wait_for(parent: QWidget, what: str, work: Callable[[Callable[[float], None]], T]) -> T:

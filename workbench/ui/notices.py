@@ -21,7 +21,7 @@ def install(window: Window) -> None:
     session.document.when(Changed.PROJECT, lambda: window.banners.put("unnamed", None))
     session.document.refused.connect(lambda text: tell(window, text))
     session.search.failed.connect(window.say)
-    session.photos.changed.connect(lambda: _show_dropped_pages(window))
+    session.photos.changed.connect(lambda: _show_file_note(window))
     session.gestures.notice.connect(window.say)
     session.fit_all.finished.connect(lambda faults: _report_fit_all(window, faults))
     window.commands.add(
@@ -79,7 +79,7 @@ def _show_photo_problem(window: Window) -> None:
         window.banners.put("photo", problem)
 
 
-def _show_dropped_pages(window: Window) -> None:
+def _show_file_note(window: Window) -> None:
     cursor, note = window.session.cursor, None
     if window.session.photos.current and cursor.image:
         if cursor.reel and cursor.reel.is_clip:

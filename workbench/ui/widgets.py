@@ -162,6 +162,11 @@ class Picker(QComboBox, Generic[T]):
         if chosen is not _FIRST:
             self.choose(chosen)
 
+    def offer_again(self, choices: Mapping[T, str], usual: T) -> None:
+        """The choice stays, if it is still on offer."""
+        is_kept = self.currentIndex() >= 0 and self.value in choices
+        self.offer(choices, self.value if is_kept else usual)
+
     def choose(self, value: object) -> None:
         """None of them, if it is not on offer."""
         self.setCurrentIndex(self._values.index(value) if value in self._values else -1)

@@ -31,7 +31,7 @@ class BackgroundAnalysis(QObject, Generic[T]):
         self.result: T | None = None
         self._job: Job | None = None
         self._ids: dict[Path, int] = {}
-        self._scheme = session.document.scheme
+        self._scheme = session.document.scheme.without_measures
         session.document.changed.connect(self._follow)
 
     @property
@@ -76,12 +76,13 @@ class BackgroundAnalysis(QObject, Generic[T]):
     def _forget(self) -> None:
         self.cancel()
         self.problem, self.outdated, self._ids = None, False, {}
-        self._scheme = self._session.document.scheme
+        self._scheme = self._session.document.scheme.without_measures
         self._take(None)
         self.state_changed.emit()
 
     def _follow(self, change: DocumentChange) -> None:
-        if Changed.PROJECT in change.kinds or self._session.document.scheme != self._scheme:
+        scheme = self._session.document.scheme.without_measures
+        if Changed.PROJECT in change.kinds or scheme != self._scheme:
             self._forget()
         elif Changed.LABELS in change.kinds and self._ids and not self.outdated:
             self.outdated = True

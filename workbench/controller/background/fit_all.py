@@ -1,6 +1,7 @@
 """Fitting every image in other processes, stored as it goes and undone as one step."""
 
 import os
+from collections.abc import Set
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -46,6 +47,7 @@ class FitAll(QObject):
         self.running = self.is_tracking = False
         self._based_on: dict[int, ImageLabels] = {}
         self._files: dict[int, ImageFile] = {}
+        self._photos: set[int] = set()
         self._edited: set[int] = set()  # since it began
         self._arrived: list[Outcome] = []
         self._faults: list[str] = []
@@ -57,18 +59,13 @@ class FitAll(QObject):
 
     def start(self) -> None:
         """Search the photos never seen, track clips, and refit all points that a model placed."""
-        document, fitter = self._document, self._fitter()
+        document = self._document
         self.cancel()
         document.refresh()
         files = {row: entry.file for row, entry in document.entries.items()}
         reels = reels_in(files, document.setup.sequences)
-        photos = sorted(files.keys() - {row for reel in reels for row in reel.rows})
-        tasks = [
-            Task(image, file, labels)
-            for image, file, labels in document.storage.records(photos)
-            if fitter.has_work(labels, refit=True)
-        ]
-        self._begin(tasks, reels, UndoEntry("Fit all"), refit=True)
+        photos = files.keys() - {row for reel in reels for row in reel.rows}
+        self._begin(self._tasks(photos, refit=True), reels, UndoEntry("Fit all"), refit=True)
 
     def track(self, reel: Reel, refit: bool = False, is_asked: bool = True) -> None:
         """What is left of one clip or sequence; with `refit`, all of it. Unasked, it is no edit."""
@@ -79,6 +76,11 @@ class FitAll(QObject):
         if self._models.fitter is None:
             raise WorkbenchError("This project has no model yet.")
         return self._models.fitter
+
+    def _tasks(self, photos: Set[int], refit: bool) -> list[Task]:
+        fitter, there = self._fitter(), sorted(filter(self._document.has, photos))
+        records = self._document.storage.records(there)
+        return [Task(*record) for record in records if fitter.has_work(record[2], refit)]
 
     def _begin(
         self, tasks: list[Task], reels: list[Reel], step: UndoEntry | None, refit: bool
@@ -91,7 +93,7 @@ class FitAll(QObject):
             return
         spec = FitterSpec(str(self._models.current), fitter.method, fitter.settings, refit)
         self._based_on, self._edited = {task.image: task.labels for task in tasks}, set()
-        count = _processes(len(tasks))
+        self._photos, count = set(self._based_on), _processes(len(tasks))
         self._jobs = [Job(fit_photos, spec, tasks[first::count]) for first in range(count) if tasks]
         if reels:
             from workbench.video.tasks import ReelTask, track_reels  # OpenCV is slow to load
@@ -158,16 +160,20 @@ class FitAll(QObject):
 
     def _way_of_fitting(self) -> object:
         """Without the model's path, which changes when the project is saved under a name."""
-        fitter = self._models.fitter
-        return fitter and (fitter.model.info, fitter.method, fitter.settings, self._document.scheme)
+        fitter, scheme = self._models.fitter, self._document.scheme.without_measures
+        return fitter and (fitter.model.info, fitter.method, fitter.settings, scheme)
 
     def _follow_models(self) -> None:
         if self._way_of_fitting() != self._begun_with:
             self._abandon()
 
     def _end_if_done(self) -> None:
-        if not any(job.running for job in self._jobs):
-            self.cancel()
+        if any(job.running for job in self._jobs):
+            return
+        self.cancel()
+        # An edit such as a scale for all photos has kept their fits out, and placed no point.
+        if bare := self._tasks(self._photos & self._edited, refit=False):
+            self._begin(bare, [], UndoEntry("Fit all"), refit=False)
 
     def _abandon(self) -> None:
         if not self.running:

@@ -1,9 +1,11 @@
 """Where the user is: the current image, its current face, and the selected points."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal, SignalInstance
 
+from workbench.batch.faces import at_moment
 from workbench.controller.project.document import Changed, Document, DocumentChange
 from workbench.core.labels import Face, Moment
 from workbench.core.scale import Scale
@@ -74,6 +76,10 @@ class Cursor(QObject):
             return False
         is_added = len(changed.faces) > len(self.labels.faces)
         face = len(self.labels.faces) if is_added else self.face_index
+        if is_added:
+            # A photo is not searched for a face that it now has. A frame is still to be tracked.
+            is_searched = changed.searched or not self.reel
+            changed = replace(at_moment(changed, self.moment), searched=is_searched)
         based_on = {self.image: self.labels}
         return self._document.edit(
             text, {self.image: changed}, based_on=based_on, face=face, key=key

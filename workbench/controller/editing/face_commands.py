@@ -33,15 +33,8 @@ class FaceCommands:
         if pair is not None and photo and (fault := anchor_fault(pair, photo)):
             raise WorkbenchError(fault)
         face, key = faces.blank_face(self._document.scheme, pair), object()
-        face = replace(face, moment=cursor.moment)
         text = self._document.scheme.worded("Add a face")
-        if cursor.edit(
-            text,
-            lambda old: replace(
-                old, faces=(*old.faces, face), searched=old.searched or not cursor.reel
-            ),
-            key,
-        ):
+        if cursor.edit(text, lambda old: replace(old, faces=(*old.faces, face)), key):
             cursor.choose_face(-1)
             self._live.refit(text, key)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from workbench.analysis.matching import same_faces, same_photos
+from workbench.analysis.matching import same_faces, same_photos, unshared_cause
 from workbench.controller.findings.population import Population
 from workbench.controller.project.document import Changed
 from workbench.controller.session import Session
@@ -45,9 +45,12 @@ class Comparison(QObject):
             labels = in_scheme(labels, self._session.document.scheme).only(
                 lambda f: not f.missing.all()
             )
-        ours = (image.path for image in self._population.labels().images)
-        if not (twins := same_photos((image.path for image in labels.images), ours)):
-            raise WorkbenchError(f"{source}: shares no photo with this project")
+        theirs, ours = (
+            [i.path for i in each.images] for each in (labels, self._population.labels())
+        )
+        if not (twins := same_photos(theirs, ours)):
+            cause = unshared_cause(theirs, ours)
+            raise WorkbenchError(f"{source}: shares no photo with this project{cause}")
         self._theirs = {
             twins[each.path]: each.faces for each in labels.images if each.path in twins
         }

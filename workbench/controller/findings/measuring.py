@@ -1,6 +1,6 @@
 """Changing the scheme's measures, each time as one undo step."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from workbench.analysis.measures import check_name, measures_of
@@ -16,9 +16,9 @@ def add_measure(document: Document, name: str, measure: Measure) -> None:
     _store(document, "Add a measure", {**known, name: measure})
 
 
-def remove_measure(document: Document, name: str) -> None:
-    """With the ratios that need it."""
-    rest = {key: each for key, each in measures_of(document.scheme).items() if key != name}
+def remove_measures(document: Document, names: Collection[str]) -> None:
+    """With the ratios that need them."""
+    rest = {key: each for key, each in measures_of(document.scheme).items() if key not in names}
     _store(document, "Remove a measure", without_broken_ratios(rest))
 
 

@@ -1,21 +1,24 @@
 """Giving photos and faces their scale, each as one undo step."""
 
 import math
+import re
 from collections.abc import Collection
 from dataclasses import replace
 
-from workbench.analysis.measures import take
+from workbench.analysis.known_distance import scaled_by
 from workbench.controller.project.document import Document
 from workbench.core.errors import WorkbenchError
-from workbench.core.labels import Face
-from workbench.core.measure import Measure
 from workbench.core.scale import PIXELS, Scale, unit_named, with_scale
 from workbench.io.formats.values import number
-from workbench.io.project.records import is_frame
+from workbench.io.project.records import is_frame, listed_id
+from workbench.io.text import counted
 
 
 def typed_length(length: str, unit: str) -> Scale:
     """As the scale of a line that is one pixel long."""
+    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", length := length.strip()):
+        whole, decimal = length.replace(",", ""), length.replace(",", ".")
+        raise WorkbenchError(f"{length} could be {whole} or {decimal}: type one of those.")
     try:
         value = number(length)
     except ValueError:
@@ -40,17 +43,15 @@ def scale_photos(document: Document, images: Collection[int], scale: Scale | Non
     document.edit("Set the scale" if scale else "Remove the scale", changed)
 
 
-def scale_faces(document: Document, images: Collection[int], span: Measure, length: Scale) -> int:
-    """Each face gets the scale at which its span has that length. Returns how many lack it."""
-    lacking = []
-
-    def scaled(face: Face) -> Face:
-        if (pixels := float(take({"": span}, "", face.points))) > 0:
-            return with_scale(face, length.enlarged(pixels))
-        lacking.append(face)
-        return face
-
-    given = document.labels_within(images).items()
-    changed = {image: replace(each, faces=tuple(map(scaled, each.faces))) for image, each in given}
+def scale_faces(document: Document, images: Collection[int], span: str, length: Scale) -> list[str]:
+    """Each face gets the scale at which its span has that length. Returns what was not scaled."""
+    scheme, given = document.scheme, document.labels_within(images)
+    changed = {
+        image: replace(each, faces=tuple(scaled_by(f, scheme, span, length) for f in each.faces))
+        for image, each in given.items()
+    }
     document.edit("Set the scale", changed)
-    return len(lacking)
+    lacking = sum(face in changed[image].faces for image in given for face in given[image].faces)
+    empty = len(set(images) - {listed_id(image) for image in given if given[image].faces})
+    counts = {scheme.noun: lacking, "photo": empty}
+    return [counted(count, noun) for noun, count in counts.items() if count]

@@ -85,9 +85,11 @@ class Listing(QObject):
                 return
 
     def _go_on_in_clip(self, current: int) -> bool:
-        """To the next such face in this frame or a later one."""
-        storage = self._document.storage
-        for image in (each for each in storage.frames(listed_id(current)) if each >= current):
+        """To the next such face in this frame, a later one, or else an earlier one."""
+        frames = self._document.storage.frames(listed_id(current))
+        if not frames or self._document.entries[listed_id(current)].status is Status.APPROVED:
+            return False
+        for image in sorted(frames, key=lambda each: each < current):
             for index, face in enumerate(self._document.labels(image).faces):
                 if face.status is not Status.APPROVED:
                     self._cursor.go_to(image, index)

@@ -14,6 +14,7 @@ from workbench.controller.project.history import History, UndoEntry
 from workbench.controller.project.storage import Storage
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import LabelledImage, LabelSet
+from workbench.core.scale import KNOWN_DISTANCE
 from workbench.core.scheme import Scheme
 from workbench.io.clips.names import file_of
 from workbench.io.project.layout import same_labels
@@ -179,7 +180,9 @@ class Document(QObject):
         `based_on` holds the labels as the caller read them. False if the edit was refused.
         """
         self.settle()
-        changes = self._changes(labels or {}, based_on or {}, renumbers)
+        changes = self._changes(
+            labels or {}, based_on or {}, (setup or self.setup).scheme, renumbers
+        )
         if added or any(change.after is None for change in changes.values()):
             # A removed image's id is not given again, for the removal may be unsaved or undone.
             self._last_id = max(self._last_id, max(self.entries, default=0))
@@ -210,7 +213,7 @@ class Document(QObject):
         """
         with self.storage.store.snapshot():
             fresh = [i for i in labels if same_labels(self.storage.labels(i), based_on[i])]
-        step = UndoEntry("", self._changes({image: labels[image] for image in fresh}, based_on))
+        step = UndoEntry("", self._changes({i: labels[i] for i in fresh}, based_on, self.scheme))
         if not step.is_empty and self._store(step, is_work=within is not None, quietly=True):
             if within:
                 within.absorb(step.changes, None)
@@ -245,6 +248,7 @@ class Document(QObject):
         self,
         labels: Mapping[int, ImageLabels | None],
         based_on: Mapping[int, ImageLabels],
+        scheme: Scheme,
         renumbers: bool = False,
     ) -> dict[int, Change]:
         changes = {}
@@ -254,7 +258,8 @@ class Document(QObject):
                 # `_found_since` must tell the faces that a renumbering step has seen.
                 is_seen = renumbers and before and before.faces
                 if is_seen or not same_labels(before, labels[image]):
-                    changes[image] = Change(self.file_of(image), before, labels[image])
+                    after = _rescaled(labels[image], scheme)
+                    changes[image] = Change(self.file_of(image), before, after)
         return changes | self._frames_removed(changes)
 
     def _frames_removed(self, changes: Mapping[int, Change]) -> dict[int, Change]:
@@ -341,6 +346,14 @@ class Document(QObject):
 
 def _if(condition: bool, kind: Changed) -> Changed:
     return kind if condition else Changed(0)
+
+
+def _rescaled(labels: ImageLabels | None, scheme: Scheme) -> ImageLabels | None:
+    if labels is None or not any(KNOWN_DISTANCE in face.extras for face in labels.faces):
+        return labels
+    from workbench.analysis.known_distance import rescaled
+
+    return replace(labels, faces=tuple(rescaled(face, scheme) for face in labels.faces))
 
 
 def _found_unasked(now: ImageLabels | None, then: ImageLabels | None) -> bool:

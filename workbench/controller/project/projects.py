@@ -77,7 +77,12 @@ class Projects:
         if self.is_untouched and statuses & {Status.EDITED, Status.APPROVED}:
             self._document.note(properties={"worked": True})  # imported labels: they are kept too
         setup = replace(setup, sequences=self._document.setup.sequences)
-        self._start(setup, [(image, entry.file, ImageLabels()) for image, entry in entries])
+        with (storage := self._document.storage).store.snapshot():
+            photos = [
+                (row, entry.file, ImageLabels(scale=(storage.labels(row) or ImageLabels()).scale))
+                for row, entry in entries
+            ]
+        self._start(setup, photos)
         if current is not None:
             self._cursor.go_to(current)
 

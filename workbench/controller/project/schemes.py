@@ -7,6 +7,7 @@ from workbench.batch import faces
 from workbench.controller.project.document import Document
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, Status
+from workbench.core.measure import measures_among
 from workbench.core.scheme import Scheme
 from workbench.io.project.records import ImageLabels, Setup
 
@@ -20,13 +21,18 @@ def change_scheme(
     """One undo step. `origins[i]` is the number that point i had before, or None if it is new.
 
     Without `origins`, points are matched by name. A model stays in use unless points were added,
-    removed or reordered.
+    removed or reordered. A scheme without measures takes over those of the points that stay.
     """
-    old, setup = document.scheme, replace(document.setup, scheme=scheme)
+    from workbench.analysis.measures import measures_of
+
+    old = document.scheme
     if origins is None:
         origins = [old.names.index(name) if name in old.names else None for name in scheme.names]
     if len(origins) != scheme.size or not set(origins) <= {None, *range(old.size)}:
         raise WorkbenchError("each point of the new scheme is one of the old scheme, or new")
+    if scheme.measures is None and not measures_of(scheme):
+        scheme = replace(scheme, measures=measures_among(measures_of(old), origins) or None)
+    setup = replace(document.setup, scheme=scheme)
     renumbers = list(origins) != list(range(old.size))
     old_groups = tuple(tuple(origins[index] for index in group) for group in scheme.anchors)
     moves_anchors = old.has_anchors and scheme.has_anchors and old_groups != old.anchors

@@ -95,7 +95,8 @@ def adopt(session: Session, draft: SchemeDraft) -> None:
         change_scheme(document, scheme, draft.origins, key)
     else:
         _start_afresh(document, scheme, key)
-    if document.scheme != scheme:  # Another window was in the way, and the user has been told.
+    # Another window may have been in the way, and the user has then been told.
+    if document.scheme.without_measures != scheme.without_measures:
         return
     clicked = [i for i, point in enumerate(draft.points) if point.placing is Placing.CLICKED]
     if clicked:

@@ -1,7 +1,6 @@
 """Placing a face's points by hand, one after the other."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -27,7 +26,7 @@ def place_by_hand(
 
     def placed(labels: ImageLabels) -> ImageLabels:
         face = faces.placed(cursor.face or faces.blank_face(scheme), indices, points, scheme)
-        return replace(faces.with_face(labels, cursor.face_index, face), searched=True)
+        return faces.with_face(labels, cursor.face_index, face)
 
     cursor.edit(text, placed, key)
 

@@ -36,7 +36,7 @@ class Mending(QObject):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._document, self._cursor = session.document, session.cursor
+        self._document, self._cursor, self._live = session.document, session.cursor, session.live
         self.worker = Worker()
         session.workers.append(self.worker)
         self._waiting: deque[Correction] = deque()
@@ -86,8 +86,9 @@ class Mending(QObject):
     ) -> None:
         done = [*self._document.history.done]
         if fix.step in done and isinstance(mended, dict):
-            # The step lies below later ones, so it must keep off their frames.
+            # The step lies below later ones and a drag under way, so it must keep off their frames.
             later = {image for step in done[done.index(fix.step) + 1 :] for image in step.changes}
+            later |= {self._cursor.image or 0} if self._live.is_editing else set()
             frames = {image: n for n in mended if (image := fix.reel.image(n)) not in later}
             labels = {
                 image: faces.with_face(stored[n], stored[n].faces.index(track[n]), mended[n])

@@ -1,18 +1,18 @@
 """Each track's confidence, corrections and one measure over time."""
 
 import time
-from collections import defaultdict, deque
-from dataclasses import dataclass
+from collections import Counter, defaultdict, deque
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from workbench.analysis.measures import measures_of, take_all
+from workbench.analysis.measures import measures_of, take_all, unit_of
 from workbench.controller.project.document import Changed, DocumentChange
 from workbench.controller.session import Session
 from workbench.controller.video.player import Player
 from workbench.core.labels import Face, Source, Status
-from workbench.core.scale import Scale
+from workbench.core.scale import PIXELS, Scale
 from workbench.io.folders import natural_key
 from workbench.io.project.records import ImageLabels
 
@@ -23,6 +23,7 @@ SLICE = 0.015  # seconds of reading between two turns of the window
 class Reading:
     confidence: float
     value: float  # of the chosen measure
+    unit: str
     is_corrected: bool
     is_carried: bool
     is_approved: bool
@@ -57,6 +58,14 @@ class Series(QObject):
     def plot(self, measure: str) -> None:
         self.measure = measure
         self._read_all()
+
+    def readings(self, track: str) -> dict[int, Reading]:
+        """By frame. Values in another unit than most have would be false steps, and are gaps."""
+        frames = self.tracks.get(track, {})
+        if len(units := Counter(each.unit for each in frames.values())) < 2:
+            return frames
+        usual = units.most_common(1)[0][0]
+        return {n: r if r.unit == usual else replace(r, value=np.nan) for n, r in frames.items()}
 
     def worst(self, track: str) -> list[int]:
         """The track's frames that nobody has seen to, the least confident first."""
@@ -103,12 +112,14 @@ class Series(QObject):
                 is_open = not (labels.searched and all(face.track for face in labels.faces))
                 (self._open.add if is_open else self._open.discard)(frame)
                 found += ((frame, f, labels.scale_of(f) or scale) for f in labels.faces)
-        for (frame, face, _), value in zip(found, self._values(found), strict=True):
+        measures = measures_of(self._session.document.scheme)
+        for (frame, face, scale), value in zip(found, self._values(found), strict=True):
             is_corrected = bool((face.sources == Source.PERSON).any())
             confidence = np.nan if face.confidence is None else face.confidence
             self.tracks[face.track][frame] = Reading(
                 confidence,
                 value,
+                unit_of(measures, self.measure, scale.unit if scale else PIXELS),
                 is_corrected,
                 bool(face.pinned.any()),
                 face.status is Status.APPROVED,

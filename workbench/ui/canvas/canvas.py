@@ -109,12 +109,11 @@ class Canvas(PhotoView):
             self.frame(points, 0.22)
 
     def reveal_selected(self) -> None:
-        """Pan to the point in focus if it is out of sight, and take the keys."""
+        """Pan to the point in focus if it is out of sight."""
         points, index = self._view.shown_points, self._session.cursor.point
         if points is not None and index is not None and not self._shows(points[[index]]):
             x, y = points[index].tolist()
             self.set_viewport(replace(self.viewport, x=x, y=y))
-        self.setFocus()
 
     def picture(self) -> QImage:
         """The view without the selection's box, at twice the size unless the screen is as dense."""

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 from workbench.analysis import Specimens, measure_table, measures_of
 from workbench.analysis.measures import ASYMMETRY, SIZE, places_of, take, take_all, unit_of
 from workbench.analysis.reports.tables import write_measures
-from workbench.controller.findings.measuring import add_measure, remove_measure
+from workbench.controller.findings.measuring import add_measure, remove_measures
 from workbench.controller.project.document import Changed
 from workbench.core.errors import WorkbenchError
 from workbench.core.measure import PLACES, RATIO, Measure
@@ -183,5 +183,4 @@ class MeasuresPanel(Panel):
             self._window.canvas.use_tool(None)
 
     def _remove_chosen(self) -> None:
-        for name in self._drawn:
-            remove_measure(self._session.document, name)
+        remove_measures(self._session.document, self._drawn)

@@ -132,7 +132,7 @@ class PicturesDialog(Dialog):
         )
         self._chosen = given
         self._ends = {
-            place.title: given.only([row]) for row, place in enumerate(given.places[:MOST_OFFERED])
+            name: given.only([row]) for row, name in enumerate(given.titles[:MOST_OFFERED])
         }
         columns = {"": "Nothing: one average"}
         for name in everyone.column_names:
@@ -143,12 +143,10 @@ class PicturesDialog(Dialog):
                 }
         self._ends |= {"the average of the selected": given} if len(given) < len(everyone) else {}
         self._ends["the average of all"] = everyone
-        self.each.offer(columns)
+        ends = {name: name for name in self._ends}
+        self.each.offer_again(columns, "")
         for place, picker in enumerate((self.first, self.last)):
-            picker.offer(
-                {name: name for name in self._ends},
-                list(self._ends)[min(place, len(self._ends) - 1)],
-            )
+            picker.offer_again(ends, list(ends)[min(place, len(ends) - 1)])
         self._take_order()
 
     def _take_order(self) -> None:

@@ -5,14 +5,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QComboBox, QDialogButtonBox, QLineEdit, QWidget
 
+from workbench.analysis.known_distance import ANCHORS, BETWEEN
 from workbench.analysis.measures import measures_of
 from workbench.controller.findings.scaling import scale_faces, scale_photos, typed_length
 from workbench.core.arrays import Floats
 from workbench.core.errors import WorkbenchError
-from workbench.core.measure import Measure
 from workbench.core.scale import MILLIMETRES
 from workbench.core.shape.geometry import lengths
-from workbench.io.text import counted
 from workbench.ui.canvas.tool import Pointer, Tool
 from workbench.ui.dialogs import Dialog, busy_cursor, reporting
 from workbench.ui.drawing import marks
@@ -70,12 +69,13 @@ class ScaleDialog(Dialog):
         self.unit = QComboBox(editable=True)
         self.unit.addItems(list(MILLIMETRES))
         self.unit.setCurrentText("mm")
-        self._spans = {} if pixels else _spans(window)
         self.span = Picker[str](
-            "It has that length on every one", choices={n: n for n in self._spans}
+            "It keeps that length when points move", choices={} if pixels else _spans(window)
         )
         every, several = tuple(session.document.entries), tuple(session.listing.several())
-        scopes = {tuple(filter(None, [session.cursor.row])): "This photo"}
+        reel = session.cursor.reel
+        scopes = {reel.rows: "This clip" if reel.is_clip else "This sequence"} if reel else {}
+        scopes.setdefault(tuple(filter(None, [session.cursor.row])), "This photo")
         scopes |= {several: f"The {len(several):,} selected photos"} if several else {}
         scopes.setdefault(every, f"All {len(every):,} photos")
         self.scope = Picker[tuple[int, ...]]("The photos that get this scale", choices=scopes)
@@ -92,11 +92,8 @@ class ScaleDialog(Dialog):
             length = typed_length(self.length.text(), self.unit.currentText())
             if self._pixels:
                 scale_photos(document, images, length.enlarged(self._pixels))
-            elif lacking := scale_faces(document, images, self._spans[self.span.value], length):
-                self._window.say(
-                    f"Not scaled, for lack of those points: "
-                    f"{counted(lacking, document.scheme.noun)}"
-                )
+            elif lacking := scale_faces(document, images, self.span.value, length):
+                self._window.say(f"Not scaled, for lack of those points: {' and '.join(lacking)}")
             super().accept()
 
     def _remove(self) -> None:
@@ -104,15 +101,16 @@ class ScaleDialog(Dialog):
         self.reject()
 
 
-def _spans(window: Window) -> dict[str, Measure]:
+def _spans(window: Window) -> dict[str, str]:
+    """By name, each one's title."""
     scheme, chosen = window.session.document.scheme, window.session.cursor.selection
     spans = {}
     if len(chosen) == 2:
-        first, second = (scheme.names[index] for index in chosen)
-        spans[f"Points {first} to {second}"] = Measure("distance", (chosen[:1], chosen[1:]))
-    spans |= {name: each for name, each in measures_of(scheme).items() if each.kind == "distance"}
+        name = BETWEEN.join(scheme.names[index] for index in chosen)
+        spans[name] = f"Points {name}"
+    spans |= {name: name for name, each in measures_of(scheme).items() if each.kind == "distance"}
     if scheme.has_anchors:
-        spans["Between the anchors"] = Measure("distance", scheme.anchors)
+        spans.setdefault(ANCHORS, "Between the anchors")
     if not spans:
         raise WorkbenchError("Select the two points whose distance is known.")
     return spans

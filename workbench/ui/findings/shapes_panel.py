@@ -113,16 +113,13 @@ class ShapesPanel(Panel):
         columns = {"": "One colour"} | {
             name: f"By {name}" for name in analysis.specimens.column_names
         }
-        self.colour.offer(
-            columns,
-            self.colour.value if self.colour.count() and self.colour.value in columns else "",
-        )
+        self.colour.offer_again(columns, "")
         self._listed = list(
             dict.fromkeys([*np.flatnonzero(analysis.mirrored)[:LISTED], *analysis.farthest(LISTED)])
         )
         self.list.addItems(
             [
-                f"{places[r].title}  "
+                f"{analysis.specimens.titles[r]}  "
                 f"{'mirror image?' if analysis.mirrored[r] else f'{distances[r]:.3f}'}"
                 for r in self._listed
             ]
@@ -191,10 +188,10 @@ class ShapesPanel(Panel):
                 analysis, shape, self.shapes.average, ", ".join(places) or f"The mean. {HINT}"
             )
         elif (pixels := self.shapes.portrait(row)) is not None:
-            self.view.show_photo(pixels, analysis.specimens.places[row].title)
+            self.view.show_photo(pixels, analysis.specimens.titles[row])
         else:
             self.view.show_shape(
-                analysis, analysis.aligned[row], None, analysis.specimens.places[row].title
+                analysis, analysis.aligned[row], None, analysis.specimens.titles[row]
             )
 
     def _hover(self, row: int | None) -> None:

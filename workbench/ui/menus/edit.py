@@ -100,6 +100,7 @@ def _add_selecting(window: Window) -> None:
         if size := session.document.scheme.size:
             cursor.select([(min(by, 0) if cursor.point is None else cursor.point + by) % size])
             canvas.reveal_selected()
+            canvas.setFocus()
 
     def select_contour() -> None:
         contours, chosen = session.document.scheme.contours.values(), set(cursor.selection)
@@ -109,6 +110,7 @@ def _add_selecting(window: Window) -> None:
         if session.points.select_doubtful() is None:
             window.say("No point is left that a model is unsure of.")
         canvas.reveal_selected()
+        canvas.setFocus()
 
     add("Select &all", lambda: cursor.select(range(session.document.scheme.size)), keys="Ctrl+A")
     add(

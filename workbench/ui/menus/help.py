@@ -48,14 +48,15 @@ class ShortcutSheet(Dialog):
             (menu.menuAction().iconText(), list(_shortcuts(menu))) for menu in window.commands.menus
         )
         columns = row(margin=18, spacing=32)
-        for groups in ([("On the photo", list(ON_THE_PHOTO)), face], [edit, file], others):
+        gestures = [(window.worded(what), keys) for what, keys in ON_THE_PHOTO]
+        for groups in ([("On the photo", gestures), face], [edit, file], others):
             form = QFormLayout(horizontalSpacing=14, verticalSpacing=4)
             for name, shortcuts in (group for group in groups if group[1]):
                 heading = label(name, "heading")
                 heading.setContentsMargins(0, 10 if form.rowCount() else 0, 0, 2)
                 form.addRow(heading)
                 for what, keys in shortcuts:
-                    form.addRow(label(keys, "muted"), label(window.worded(what)))
+                    form.addRow(label(keys, "muted"), label(what))
             columns.addLayout(form)
         sheet = holding(columns)
         self.setLayout(column(scrolling(sheet)))

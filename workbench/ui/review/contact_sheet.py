@@ -44,7 +44,7 @@ class ContactSheetDialog(Dialog):
         sheet.ready.connect(self.grid.viewport().update)
         self.finished.connect(sheet.clear)
         session.document.when(Changed.PROJECT, self.close)
-        session.document.when(Changed.SETUP, self._close_if_renumbered)
+        session.document.when(Changed.SETUP, self._close_if_scheme_changed)
         window.closing.connect(self.close)
         window.closing.connect(sheet.worker.close)
         self._scheme = session.document.scheme
@@ -71,7 +71,7 @@ class ContactSheetDialog(Dialog):
         count = f"{self.sheet.count:,} with this point. Click one to open it."
         self.status.setText(self.sheet.problem.capitalize() if self.sheet.problem else count)
 
-    def _close_if_renumbered(self) -> None:
+    def _close_if_scheme_changed(self) -> None:
         if self._scheme != self._session.document.scheme:
             self.close()
 

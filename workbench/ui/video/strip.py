@@ -12,6 +12,7 @@ from workbench.controller.video.player import Player
 from workbench.controller.video.series import Series
 from workbench.io.text import counted
 from workbench.ui import theme
+from workbench.ui.commands import only_within
 from workbench.ui.names import Command
 from workbench.ui.video.plot import TrackPlot
 from workbench.ui.video.track_menu import add_track_commands
@@ -60,11 +61,13 @@ class FrameStrip(QWidget):
         top = row(buttons, self.readout, self._go_on, self.track, self.measure, grow=self.readout)
         self.setLayout(column(top, self.plot, spacing=4))
         add_track_commands(window, self.series, self.plot, lambda: self._current)
+        only_within(window.commands[Command.APPROVE], self.plot)
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._show_series)
         self._plotted = ""
         self.series.changed.connect(self._schedule)
         session.fit_all.running_changed.connect(self._schedule)
+        session.fit_all.finished.connect(self._go_on_tracking, Qt.ConnectionType.QueuedConnection)
         self.plot.scrubbed.connect(player.go_to)
         self.plot.stepped.connect(player.step)
         self.plot.range_changed.connect(window.commands.refresh)
@@ -94,10 +97,18 @@ class FrameStrip(QWidget):
         return track if track in names or not names else names[0]
 
     def _begin(self) -> None:
-        """A clip is tracked when it is first seen, as a photo is fitted."""
-        session, reel = self._session, self._session.cursor.reel
         self.plot.begin(len(self.player.times))
         self._show_frame()
+        self._track_if_new()
+
+    def _go_on_tracking(self) -> None:
+        """This clip may have come into view while another was tracked. Stop means stop."""
+        if self._session.fit_all.done == self._session.fit_all.total:
+            self._track_if_new()
+
+    def _track_if_new(self) -> None:
+        """A clip is tracked when it is first seen, as a photo is fitted."""
+        session, reel = self._session, self._session.cursor.reel
         if reel and reel.is_clip and len(self.player.times) and (model := session.models.model):
             entry, key = (
                 session.document.entries[reel.rows[0]],
@@ -122,9 +133,7 @@ class FrameStrip(QWidget):
         if not self.track.view().isVisible():
             self.track.offer(names, self._plotted)
         self.track.setVisible(bool(names))
-        self.plot.show_readings(
-            self.series.tracks.get(self._plotted, {}), bool(self.series.measure)
-        )
+        self.plot.show_readings(self.series.readings(self._plotted), bool(self.series.measure))
         self._go_on.setVisible(
             bool(session.models.model) and not (self.series.is_complete or session.fit_all.running)
         )
