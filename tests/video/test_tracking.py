@@ -12,6 +12,7 @@ from workbench.core.pyramid import Pyramid
 from workbench.core.shape.covariance import Estimate
 from workbench.core.shape.geometry import lengths
 from workbench.io.project.records import ImageLabels
+from workbench.video import flow
 from workbench.video.carrying import carry
 from workbench.video.tracker import Shot, Tracker
 
@@ -96,6 +97,16 @@ def test_the_previous_frame_votes_in_the_voting_map(model, heads):
     (left, fitted_left), (right, fitted_right) = centres
     assert right[0] - left[0] > 0.9 * maps.to_image[8, 0, 0]  # a cell
     assert fitted_right[0] > fitted_left[0]
+
+
+def test_where_flow_runs_off_a_point_goes_with_the_face_and_is_judged_there(heads, monkeypatch):
+    monkeypatch.setattr(flow, "_flow", lambda _, __, at, *rest: (at + 30, np.zeros(len(at))))
+    (picture,), (points,) = moved(heads, [(150, 130, 0)])
+    covered, (x, y) = picture.copy(), points[8].astype(int)
+    covered[y - 9 : y + 9, x - 9 : x + 9] = (0, 0, 255)
+    motion = flow.Patch.of(Pyramid(picture), points).motion(Pyramid(covered), flow.STILL)
+    assert motion.points == pytest.approx(points)
+    assert motion.change[:4].max() < 0.05 < 0.6 < motion.change[8]
 
 
 @pytest.mark.parametrize("stop", [None, "correction", "cover"])

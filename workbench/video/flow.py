@@ -6,7 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from workbench.core.arrays import Floats, Image
+from workbench.core.arrays import Floats, Image, Ints
 from workbench.core.pyramid import Pyramid
 from workbench.core.shape.covariance import Estimate
 from workbench.core.shape.geometry import Similarity, lengths, radius
@@ -104,6 +104,11 @@ class Patch:
         return self.to_image.inverse(self.points)
 
     @cached_property
+    def _cells(self) -> tuple[Ints, Ints]:
+        columns, rows = np.rint(self._places).clip(0, SIDE - 1).astype(int).T
+        return rows, columns
+
+    @cached_property
     def _contrast(self) -> float:
         return float(self.pixels[MIDDLE, MIDDLE].std()) + 3
 
@@ -117,9 +122,8 @@ class Patch:
     def _freedom(self) -> Floats:
         """(n, 2, 2): along an edge or on plain skin a point goes with the face, not with noise."""
         slopes = np.dstack(cv2.spatialGradient(self.pixels)) / np.float32(8 * self._contrast)
-        columns, rows = np.rint(self._places).clip(0, SIDE - 1).astype(int).T
         products = (slopes[..., :, None] * slopes[..., None, :]).reshape(SIDE, SIDE, 4)
-        tensors = cv2.blur(products, WINDOW)[rows, columns].reshape(-1, 2, 2)
+        tensors = cv2.blur(products, WINDOW)[self._cells].reshape(-1, 2, 2)
         return np.asarray(np.linalg.solve(tensors + FLAT * np.eye(2), tensors))
 
     def rigid_motion(self, photo: Pyramid, guess: Similarity = STILL) -> Similarity:
@@ -139,14 +143,16 @@ class Patch:
     def motion(self, photo: Pyramid, rigid: Similarity) -> Motion:
         """Of each point, after the face's own."""
         to_image = self.to_image.then(rigid)
-        moved, errors = _flow(self.pixels, self._relit(photo, to_image), self._places, WINDOW, 1)
+        pixels = self._relit(photo, to_image)
+        moved, errors = _flow(self.pixels, pixels, self._places, WINDOW, 1)
         steps = (self._freedom @ (moved - self._places)[..., None])[..., 0]
-        is_lost = np.isinf(errors) | (lengths(steps) > FARTHEST)
-        points = to_image(self._places + np.where(is_lost[:, None], 0, steps))
-        # A window that is too flat to be followed has not changed for that.
-        is_flat = np.isinf(errors) & (np.trace(self._freedom, axis1=1, axis2=2) < 1.2)
-        change = np.where(is_lost, 1.0, errors / self._contrast).clip(0, 1)
-        return Motion(points, np.where(is_flat, 0, change), rigid(self.points), self._freedom)
+        # Flow runs off along a straight edge, and finds nothing on plain skin. Such a point goes
+        # with the face, and is judged by what differs there.
+        if (is_lost := np.isinf(errors) | (lengths(steps) > FARTHEST)).any():
+            differences = cv2.blur(cv2.absdiff(self.pixels, pixels), WINDOW)[self._cells]
+            steps[is_lost], errors[is_lost] = 0, differences[is_lost]
+        change = (errors / self._contrast).clip(0, 1)
+        return Motion(to_image(self._places + steps), change, rigid(self.points), self._freedom)
 
 
 def previous_vote(before: Pyramid, points: Floats, photo: Pyramid) -> Estimate:

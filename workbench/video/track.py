@@ -19,10 +19,11 @@ from workbench.video.flow import STILL, Patch
 CHANGED_SHARE, CHANGE_TO_READ, MOST_CARRIED = 0.06, 0.23, 10
 # For a few frames after a quick change, such as a blink's start, less is enough.
 QUICK_CHANGE, QUICK_FRAMES, CHANGE_WHILE_QUICK = 0.2, 3, 0.04
+QUICK_STEP = 0.03  # radii: so is a change of shape between two frames, however faint the picture's
 # Past these, only the finder can tell whether the face is still there.
 LEAST_PRESENCE, MOST_CHANGE = 0.5, 0.45
 STILLEST_SHARE = 0.2  # of its points tell how far a face has changed: a hand covers only a part
-CARRIED_ANCHORS = 0.8  # their standard deviation, in pixels of the model's frame
+CARRIED_ANCHORS = 0.6  # their standard deviation, in pixels of the model's frame
 KEPT_LOOKS = 8
 NEVER = -(10**9)
 
@@ -44,6 +45,10 @@ def is_same_place(one: Floats, other: Floats) -> bool:
     return bool(apart < 0.8 * min(radius(one), radius(other)))
 
 
+def _of_the_most_changed(values: Floats | float) -> float:
+    return float(np.quantile(values, 1 - CHANGED_SHARE))
+
+
 class Track:
     fit: Fit  # where it was last seen
 
@@ -63,15 +68,16 @@ class Track:
         )
 
     def accept(self, frame: int, photo: Pyramid, sighting: Sighting) -> None:
-        goes_on = abs(frame - self.seen_at) == 1
-        self._velocity = (
-            Similarity.between(self.fit.points, sighting.fit.points) if goes_on else STILL
-        )
+        points, self._velocity, step = sighting.fit.points, STILL, 0.0
+        if abs(frame - self.seen_at) == 1:
+            self._velocity = Similarity.between(self.fit.points, points)
+            step = _of_the_most_changed(lengths(self._velocity(self.fit.points) - points))
         self.fit, self.seen_at, self._is_stored = sighting.fit, frame, sighting.is_fixed
-        self._last = Patch.of(photo, sighting.fit.points)
+        self._last = Patch.of(photo, points)
         if sighting.is_read:
             self._key, self.read_at = self._last, frame
-            if np.quantile(sighting.activity, 1 - CHANGED_SHARE) > QUICK_CHANGE:
+            activity = _of_the_most_changed(sighting.activity)
+            if activity > QUICK_CHANGE or step > QUICK_STEP * radius(points):
                 self._quick_at = frame
 
     def follow(self, frame: int, photo: Pyramid, given: Face | None = None) -> Sighting | None:
@@ -85,7 +91,7 @@ class Track:
         least = (
             CHANGE_WHILE_QUICK if abs(frame - self._quick_at) <= QUICK_FRAMES else CHANGE_TO_READ
         )
-        is_due = np.quantile(motion.change + activity, 1 - CHANGED_SHARE) > 2 * least
+        is_due = _of_the_most_changed(motion.change + activity) > 2 * least
         is_due |= abs(frame - self.read_at) >= MOST_CARRIED or self._is_stored or not smooth
         if not (is_due or (given and not faces.is_automatic(given))):
             return Sighting(self._moved(self.fit, motion.points), activity, is_read=False)

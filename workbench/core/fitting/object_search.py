@@ -94,10 +94,8 @@ def find_objects(
             _is_same(fit.points, other.points) for other in kept
         ):
             kept.append(fit)
-    if (method, replace(settings, any_turn=False, mirrored=False)) == (
-        DEFAULT_METHOD,
-        FitSettings(),
-    ):
+    of_fitting = replace(settings, any_turn=False, mirrored=False, smooth=True)
+    if (method, of_fitting) == (DEFAULT_METHOD, FitSettings()):
         return kept
     return [
         model.fit(pyramid, fit.anchors, None, method, settings=settings, mirrored=fit.mirrored)

@@ -25,6 +25,10 @@ from workbench.core.stages.regression import Regression
 # The anchors' votes are tabled on a grid: its step, and how far it reaches past the frame.
 TABLE_STEP, TABLE_MARGIN = 4.0, 60.0
 
+# The top of the previous frame's log vote is flat, so that it chooses among peaks and shifts none.
+# Its points hold the finer levels' shift, which would otherwise add up from frame to frame.
+PREVIOUS_PLATEAU = np.float32(0.5)
+
 
 def _diagnostics(
     context: FitContext, to_frame: Floats, log_votes: Floats, response: Floats, logs: Floats
@@ -66,6 +70,7 @@ class WideLevel:
         by_others = self._pin_log_votes(context, estimate, grid)
         if context.previous:
             by_previous = previous_log_votes(grid, context.previous, to_frame.scale)
+            by_previous = np.minimum(by_previous + PREVIOUS_PLATEAU, 0)
             by_others = by_previous if by_others is None else by_others + by_previous
         for number in range(settings.iterations or self.rounds):
             log_votes = by_anchors
