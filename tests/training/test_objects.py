@@ -66,6 +66,16 @@ def test_three_examples_teach_it_all_the_rest(taught, leaves, portrait):
     assert "resnet18" in taught.info.credits
 
 
+def test_examples_that_lie_unevenly_suggest_the_other_way_round_too(taught, leaves):
+    narrow = replace(taught.finder, poses=replace(taught.finder.poses, turn=1.0))
+    photo = workbench.read_image(leaves.images[3].path)
+    turned = (np.ascontiguousarray(np.rot90(photo, turns)) for turns in range(4))
+    found = [workbench.find_faces(each, replace(taught, finder=narrow)) for each in turned]
+    assert [len(fits) for fits in found] == [len(leaves.images[3].faces)] * 4
+    spans = [np.diff(fits[0].anchors, axis=0)[0] @ [1, 1j] * 1j**n for n, fits in enumerate(found)]
+    assert spans == pytest.approx([spans[0]] * 4, rel=0.1)
+
+
 def test_settings_widen_the_search_to_turns_and_mirror_images(real_data, trunk_path):
     wings = workbench.read_labels(real_data / "flywings" / "train.csv")
     options = TrainingOptions(trunk=trunks.read_trunk(trunk_path))

@@ -42,13 +42,11 @@ def poses_of(data: TrainingSet, mean: Floats) -> tuple[Poses, complex]:
     """With the turn from the frame to how the examples mostly lie."""
     turns = np.array([Similarity.between(mean, each.points).factor for each in data.samples])
     usual = complex(np.exp(1j * np.angle(np.exp(1j * np.angle(turns)).sum())))
-    reach = _reach(np.angle(turns / usual))
     poses = [sample.pose for sample in data.samples]
     return Poses(
         _size_range([pose.radius for pose in poses]),
         _size_range([pose.share for pose in poses]),
-        # What lies this unevenly is laid down at random, whatever a few examples happen to show.
-        math.pi if reach > 1.1 * QUARTER else reach,
+        min(_reach(np.angle(turns / usual)), math.pi),
         any(pose.mirrored for pose in poses),
     ), usual
 

@@ -77,7 +77,8 @@ class ObjectFinder:
         low = max(low, SMALLEST_RADIUS, radius(self.shape) * side / math.sqrt(MOST_SCAN_PIXELS))
         high = min(max(poses.pixels[1], poses.shares[1] * side), max(pyramid.image.shape[:2]))
         first, last = (round(math.log(each / usual, SIZE_TOLERANCE**2)) for each in (low, high))
-        turns = [each for each in (0, 1, -1, 2) if (abs(each) - 0.5) * QUARTER < poses.turn]
+        # Never just the sides: one that lay upside down would get a wrong fit from those.
+        turns = (0, 1, -1, 2) if poses.turn > QUARTER / 2 else (0,)
         for size in range(last, first - 1, -1):
             for mirrored in (False, True)[: 1 + poses.mirrored]:
                 yield from ((size, turn, mirrored) for turn in turns)
