@@ -145,8 +145,8 @@ def test_an_import_replaces_fits_but_no_work_unless_asked(session, photos, model
     edited = session.cursor.face
     session.cursor.go_to(3)
     session.faces.delete()
-    labels = labels_of(model.scheme, [*photos, photos[0].with_name("new.jpg")], imported)
-    expected = ImportCounts(images_added=1, faces_added=1, faces_replaced=1, conflicts=2)
+    labels = labels_of(model.scheme, [*photos, new := photos[0].with_name("new.jpg")], imported)
+    expected = ImportCounts(frozenset([new]), faces_added=1, faces_replaced=1, conflicts=2)
     assert import_labels(session.document, labels, dry_run=True) == expected
     assert session.document.undo_text == "Delete a face"
     assert import_labels(session.document, labels) == expected

@@ -112,6 +112,11 @@ def with_face(labels: ImageLabels, index: int, face: Face) -> ImageLabels:
     return replace(labels, faces=(*labels.faces[:index], face, *labels.faces[index + 1 :]))
 
 
+def awaits_tracking(labels: ImageLabels) -> bool:
+    """Whether tracking has something to add to this frame."""
+    return not labels.searched or any(is_blank(face) or not face.track for face in labels.faces)
+
+
 def at_moment(labels: ImageLabels, moment: Moment | None) -> ImageLabels:
     """Faces that are new to a frame learn which it is."""
     timed = (

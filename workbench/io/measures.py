@@ -1,26 +1,21 @@
 """Measures as the `[measures]` table of a scheme, or of a file of their own."""
 
-import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.measure import PLACES, RATIO, Measure, check_ratios
-from workbench.io.errors import FileError
 from workbench.io.limits import MAX_SCHEME_BYTES
-from workbench.io.text import blamed, quoted, read_text
+from workbench.io.text import blamed, quoted, read_toml
 
 KINDS = (*PLACES, RATIO)
 
 
 def load_measures(path: Path, names: Sequence[str]) -> dict[str, Measure]:
     """`names` are those of the points."""
+    data = read_toml(path, MAX_SCHEME_BYTES)
     with blamed(path):
-        try:
-            data = tomllib.loads(read_text(path, MAX_SCHEME_BYTES))
-        except RecursionError as error:
-            raise FileError(path, "is nested too deeply") from error
         table = next((data[key] for key in data if key.lower() == "measures"), None)
         if not table:
             raise ValueError("has no [measures] table with a measure in it")

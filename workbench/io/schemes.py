@@ -18,7 +18,7 @@ from workbench.core.scheme import MAX_POINTS, Scheme
 from workbench.io.files import bundled_folder
 from workbench.io.limits import MAX_SCHEME_BYTES
 from workbench.io.measures import measures_from_dict, measures_to_dict
-from workbench.io.text import quoted, read_text, write_text
+from workbench.io.text import blamed, quoted, read_toml, write_text
 from workbench.io.versions import Migrations, current_version, migrated
 
 MIGRATIONS: Migrations[Mapping[str, Any]] = ()
@@ -37,13 +37,9 @@ def load_scheme(name_or_path: str | os.PathLike[str]) -> Scheme:
     if not path.exists():
         names = ", ".join(bundled_schemes())
         raise WorkbenchError(f"{path}: is neither a file nor a bundled scheme ({names})")
-    text = read_text(path, MAX_SCHEME_BYTES)
-    try:
-        return scheme_from_dict({"name": path.stem, **tomllib.loads(text)})
-    except RecursionError as error:
-        raise WorkbenchError(f"{path}: is nested too deeply") from error
-    except ValueError as error:
-        raise WorkbenchError(f"{path}: {error}") from error
+    data = read_toml(path, MAX_SCHEME_BYTES)
+    with blamed(path):
+        return scheme_from_dict({"name": path.stem, **data})
 
 
 def typical_shape(name: str) -> Floats:

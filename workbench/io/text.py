@@ -3,9 +3,11 @@
 import csv
 import io
 import re
+import tomllib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from charset_normalizer import from_bytes
 
@@ -101,3 +103,11 @@ def guarded_path(path: str) -> str:
 
 def unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def read_toml(path: Path, limit: int) -> dict[str, Any]:
+    with blamed(path):
+        try:
+            return tomllib.loads(read_text(path, limit))
+        except RecursionError as error:
+            raise FileError(path, "is nested too deeply") from error

@@ -28,8 +28,7 @@ class ReelTask:
         """The first frame that tracking has something to add to; it may lie past the end."""
         frame = 0
         while self.reel.is_clip or frame < len(self.reel.rows):
-            labels = self.labels.get(self.reel.image(frame), EMPTY)
-            if not labels.searched or any(faces.is_blank(f) or not f.track for f in labels.faces):
+            if faces.awaits_tracking(self.labels.get(self.reel.image(frame), EMPTY)):
                 break
             frame += 1
         return frame

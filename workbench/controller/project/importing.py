@@ -17,7 +17,7 @@ from workbench.io.project.records import ImageLabels, ProjectImage, image_id
 
 @dataclass
 class ImportCounts:
-    images_added: int = 0
+    files_added: frozenset[Path] = frozenset()
     faces_added: int = 0
     faces_replaced: int = 0
     # Faces that the file has too, and that hold someone's work or were deleted here.
@@ -52,7 +52,7 @@ def import_labels(
                 image = image_id(image, path)
                 stored = changed.get(image) or document.storage.labels(image) or ImageLabels()
                 changed[image] = _merged(stored, new, setup.scheme, replace_work, counts)
-    counts.images_added = len({file_of(each.path) for each in added})
+    counts.files_added = frozenset(file_of(each.path) for each in added)
     if not dry_run:
         document.edit("Import labels", changed, setup=setup, added=added, renumbers=renumbers)
     return counts

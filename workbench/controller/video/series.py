@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from workbench.analysis.measures import measures_of, take_all, unit_of
+from workbench.batch.faces import awaits_tracking
 from workbench.controller.project.document import Changed, DocumentChange
 from workbench.controller.session import Session
 from workbench.controller.video.player import Player
@@ -109,8 +110,7 @@ class Series(QObject):
                 labels = storage.labels(reel.image(frame := self._due.popleft())) or ImageLabels()
                 for frames in self.tracks.values():
                     frames.pop(frame, None)
-                is_open = not (labels.searched and all(face.track for face in labels.faces))
-                (self._open.add if is_open else self._open.discard)(frame)
+                (self._open.add if awaits_tracking(labels) else self._open.discard)(frame)
                 found += ((frame, f, labels.scale_of(f) or scale) for f in labels.faces)
         measures = measures_of(self._session.document.scheme)
         for (frame, face, scale), value in zip(found, self._values(found), strict=True):

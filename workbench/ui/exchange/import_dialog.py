@@ -1,6 +1,6 @@
 """Shows what a label file holds and what importing it would do, before anything changes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,7 +10,7 @@ from workbench.controller.project.importing import ImportCounts, import_labels
 from workbench.controller.project.schemes import SchemeMismatchError
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, LabelSet, Status
-from workbench.io.clips.names import file_of
+from workbench.io.clips.names import file_of, is_clip
 from workbench.io.formats import FORMATS, Format, format_of, read_labels
 from workbench.io.formats.base import Points
 from workbench.io.text import counted
@@ -190,20 +190,27 @@ def _all_approved(labels: LabelSet) -> LabelSet:
     return labels.with_faces(approved)
 
 
+def _counted_files(files: Collection[Path]) -> str:
+    clips = sum(map(is_clip, files))
+    photos = [counted(len(files) - clips, "photo")] * (clips < len(files) or not clips)
+    return " and ".join(photos + [counted(clips, "clip")] * bool(clips))
+
+
 def _contents(labels: LabelSet) -> list[str]:
     faces, scheme = labels.face_count, labels.scheme
+    files = {file_of(image.path) for image in labels.images}
     sentences = [
-        f"{counted(faces, labels.scheme.noun)} in {counted(len(labels.images), 'photo')}, "
+        f"{counted(faces, labels.scheme.noun)} in {_counted_files(files)}, "
         f"with the {scheme.size} points of {scheme.name}."
     ]
-    if absent := sum(not file_of(image.path).is_file() for image in labels.images):
-        sentences.append(f"Not found: {counted(absent, 'photo')}. Their labels are kept.")
+    if absent := [file for file in files if not file.is_file()]:
+        sentences.append(f"Not found: {_counted_files(absent)}. Their labels are kept.")
     return sentences
 
 
 def _effects(counts: ImportCounts, replaces_work: bool, noun: str) -> list[str]:
     sentences = [
-        f"Adds {counted(counts.images_added, 'photo')} and {counted(counts.faces_added, noun)}, "
+        f"Adds {_counted_files(counts.files_added)} and {counted(counts.faces_added, noun)}, "
         f"and replaces {counted(counts.faces_replaced, noun)}."
     ]
     if counts.conflicts:
