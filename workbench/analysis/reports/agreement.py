@@ -1,5 +1,6 @@
 """An agreement study as tables, a consensus file and a page."""
 
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from workbench.evaluation.gallery import series_colour
 from workbench.evaluation.metrics import known_mean
 from workbench.evaluation.report.plots import embed
 from workbench.io.formats import write_labels
+from workbench.io.text import listed
 
 AGREEMENT_FILES = (
     *("summary.csv", "points.csv", "raters.csv", "bias.csv", "specimens.csv", "consensus.csv"),
@@ -128,7 +130,9 @@ def _largest(agreement: Agreement) -> str:
     for row, point in zip(
         *np.unravel_index(np.argsort(-worst, axis=None)[:LISTED], worst.shape), strict=True
     ):
-        rater = distances[:, row, point].argmax()
-        name, distance = specimens.scheme.names[point], f"{distances[rater, row, point]:.3g}"
-        rows.append((specimens.titles[row], name, agreement.raters[rater], distance))
+        own = distances[:, row, point]
+        # Of two raters, neither is farther from the other.
+        raters = listed([*compress(agreement.raters, np.isclose(own, own.max()))])
+        name = specimens.scheme.names[point]
+        rows.append((specimens.titles[row], name, raters, f"{own.max():.3g}"))
     return markup.table(("Specimen", "Point", "Rater", "Distance from the others"), rows)

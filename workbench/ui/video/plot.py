@@ -22,6 +22,7 @@ from workbench.ui import theme
 from workbench.ui.drawing import marks
 
 HEIGHT, BAND, FEWEST_SHOWN = 62, 7, 20
+GUTTER = 38  # on the right, for the ends of the scale
 PINNED = "#f0a020"
 Align = Qt.AlignmentFlag
 
@@ -68,12 +69,16 @@ class TrackPlot(QWidget):
             self._look(frame - span / 2, span)
         self.update()
 
+    @property
+    def _room(self) -> int:
+        return max(self.width() - GUTTER, 1)
+
     def x_of(self, frames: Floats | Ints | float) -> Floats:
-        return np.asarray((frames + 0.5 - self._shown[0]) / self._shown[1] * self.width())
+        return np.asarray((frames + 0.5 - self._shown[0]) / self._shown[1] * self._room)
 
     def _frame_at(self, x: float) -> int:
         return int(
-            np.clip(self._shown[0] + x / self.width() * self._shown[1], 0, max(self.count - 1, 0))
+            np.clip(self._shown[0] + x / self._room * self._shown[1], 0, max(self.count - 1, 0))
         )
 
     def _look(self, first: float, span: float) -> None:
@@ -100,7 +105,7 @@ class TrackPlot(QWidget):
         self.scrubbed.emit(frame)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        (first, span), share = self._shown, event.position().x() / self.width()
+        (first, span), share = self._shown, event.position().x() / self._room
         new = max(span * 0.998 ** event.angleDelta().y(), FEWEST_SHOWN)
         self._look(first + share * (span - new), new)
 
@@ -137,10 +142,11 @@ class TrackPlot(QWidget):
         colours, picture = theme.current(), QPixmap(self.size() * self.devicePixelRatioF())
         picture.setDevicePixelRatio(self.devicePixelRatioF())
         picture.fill(colours.base)
-        width, x = max(self.width() / self._shown[1], 2), self.x_of(self._frames)
-        seen = (x > -width) & (x < self.width() + width)
+        width, x = max(self._room / self._shown[1], 2), self.x_of(self._frames)
+        seen = (x > -width) & (x < self._room + width)
         with QPainter(picture) as painter:
-            painter.fillRect(QRectF(0, HEIGHT - BAND, self.width(), BAND), QColor(colours.hover))
+            painter.setClipRect(0, 0, self._room, HEIGHT)
+            painter.fillRect(QRectF(0, HEIGHT - BAND, self._room, BAND), QColor(colours.hover))
             inks = (colours.selection, "#f7d9a0", colours.good, PINNED)
             for ink, flags in zip(inks, (np.ones(len(x)), *self._flags), strict=True):
                 for at in np.unique(x[seen & (flags > 0)].round()).tolist():
@@ -160,6 +166,7 @@ class TrackPlot(QWidget):
                     colours.accent,
                 )
                 ends = [f"{high:.3g}", f"{low:.3g}"]
+            painter.setClipping(False)
             painter.setPen(QColor(colours.muted))
             (font := self.font()).setPointSizeF(font.pointSizeF() * 0.8)
             painter.setFont(font)
