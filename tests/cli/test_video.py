@@ -154,3 +154,17 @@ def test_the_ranking_of_mistakes_names_the_clip_and_the_frame(run, pictures):
     assert run("check a.csv -o ranks.csv")[0] == 0
     named = sorted((Path(row["image"]).name, int(row["frame"])) for row in rows("ranks.csv"))
     assert named == [("a.mp4", n) for n in range(9)]
+
+
+@pytest.mark.parametrize(
+    "line", ["a.mp4 -o late.lmproj", "a.mp4 -o b.lmproj --anchors-from late.csv"]
+)
+def test_labels_that_begin_in_mid_clip_lend_their_track_to_the_frames_before(run, pictures, line):
+    assert run("fit a.mp4 -o a.csv")[0] == 0
+    labels = workbench.read_labels("a.csv").only(lambda face: face.moment.frame == 6)
+    for name in ("late.csv", "late.lmproj"):
+        workbench.write_labels(labels.with_faces(lambda face: face.on_track("anna")), name)
+    assert run(f"fit {line}")[0] == 0
+    assert [face.track for _, face in workbench.read_labels(line.split()[2]).faces()] == [
+        "anna"
+    ] * 9

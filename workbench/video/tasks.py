@@ -12,6 +12,7 @@ from workbench.io.images import read_image
 from workbench.io.project.layout import same_labels
 from workbench.io.project.records import ImageFile, ImageLabels
 from workbench.io.project.relink import Problem, examine
+from workbench.video.joining import joined
 from workbench.video.reel import Reel
 from workbench.video.tracker import Shot, Tracker
 
@@ -23,6 +24,13 @@ EMPTY = ImageLabels()
 class ReelTask:
     reel: Reel
     labels: Mapping[int, ImageLabels]  # by image, as stored
+
+    def tracks(self, first: int = 0) -> set[str]:
+        """Those that are stored, from that frame on."""
+        later = (
+            labels for i, labels in self.labels.items() if (self.reel.frame_of(i) or 0) >= first
+        )
+        return {face.track for labels in later for face in labels.faces} - {""}
 
     def first_open(self) -> int:
         """The first frame that tracking has something to add to; it may lie past the end."""
@@ -40,9 +48,8 @@ def track_reels(
     """An outcome for each frame, after one for the reel that tells how many there will be."""
     fitter = spec.fitter()
     for task in tasks:
-        taken = {face.track for labels in task.labels.values() for face in labels.faces}
         try:
-            yield from _track(Tracker(fitter, spec.refit, taken), task, spec.refit)
+            yield from _track(Tracker(fitter, spec.refit, task.tracks()), task, spec.refit)
         except Exception as error:  # One clip must not cost the others their fits.
             yield Outcome(task.reel.rows[0], task.reel.files[0], None, (str(explained(error)),))
 
@@ -71,7 +78,7 @@ def _track(tracker: Tracker, task: ReelTask, refit: bool) -> Iterator[Outcome]:
         for frame in [each for each in faults if each < before]:
             yield Outcome(reel.image(frame), reel.file(frame), None, (faults.pop(frame),))
 
-    for frame, labels in tracker.run(shots()):
+    for frame, labels in joined(tracker.run(shots()), task.tracks(), task.tracks(start)):
         yield from damaged(frame)
         stored = task.labels.get(image := reel.image(frame), EMPTY)
         fitted = 0 if same_labels(stored, labels) else len(labels.faces)
