@@ -90,7 +90,7 @@ class Parts:
 
     @cached_property
     def shapes(self) -> Folded[ShapeModel]:
-        return self.validation.each_fold(
+        return self.validation.each_fold_at_once(
             lambda fold: train_shape_model(self.data.shapes(fold), SHAPE_MODES)
         )
 

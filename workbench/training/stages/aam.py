@@ -10,8 +10,9 @@ from workbench.core.arrays import Floats
 from workbench.core.shape.geometry import radius
 from workbench.core.stages.two_step.aam import Aam, AamScale, Appearance, Mesh, Texture, Warp
 from workbench.training.cross_validation import CrossValidation, Folded
-from workbench.training.data.augmentation import AugmentedDataset
+from workbench.training.data.augmentation import AugmentedDataset, AugmentedView
 from workbench.training.shapes import train_shape_model
+from workbench.training.threads import shared
 
 MOST_PIXELS = 1300
 
@@ -78,7 +79,7 @@ def picture_gradient(warp: Warp, values: Floats) -> Floats:
 def _train_appearances(
     validation: CrossValidation,
     textures: Floats,
-    folds: list[int],
+    folds: tuple[int, ...],
     warp: Warp,
     texture: Texture,
     plan: AamPlan,
@@ -123,12 +124,12 @@ def train_aam(
     if (mesh := build_mesh(mean, RIM)) is None:
         return None
     scales = [(build_warp(mesh, mean, gap), Texture(step, plan.grey)) for step, gap in plan.scales]
-    folds, read = [], []
-    for view in dataset.views(MOST_VIEWS):
-        folds.append(view.fold)
-        read.append(
-            [texture.read(view, warp.weights @ view.truth[own]) for warp, texture in scales]
-        )
+
+    def examples(view: AugmentedView) -> tuple[int, list[Floats]]:
+        points = view.truth[own]
+        return view.fold, [texture.read(view, warp.weights @ points) for warp, texture in scales]
+
+    folds, read = zip(*shared(examples, dataset.views(MOST_VIEWS)), strict=True)
     looks = [
         _train_appearances(validation, np.array(textures), folds, *scale, plan)
         for textures, scale in zip(zip(*read, strict=True), scales, strict=True)

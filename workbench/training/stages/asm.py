@@ -9,7 +9,8 @@ from workbench.core.shape.geometry import contour_neighbours, normals
 from workbench.core.shape.shape_model import ShapeModel
 from workbench.core.stages.two_step.asm import Asm, ProfileModel, ProfileReader
 from workbench.training.cross_validation import CrossValidation, Folded
-from workbench.training.data.augmentation import AugmentedDataset
+from workbench.training.data.augmentation import AugmentedDataset, AugmentedView
+from workbench.training.threads import shared
 
 MOST_VIEWS = 1000
 
@@ -56,12 +57,13 @@ def train_asm(
     own = np.array(points, dtype=np.intp)
     neighbours = contour_neighbours(dataset.data.scheme)[own]
     readers = [ProfileReader(step, plan.length, plan.width) for step in plan.steps]
-    folds, visible, read = [], [], []
-    for view in dataset.views(MOST_VIEWS):
+
+    def examples(view: AugmentedView) -> tuple[int, Mask, list[Floats]]:
         across = normals(view.truth, neighbours)
-        folds.append(view.fold)
-        visible.append(view.visible[own])
-        read.append([reader.read(view, view.truth[own], across, 1, 1)[:, 0] for reader in readers])
+        profiles = [reader.read(view, view.truth[own], across, 1, 1)[:, 0] for reader in readers]
+        return view.fold, view.visible[own], profiles
+
+    folds, visible, read = zip(*shared(examples, dataset.views(MOST_VIEWS)), strict=True)
     by_scale = np.array(read).transpose(1, 2, 0, 3)
 
     def asm(fold: int | None) -> Asm:

@@ -107,7 +107,7 @@ def add_base_vote(builder: PipelineBuilder, base: Model, base_anchors: Floats) -
         return points
 
     found = list(shared(base_points, validation.views))
-    mappings = validation.each_fold(
+    mappings = validation.each_fold_at_once(
         lambda fold: _mappings_without(fold, validation, base, np.array(found))
     )
     proposals = np.array(

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench.core.arrays import Floats, Ints, Mask
+from workbench.core.fitting.stage import FitContext
 from workbench.core.shape.covariance import Estimate
 from workbench.core.shape.shape_model import ShapeModel
 from workbench.core.stages.hough.fusion import Fusion, search_region
@@ -144,14 +145,13 @@ def add_hough(
         fold: HoughLevel(searches[fold], voters[fold], Fusion(weights, ridge, product))
         for fold, weights in level.weights.items()
     }
-    proposals = []
-    for at, view in enumerate(validation.views):
-        stage, points = validation.unseen_by(view, stages), builder.estimates[at].points
-        rounds = stage.settle(
-            validation.context(view), points, maps.corners[at], voting[at], maps.response[at]
-        )
-        proposals.append([*rounds][-1].points)
-    builder.add(title, stages, proposals)
+
+    def settled(stage: HoughLevel, context: FitContext, at: int) -> Floats:
+        points = builder.estimates[at].points
+        rounds = stage.settle(context, points, maps.corners[at], voting[at], maps.response[at])
+        return [*rounds][-1].points
+
+    builder.add(title, stages, list(validation.each_view(stages, settled, range(len(voting)))))
 
 
 def add_clm(

@@ -10,6 +10,7 @@ from workbench.core.stages.regression import Descriptors, raw_descriptors
 from workbench.training.covariance import with_mirrors
 from workbench.training.cross_validation import PipelineBuilder
 from workbench.training.data.augmentation import AugmentedDataset
+from workbench.training.threads import shared
 
 # Of the error's own size: noise that shows the stage errors in every direction.
 EXPLORATION = 0.4
@@ -99,12 +100,9 @@ def spread_points(places: Floats, most: int, first: int = 1, spacing: float = 0.
 def train_descriptors(
     dataset: AugmentedDataset, starts: Starts, probes: Floats, step: float, dimensions: int
 ) -> Descriptors:
-    raw = np.concatenate(
-        [
-            raw_descriptors(view, probes @ starts.draw(view.truth, 3), step)
-            for view in dataset.views(PCA_VIEWS)
-        ]
-    ).transpose(1, 0, 2)
+    drawn = ((view, probes @ starts.draw(view.truth, 3)) for view in dataset.views(PCA_VIEWS))
+    read = shared(lambda pair: raw_descriptors(*pair, step), drawn)
+    raw = np.concatenate(list(read)).transpose(1, 0, 2)
     means = raw.mean(axis=1)
     centred = raw - means[:, None]
     modes = np.linalg.eigh(centred.mT @ centred)[1][:, :, -dimensions:]
@@ -119,9 +117,11 @@ def gather_examples(
     described = np.empty((count, probes, dimensions), np.float32)
     shapes, updates = np.empty((2, count, mean.size), np.float32)
     folds = np.empty(count, np.intp)
-    for number, view in enumerate(dataset.views()):
-        rows, drawn = slice(number * each, (number + 1) * each), starts.draw(view.truth, each)
-        described[rows], folds[rows] = descriptors.read(view, drawn), view.fold
+    pairs = ((view, starts.draw(view.truth, each)) for view in dataset.views())
+    read = shared(lambda pair: (*pair, descriptors.read(*pair)), pairs)
+    for number, (view, drawn, cells) in enumerate(read):
+        rows = slice(number * each, (number + 1) * each)
+        described[rows], folds[rows] = cells, view.fold
         shapes[rows] = (drawn - mean).reshape(each, -1)
         updates[rows] = (view.truth - drawn).reshape(each, -1)
     return Examples(descriptors, mean, described, shapes, updates, folds)
