@@ -53,7 +53,7 @@ class CrossValidation:
         if len(samples) > 1.5 * MOST_VIEWS:
             samples = [sample for sample in samples if sample.fold < 2]
         samples = samples[:MOST_VIEWS]
-        laps = 2 if len(samples) < 60 and data.scheme.mirror else 1
+        laps = 2 if len(samples) < 60 and data.scheme.mirror and not data.needs_few_views else 1
         laps = max(laps, least_views // len(samples))
         if len(samples) == 1:
             laps, augmentation = max(laps, LEAST_VIEWS), replace(augmentation, bend=6.0)

@@ -71,7 +71,8 @@ class Parts:
         )
         count = len(data.samples)
         # After learned features the other stages only polish, which takes fewer views.
-        fewest = 40 + 6 * count if has_base or trunk else 100 + 8 * count
+        of_each = 3 if data.needs_few_views else 6
+        fewest = 40 + of_each * count if has_base or trunk else 100 + 8 * count
         views = int(np.clip(3 * count, min(fewest, 360), 10000))
         own_steps = REGRESSION_STEPS_FOR_MANY if count > MANY_FACES else REGRESSION_STEPS
         only_polishes = has_base or (trunk is not None and count < FACES_TO_BEAT_THE_TRUNK)

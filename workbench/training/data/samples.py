@@ -24,6 +24,8 @@ from workbench.training.data.screening import usable_faces
 FOLDS = 5
 # Each fold is a training run of its own, and with so few faces people wait for the result.
 FEW_FACES, FOLDS_OF_FEW = 15, 3
+# With this many points and faces, fewer views give the same error in two thirds of the time.
+DENSE_POINTS, DENSE_FACES = 150, range(8, FEW_FACES + 1)
 # Covariances grow with the square of the points, and their solves with the cube.
 MOST_POINTS = 600
 EYE_SPAN = 64.0
@@ -59,6 +61,10 @@ class TrainingSet:
     frame: Frame
     samples: tuple[Sample, ...]
     image_hashes: tuple[str, ...]
+
+    @property
+    def needs_few_views(self) -> bool:
+        return self.scheme.size >= DENSE_POINTS and len(self.samples) in DENSE_FACES
 
     def shapes(self, without_fold: int | None = None) -> Floats:
         """(k, n, 2) true points in the frame, mirror images included."""
