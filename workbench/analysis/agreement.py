@@ -108,8 +108,7 @@ def _ratings(raters: Mapping[str, LabelSet], scheme: Scheme) -> Ratings:
             labels = in_scheme(labels, scheme).only(lambda face: not face.missing.all())
         except WorkbenchError as error:
             raise WorkbenchError(f"{name}: {error}") from error
-        for other in raters.values():
-            labels = onto_photos(labels, (image.path for image in other.images))
+        labels = onto_photos(labels, raters.values())
         twins = same_photos((image.path for image in labels.images), photos)
         for image in labels.images:
             known = photos.setdefault(twins.get(image.path, image.path), [])

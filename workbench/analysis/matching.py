@@ -79,14 +79,17 @@ def unshared_cause(*sets: Iterable[Path]) -> str:
     )
 
 
-def onto_photos(labels: LabelSet, photos: Iterable[Path]) -> LabelSet:
-    """Labels whose photos are absent take those of another rater.
+def onto_photos(labels: LabelSet, others: Iterable[LabelSet]) -> LabelSet:
+    """Labels whose photos are absent take those of the first other rater who has them.
 
     A y that points up was read from the line y = 0, for lack of the photo's height.
     """
-    absent = [image.path for image in labels.images if not file_of(image.path).is_file()]
-    there = (path for path in photos if absent and file_of(path).is_file())
-    twins, images = same_photos(absent, there), []
+    absent = {image.path for image in labels.images if not file_of(image.path).is_file()}
+    twins, images = dict[Path, Path](), []
+    for other in others:
+        if lacking := absent - twins.keys():
+            there = (image.path for image in other.images if file_of(image.path).is_file())
+            twins |= same_photos(lacking, there)
     for image in labels.images:
         if photo := twins.get(image.path):
             is_above = not any((face.points[:, 1] > 0).any() for face in image.faces)

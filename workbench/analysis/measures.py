@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
@@ -21,18 +20,18 @@ RESERVED = ("image", "face", "unit", "frame", "time", "track", "status", "subjec
 
 
 @cache
-def _bundled(path: Path) -> tuple[Scheme, dict[str, Measure]]:
-    scheme = load_scheme(path.stem)
-    return scheme, load_measures(path, scheme.names)
+def _bundled() -> list[tuple[Scheme, dict[str, Measure]]]:
+    paths = sorted((bundled_folder("resources") / "measures").glob("*.toml"))
+    schemes = {path: load_scheme(path.stem) for path in paths}
+    return [(scheme, load_measures(path, scheme.names)) for path, scheme in schemes.items()]
 
 
 def measures_of(scheme: Scheme) -> Mapping[str, Measure]:
     """Its own, or else the usual ones of a bundled scheme with these points."""
     if scheme.measures is not None:
         return scheme.measures
-    bundled = map(_bundled, sorted((bundled_folder("resources") / "measures").glob("*.toml")))
     is_face = scheme.face and scheme.has_anchors
-    return next((own for known, own in bundled if is_face and scheme.has_points_of(known)), {})
+    return next((own for known, own in _bundled() if is_face and scheme.has_points_of(known)), {})
 
 
 def check_name(name: str) -> None:

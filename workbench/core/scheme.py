@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -59,7 +60,7 @@ class Scheme:
         """Whether a mirror image differs. With mirror pairs, it is an object like any other."""
         return self.mirror is None and not self.face
 
-    @property
+    @cached_property
     def without_measures(self) -> "Scheme":
         """All that fitting and training depend on."""
         return replace(self, measures=None)

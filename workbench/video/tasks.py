@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from workbench.batch import faces
+from workbench.batch.fitter import Fitter
 from workbench.batch.process import explained
 from workbench.batch.tasks import FitterSpec, Outcome
 from workbench.core.errors import WorkbenchError
@@ -49,12 +50,12 @@ def track_reels(
     fitter = spec.fitter()
     for task in tasks:
         try:
-            yield from _track(Tracker(fitter, spec.refit, task.tracks()), task, spec.refit)
+            yield from _track(fitter, task, spec.refit)
         except Exception as error:  # One clip must not cost the others their fits.
             yield Outcome(task.reel.rows[0], task.reel.files[0], None, (str(explained(error)),))
 
 
-def _track(tracker: Tracker, task: ReelTask, refit: bool) -> Iterator[Outcome]:
+def _track(fitter: Fitter, task: ReelTask, refit: bool) -> Iterator[Outcome]:
     reel, faults, files = task.reel, dict[int, str](), dict[ImageFile, ImageFile]()
     for file in reel.files:
         found = examine(file, by_content=True)
@@ -78,7 +79,9 @@ def _track(tracker: Tracker, task: ReelTask, refit: bool) -> Iterator[Outcome]:
         for frame in [each for each in faults if each < before]:
             yield Outcome(reel.image(frame), reel.file(frame), None, (faults.pop(frame),))
 
-    for frame, labels in joined(tracker.run(shots()), task.tracks(), task.tracks(start)):
+    taken = task.tracks()
+    tracked = Tracker(fitter, refit, taken).run(shots())
+    for frame, labels in joined(tracked, taken, task.tracks(start)):
         yield from damaged(frame)
         stored = task.labels.get(image := reel.image(frame), EMPTY)
         fitted = 0 if same_labels(stored, labels) else len(labels.faces)

@@ -1,7 +1,6 @@
 """Starts training, and shows what came of it."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtGui import QShowEvent
@@ -13,7 +12,7 @@ from workbench.core.model import ModelInfo
 from workbench.io.models.files import bundled_models
 from workbench.io.models.trunk import NO_TRUNK
 from workbench.io.text import counted
-from workbench.ui.dialogs import StoppedError, ask_file, busy_cursor
+from workbench.ui.dialogs import ask_file, busy_cursor
 from workbench.ui.names import Command
 from workbench.ui.panels.analysis_bar import AnalysisBar
 from workbench.ui.teach.trunk_source import ask_trunk_source
@@ -59,8 +58,7 @@ class TrainingPanel(QWidget):
             signal.connect(self._show)
 
     def start(self) -> None:
-        with suppress(StoppedError):
-            self._training.start(NO_TRUNK if self._training.base else ask_trunk_source(self))
+        self._training.start(NO_TRUNK if self._training.base else ask_trunk_source(self))
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show()
