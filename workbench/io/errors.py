@@ -38,7 +38,19 @@ OnNote: TypeAlias = Callable[[str], None]
 
 
 def unreadable(path: Path, error: OSError) -> FileError:
-    return FileError(path, f"cannot be read: {error.strerror or error}")
+    return FileError(path, f"cannot be read: {cause_of(error)}")
+
+
+def unwritable(path: Path, error: OSError) -> FileError:
+    return FileError(path, f"cannot be written: {cause_of(error)}")
+
+
+def cause_of(error: OSError) -> str:
+    """Windows denies access to a file that is open elsewhere, and does not say why."""
+    cause = str(error.strerror or error)
+    if isinstance(error, PermissionError):
+        return f"{cause.rstrip('.')}. If it is open in another program, close it there"
+    return cause
 
 
 def ignore(note: str) -> None:
