@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QPainter, QPicture
 from PySide6.QtTest import QTest
 
 import workbench
@@ -119,3 +120,17 @@ def test_the_ends_of_a_morph_stay_chosen(study):
     study.pick(dialog.first, "3.jpg")
     study.tick("Leave out unchecked fits", dialog)
     assert dialog.first.value == "3.jpg"
+
+
+def test_the_axes_read_the_scores_after_a_redraw(study):
+    panel = study.panel(Dock.SHAPES, ShapesPanel)
+    study.wait()
+    study.sees(panel)
+    study.pick(panel.colour, "By status")
+    for side in ("left", "bottom"):
+        axis = panel.scatter.widget.getAxis(side)
+        picture = QPicture()
+        with QPainter(picture) as painter:
+            ticks = [float(text) for *_, text in axis.generateDrawSpecs(painter)[2]]
+        assert any(ticks)
+        assert all(min(axis.range) <= tick <= max(axis.range) for tick in ticks)

@@ -13,6 +13,9 @@ def plot_widget() -> Any:
     widget = pyqtgraph.PlotWidget(background=None, enableMenu=False)
     widget.setAntialiasing(True)
     widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    # Only now, before an axis has a label: on one that has, this very call sets a factor of 1,000.
+    for side in ("left", "bottom"):
+        widget.getAxis(side).enableAutoSIPrefix(False)
     return widget
 
 
@@ -20,7 +23,6 @@ def label_axes(widget: Any, left: str, bottom: str) -> None:
     colours = theme.current()
     for side, title in (("left", left), ("bottom", bottom)):
         axis = widget.getAxis(side)
-        axis.enableAutoSIPrefix(False)
         axis.setPen(colours.faint)
         axis.setTextPen(colours.muted)
         axis.setLabel(title, color=colours.muted)
