@@ -22,6 +22,7 @@ SCHEME = Scheme(
     contours={"stalk": (0, 1)},
     face=False,
     object="leaf",
+    plural="leaves",
 )
 COLUMNS, ROWS, FINER = 560, 420, 3
 # How many leaves each sample photo shows.

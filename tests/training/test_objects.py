@@ -17,7 +17,6 @@ from workbench.core.labels import LabelledImage, LabelSet, Moment
 from workbench.core.networks.trunk import Heads, interpolated
 from workbench.core.pyramid import Pyramid
 from workbench.core.shape.geometry import Similarity, is_mirror_image, lengths
-from workbench.core.words import worded
 from workbench.evaluation.metrics import relative_error
 from workbench.io.models import trunk as trunks
 from workbench.io.project.records import ImageLabels
@@ -181,20 +180,6 @@ def test_mirrored_similarities_compose_and_invert_as_their_matrices_do(one, othe
     assert first.then(second)(points) == pytest.approx(second(moved))
     assert Similarity.between(points, moved, mirrored=one).matrix == pytest.approx(first.matrix)
     assert is_mirror_image(moved, points) == one
-
-
-@pytest.mark.parametrize(
-    ("text", "noun", "expected"),
-    [
-        ("A face, 2 faces, a surface", "eye", "An eye, 2 eyes, a surface"),
-        ("F&ace: zoom to the &face", "wing", "Wing: zoom to the wing"),
-        ("Faces", "leaf", "Leaves"),
-        ("faces", "fly", "flies"),
-        ("F&ace", "face", "F&ace"),
-    ],
-)
-def test_texts_take_the_schemes_word(text, noun, expected):
-    assert worded(text, noun) == expected
 
 
 def test_taught_objects_are_tracked(taught, leaves):

@@ -17,6 +17,7 @@ from workbench.core.labels import Face, LabelledImage, LabelSet, Source, Status
 from workbench.core.scale import Scale, with_scale
 from workbench.core.scheme import Scheme
 from workbench.core.shape.geometry import lengths, lie_on_other_side
+from workbench.core.words import plural
 from workbench.evaluation.metrics import known_mean
 from workbench.evaluation.truth import FaceRef
 from workbench.io.clips.names import file_of
@@ -141,7 +142,7 @@ def _anova(rated: Specimens, missing: Missing) -> tuple[Anova, list[str]]:
     if not is_placed.all():
         points, kept = np.array(rated.scheme.names), np.flatnonzero(is_placed).tolist()
         remarks.append(f"Points that nobody placed do not count: {listed([*points[~is_placed]])}.")
-        scheme = Scheme("", tuple(points[is_placed]), object=rated.noun)
+        scheme = Scheme("", tuple(points[is_placed]), object=rated.noun, plural=plural(rated.noun))
         rated = Specimens(scheme, rated.places, tuple(f.renumbered(kept) for f in rated.faces))
     used, shapes, left_out = complete_specimens(rated, missing)
     rows = {place: row for row, place in enumerate(dict.fromkeys(used.places))}

@@ -9,7 +9,7 @@ import numpy as np
 from workbench.core.arrays import Floats
 from workbench.core.errors import WorkbenchError
 from workbench.core.measure import Measure, check_ratios
-from workbench.core.words import worded
+from workbench.core.words import FACE, OBJECT, Noun, worded
 
 MAX_POINTS = 2000
 
@@ -29,6 +29,7 @@ class Scheme:
     object: str = ""  # what the points lie on, such as "wing"
     sliding: tuple[int, ...] | None = None  # along their contours, in a shape analysis
     measures: Mapping[str, Measure] | None = None  # None: the usual ones of these points, if any
+    plural: str = ""  # of `object`
 
     def __post_init__(self) -> None:
         if self.size > MAX_POINTS:
@@ -52,8 +53,8 @@ class Scheme:
         return len(self.names)
 
     @property
-    def noun(self) -> str:
-        return self.object or ("face" if self.face else "object")
+    def noun(self) -> Noun:
+        return Noun(self.object, self.plural) if self.object else FACE if self.face else OBJECT
 
     @property
     def is_handed(self) -> bool:

@@ -1,26 +1,35 @@
-"""Texts are written of faces. Other objects put their own word in."""
+"""Texts that speak of faces, or of a scheme's own object. A user's word is never inflected."""
 
-import re
+from string import Template
+from typing import Self
 
-_FACE = re.compile(r"(?:\b([Aa])n? )?&?\b([Ff])&?ace(s?)\b(?!-)")
+
+class Noun(str):
+    """A word that carries its other forms. One that is not given is put in a way that fits any."""
+
+    many: str
+    indefinite: str
+
+    def __new__(cls, one: str, many: str = "", indefinite: str = "") -> Self:
+        noun = super().__new__(cls, one)
+        noun.many, noun.indefinite = many or "objects", indefinite or f"one {one}"
+        return noun
+
+
+FACE, OBJECT = Noun("face", "faces", "a face"), Noun("object", "objects", "an object")
 
 
 def plural(noun: str) -> str:
-    for ending, many in ((r"(?<=lea|cal|hoo)f$", "ves"), (r"(?<=[^aeiou])y$", "ies")):
-        if re.search(ending, noun):
-            return re.sub(ending, many, noun)
-    if noun.endswith("fish"):
-        return noun
+    """Plain text is one of our own words, which are all regular."""
+    if isinstance(noun, Noun):
+        return noun.many
+    if noun.endswith("y") and noun[-2] not in "aeiou":
+        return f"{noun[:-1]}ies"
     return noun + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")
 
 
-def worded(text: str, noun: str) -> str:
-    """For our own texts only: a user's, such as a file's name, must stay as it is."""
-
-    def other(match: re.Match[str]) -> str:
-        article, initial, is_many = match.groups()
-        word = plural(noun) if is_many else noun
-        word = word[:1].upper() + word[1:] if initial == "F" else word
-        return f"{article}{'n' * (word[:1].lower() in 'aeio')} {word}" if article else word
-
-    return text if noun == "face" else _FACE.sub(other, text)
+def worded(template: str, noun: Noun) -> str:
+    """Fills in `$face`, `$faces` and `$a_face`, and the same with a capital."""
+    forms = {"face": noun, "faces": noun.many, "a_face": noun.indefinite}
+    capitals = {key.capitalize(): form[:1].upper() + form[1:] for key, form in forms.items()}
+    return Template(template).safe_substitute(forms | capitals)

@@ -13,7 +13,7 @@ from workbench.evaluation.runner import Evaluation, Run
 BY_ANCHORS = "% of anchor distance"
 BY_CORNERS = "% of outer eye corners"
 IN_PIXELS = "pixels"
-OF_FACES = "% of faces"
+OF_FACES = "% of $faces"
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Section:
     @property
     def title(self) -> str:
         seen = "was trained on" if self.trained else "has not seen"
-        return self.summaries[0].run.truth.scheme.worded(f"Faces that the model {seen}")
+        return self.summaries[0].run.truth.scheme.worded(f"$Faces that the model {seen}")
 
     @property
     def curve_limit(self) -> float:
@@ -110,7 +110,7 @@ def me17_errors(run: Run) -> Floats:
 def summarise(run: Run, chosen: Mask, threshold: float = FAILURE_ABOVE) -> Summary:
     truth, errors = run.truth, run.errors[chosen]
     measures = {
-        Metric(truth.scheme.worded("Faces"), "", 0): Statistic(len(errors)),
+        Metric(truth.scheme.worded("$Faces"), "", 0): Statistic(len(errors)),
         Metric("Not found", "", 0, key=True): Statistic(int(np.sum(~run.found[chosen]))),
     }
     for measure, values in face_errors(run).items():

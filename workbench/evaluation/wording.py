@@ -11,8 +11,8 @@ from workbench.evaluation.summary import Metric, Section, Summary
 from workbench.io.text import counted
 
 READING_GUIDE = (
-    "Errors are over the faces found, with 95% bootstrap intervals. "
-    "Faces not found count in the failures and in the area under the curve."
+    "Errors are over the $faces found, with 95% bootstrap intervals. "
+    "$Faces not found count in the failures and in the area under the curve."
 )
 
 
@@ -27,7 +27,7 @@ def headline(evaluation: Evaluation) -> str:
 
 def view_title(section: Section, summary: Summary) -> str:
     run, which = summary.run, "training" if section.trained else "unseen"
-    return run.truth.scheme.worded(f"{run.trial.method}, {which} faces")
+    return run.truth.scheme.worded(f"{run.trial.method}, {which} $faces")
 
 
 def value_text(measure: Metric, statistic: Statistic) -> str:
@@ -45,14 +45,14 @@ def remarks(evaluation: Evaluation) -> list[str]:
     truth, lines = evaluation.truth, []
     if truth.trained.any():
         lines.append(
-            f"The model was trained on {int(truth.trained.sum()):,} of these faces. "
-            "Training faces flatter a model, so they are reported apart."
+            f"The model was trained on {int(truth.trained.sum()):,} of these $faces. "
+            "Training $faces flatter a model, so they are reported apart."
         )
     for reason, count in Counter(reason for _, reason in truth.left_out).items():
-        lines.append(f"{counted(count, 'face')} left out: {reason}.")
+        lines.append(f"{counted(count, truth.scheme.noun)} left out: {reason}.")
     if evaluation.unreadable:
         images = counted(len(evaluation.unreadable), "image")
-        lines.append(f"{images} could not be read. Their faces count as not found.")
+        lines.append(f"{images} could not be read. Their $faces count as not found.")
     return [truth.scheme.worded(line) for line in lines]
 
 

@@ -61,6 +61,7 @@ def scheme_to_dict(scheme: Scheme) -> dict[str, Any]:
         "points": scheme.size if numbered else list(scheme.names),
         "face": scheme.face,
         **({"object": scheme.object} if scheme.object else {}),
+        **({"plural": scheme.plural} if scheme.plural else {}),
         "anchors": [list(group) for group in scheme.anchors],
         "outer": list(scheme.outer),
         **({} if scheme.mirror is None else {"mirror": list(scheme.mirror)}),
@@ -89,9 +90,14 @@ def scheme_from_dict(data: object) -> Scheme:
         raise WorkbenchError("face must be true or false")
     left, right = (_indices(group, "each group of anchors", places) for group in anchors)
     # With a value of another kind, these keys are an author's notes.
-    noun, sliding, measures = (
+    noun, plural, sliding, measures = (
         value if isinstance(value := data.get(key), kind) else None
-        for key, kind in (("object", str), ("sliding", list), ("measures", Mapping))
+        for key, kind in (
+            ("object", str),
+            ("plural", str),
+            ("sliding", list),
+            ("measures", Mapping),
+        )
     )
     return Scheme(
         name=data.get("name", "scheme"),
@@ -104,6 +110,7 @@ def scheme_from_dict(data: object) -> Scheme:
         },
         face=data.get("face", True),
         object=" ".join(str(noun or "").split()),
+        plural=" ".join(str(plural or "").split()),
         sliding=None if sliding is None else _indices(sliding, "sliding", places),
         measures=None if measures is None else measures_from_dict(measures, names),
     )

@@ -7,16 +7,17 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QToolBar, QWidget
 
-from workbench.core.words import worded
+from workbench.core.words import FACE, Noun, worded
 from workbench.ui import names, theme
 from workbench.ui.dialogs import reporting
 from workbench.ui.names import Command, Section, ToolbarSection
 from workbench.ui.widgets import menu_text, plain_tip, stretch
 
+FACE_MENU = "F&ace"
 MENUS = {
     "&File": names.FileSection,
     "&Edit": names.EditSection,
-    "F&ace": names.FaceSection,
+    FACE_MENU: names.FaceSection,
     "&View": names.ViewSection,
     "&Model": names.ModelSection,
     "A&nalysis": names.AnalysisSection,
@@ -36,8 +37,8 @@ class Commands:
         self.on_canvas: list[QAction] = []  # for the context menu of points
         self._conditions: list[tuple[QAction, Callable[[], object]]] = []
         self._checks: list[tuple[QAction, Callable[[], bool]]] = []
-        self._noun = "face"
-        self._texts = [(menu.menuAction(), menu.title(), "") for menu in self.menus]
+        self._noun = FACE
+        self._texts: list[tuple[QAction, str, str]] = []
         self._named: dict[Command | None, QAction] = {}
         # Each section ends at a separator, before which its commands go.
         self._ends: dict[Section, tuple[QMenu, QAction]] = {
@@ -70,7 +71,7 @@ class Commands:
         enabled: Callable[[], object] | None = None,
         checked: Callable[[], bool] | None = None,
     ) -> QAction:
-        """A WorkbenchError from `run` is shown.
+        """`text` and `tip` are templates for `worded`. A WorkbenchError from `run` is shown.
 
         `enabled` and `checked` are asked again when the project, face, selection or view changes.
         """
@@ -108,15 +109,20 @@ class Commands:
     def add_to_toolbar(self, section: ToolbarSection, widget: QWidget) -> None:
         self.toolbar.insertWidget(self._toolbar_ends[section], widget)
 
-    def speak_of(self, noun: str) -> None:
+    def speak_of(self, noun: Noun) -> None:
         """In place of faces."""
-        if noun != self._noun:
+        if (noun, noun.many) != (self._noun, self._noun.many):
             self._noun = noun
+            self.menu_of("faces").setTitle(FACE_MENU if noun == FACE else self._in_menus("$Face"))
             for texts in self._texts:
                 self._write(*texts)
 
+    def _in_menus(self, text: str) -> str:
+        forms = self._noun, self._noun.many, self._noun.indefinite
+        return worded(text, Noun(*map(menu_text, forms)))
+
     def _write(self, action: QAction, text: str, tip: str) -> None:
-        action.setText(worded(text, menu_text(self._noun)))
+        action.setText(self._in_menus(text))
         action.setStatusTip(tip := worded(tip, self._noun))
         key = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         heading = f"{action.iconText()}  ({key})" if key else action.iconText()

@@ -97,7 +97,7 @@ def _locate(window: Window) -> None:
 def _report_fit_all(window: Window, faults: list[str]) -> None:
     done, total = window.session.fit_all.done, window.session.fit_all.total
     if not total:
-        window.say(window.worded("Nothing to fit: no face has points that a model may move."))
+        window.say(window.worded("Nothing to fit: no $face has points that a model may move."))
     elif window.session.fit_all.is_tracking:
         window.say(
             "Tracking is done."

@@ -55,7 +55,9 @@ class Window(QMainWindow):
             self.view.step_changed,
         ):
             signal.connect(self.commands.refresh)
-        self.keep_worded(self.commands.speak_of, "face")
+        session.document.when(
+            Changed.SETUP, lambda: self.commands.speak_of(session.document.scheme.noun)
+        )
         self.commands.refresh()
         self._restore_layout()
         self.canvas.setFocus()
@@ -91,7 +93,7 @@ class Window(QMainWindow):
         self.statusBar().showMessage(text, MESSAGE_MS)
 
     def worded(self, text: str) -> str:
-        """One of our own texts, with the scheme's word in place of "face"."""
+        """One of our own texts, with the scheme's word in place of `$face`."""
         return self.session.document.scheme.worded(text)
 
     def keep_worded(self, show: Callable[[str], object], text: str) -> None:

@@ -59,7 +59,7 @@ def test_three_leaves_by_hand_and_the_rest_by_itself(botanist, trunk_path, monke
         assert pixels[y, x].tolist() == [0x4F, 0xE0, 0xE8]
 
     user.window.view.go_to_step(0)
-    assert user.canvas.maps.overlay.title == "Vote for a leaf"
+    assert user.canvas.maps.overlay.title == "Vote for one leaf"
     assert len(user.window.view.step.arrays["anchors"]) == 1
     user.window.docks[Dock.PHOTOS].widget().table.setFocus()
     user.keys("Esc")

@@ -33,7 +33,7 @@ class FaceCommands:
         if pair is not None and photo and (fault := anchor_fault(pair, photo)):
             raise WorkbenchError(fault)
         face, key = faces.blank_face(self._document.scheme, pair), object()
-        text = self._document.scheme.worded("Add a face")
+        text = self._document.scheme.worded("Add $a_face")
         if cursor.edit(text, lambda old: replace(old, faces=(*old.faces, face)), key):
             cursor.choose_face(-1)
             self._live.refit(text, key)
@@ -48,7 +48,7 @@ class FaceCommands:
             return replace(labels, faces=tuple(rest), searched=True, deleted=deleted)
 
         if self._cursor.face:
-            self._cursor.edit(self._document.scheme.worded("Delete a face"), without)
+            self._cursor.edit(self._document.scheme.worded("Delete $a_face"), without)
 
     def replace_current(self, text: str, change: Callable[[Face], Face]) -> bool:
         """Any other edit of the current face, as one undo step without a refit."""

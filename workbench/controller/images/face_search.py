@@ -68,7 +68,7 @@ class FaceSearch(QObject):
             based_on, labels = {image: self._cursor.labels}, at_moment(labels, self._cursor.moment)
             if is_asked:
                 self._document.edit(
-                    self._document.scheme.worded("Find faces"), {image: labels}, based_on=based_on
+                    self._document.scheme.worded("Find $faces"), {image: labels}, based_on=based_on
                 )
             else:
                 self._document.record({image: labels}, based_on)

@@ -86,7 +86,7 @@ class Opener:
         for labels in found.label_sets:
             try:
                 if conflicts := import_labels(self._document, labels).conflicts:
-                    kept = f"{conflicts} faces were not imported, to keep the work on them."
+                    kept = f"{conflicts} $faces were not imported, to keep the work on them."
                     remarks.append(labels.scheme.worded(kept))
             except WorkbenchError as error:
                 remarks.append(f"The labels were not imported. {error}")

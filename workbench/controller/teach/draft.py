@@ -76,10 +76,11 @@ class SchemeDraft:
         return replace(self, outline=replace(self.outline, name=name.strip()))
 
     def of_kind(self, face: bool) -> "SchemeDraft":
-        return replace(self, outline=replace(self.outline, face=face, object=""))
+        return replace(self, outline=replace(self.outline, face=face, object="", plural=""))
 
-    def of_object(self, noun: str) -> "SchemeDraft":
-        return replace(self, outline=replace(self.outline, object=" ".join(noun.split())))
+    def of_object(self, noun: str, plural: str) -> "SchemeDraft":
+        noun, plural = (" ".join(word.split()) for word in (noun, plural))
+        return replace(self, outline=replace(self.outline, object=noun, plural=plural))
 
     def with_point(self, place: Floats) -> "SchemeDraft":
         names = self.outline.names

@@ -92,7 +92,7 @@ class TrainingController(BackgroundAnalysis[AdoptedModel]):
         if not labels.images:
             raise WorkbenchError(
                 "\n".join(left_out)
-                or document.scheme.worded("Approve a face first: there is none yet.")
+                or document.scheme.worded("Approve $a_face first: there is none yet.")
             )
         job = Job(run_training, labels, self.base, models.current if models.model else None, trunk)
         self._waiting = None

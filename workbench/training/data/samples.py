@@ -146,9 +146,9 @@ def load_training_set(
         raise WorkbenchError(f"training takes at most {MOST_POINTS} points, not {scheme.size}")
     placed = [(path, face) for path, face in labels.faces() if (~face.missing).sum() >= 2]
     if not placed:
-        raise WorkbenchError(scheme.worded("there is no labelled face to train on"))
+        raise WorkbenchError(scheme.worded("there is no labelled $face to train on"))
     if not (faces := list(usable_faces(placed, scheme, on_error))):
-        raise WorkbenchError(scheme.worded("none of the labelled faces can be trained on"))
+        raise WorkbenchError(scheme.worded("none of the labelled $faces can be trained on"))
     if all((face.hidden | face.missing).all() for _, face in faces):
         raise WorkbenchError("every point is marked as hidden, so the photos have nothing to teach")
     points = np.array([face.points for _, face in faces])
@@ -174,7 +174,7 @@ def load_training_set(
         pose = Pose(size, float(size / side), to_image.mirrored)
         used.append((face, face.subject_in(path) or hashes[path], pose))
     if not used:
-        raise WorkbenchError(scheme.worded("none of the labelled faces can be trained on"))
+        raise WorkbenchError(scheme.worded("none of the labelled $faces can be trained on"))
     folds = assign_folds([subject for _, subject, _ in used], rng)
     samples = tuple(
         Sample(*part, ~face.missing, ~face.missing & ~face.hidden, int(fold), pose)

@@ -42,7 +42,7 @@ def usable_faces(
         try:
             off = lengths(face.points - np.clip(face.points, -1, image_size(path)))
             if not (off == 0).any():
-                raise FileError(path, scheme.worded("all the points of a face lie off the image"))
+                raise FileError(path, scheme.worded("all the points of $a_face lie off the image"))
             # A close-up has many points off the photo, but none far from the others.
             is_lost = (off > OFF_THE_PHOTO * size) & (reach > OFF_THE_PHOTO)
             for index in np.flatnonzero(is_lost | (reach > limits)):
@@ -53,7 +53,7 @@ def usable_faces(
                 )
             if span * size < 1 or span < least_span:
                 raise FileError(
-                    path, scheme.worded("the anchors of a face nearly coincide; it is left out")
+                    path, scheme.worded("the anchors of $a_face nearly coincide; it is left out")
                 )
         except WorkbenchError as error:
             on_error(error)

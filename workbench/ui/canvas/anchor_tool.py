@@ -32,7 +32,7 @@ class AnchorTool(Tool):
             return f"{lack}Click the {which} anchor: {where} {', '.join(group)}"
         if not is_first:
             return "Now click the other eye"
-        return f"{lack}Click each eye to add a {scheme.noun}"
+        return f"{lack}Click each eye to add {scheme.noun.indefinite}"
 
     @property
     def _wants_eyes(self) -> bool:

@@ -50,7 +50,7 @@ class Captions:
         if problem := session.live.problem:
             return f"No fit: {problem}"
         is_searching = session.search.busy and not session.cursor.face
-        return session.document.scheme.worded("Looking for faces…") if is_searching else ""
+        return session.document.scheme.worded("Looking for $faces…") if is_searching else ""
 
     def legend(self) -> list[tuple[str, str]]:
         """A colour and a text for each kind of mark, where more is drawn than the labels."""

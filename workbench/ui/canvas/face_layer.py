@@ -73,7 +73,7 @@ class FaceLayer:
                 points = viewport.to_view(face.points)
                 self._paint_contours(painter, points, "white")
                 marks.draw_dots(painter, points, "white", 0.7 * _marker_radius(points))
-                name = self._session.document.scheme.worded(f"Face {index + 1}")
+                name = self._session.document.scheme.worded(f"$Face {index + 1}")
                 name = track_title(face.track) if face.track else name
                 marks.draw_names(painter, np.nanmin(points, axis=0)[None], [name])
 

@@ -44,7 +44,7 @@ class MapLayer:
         if (shown := view.step) and shown.stage == "finder" and shown.maps:
             if options.overlay != "response" or "response" not in shown.maps:
                 key: Hashable = (shown, options.log, options.colours)
-                title = self._session.document.scheme.worded("Vote for a face")
+                title = self._session.document.scheme.worded("Vote for $a_face")
                 return self._made.obtain(key, lambda: self._make(title, shown.maps["found"]))
             step = shown
         # At any other stage, maps from a voting level would pass for that stage's own.

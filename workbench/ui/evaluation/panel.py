@@ -26,7 +26,7 @@ def install(window: Window) -> None:
         "&Evaluate",
         panel.start,
         icon="chart-bell-curve-cumulative",
-        tip="Measure the model against the approved and imported faces",
+        tip="Measure the model against the approved and imported $faces",
         enabled=lambda: window.session.models.model,
     )
 

@@ -61,7 +61,7 @@ class ExportDialog(Dialog):
         writable = {name: format.title for name, format in FORMATS.items() if format.plan}
         self.formats = Picker("The format to write", lambda _: self._choose_format(), writable)
         self._approved = check_box(
-            menu_text(self._window.worded("Only approved faces")), self._explain
+            menu_text(self._window.worded("Only approved $faces")), self._explain
         )
         self._current = check_box("Only this photo", self._explain)
         why = "These label files find their photos by lying beside them"

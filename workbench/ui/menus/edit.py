@@ -85,7 +85,7 @@ def _add_copying(window: Window) -> None:
         lambda: paste(align=True),
         icon="content-paste",
         keys="Ctrl+V",
-        tip="Carry the copied face's points to this face's anchors",
+        tip="Carry the copied $face's points to this $face's anchors",
         enabled=can_paste,
         on_canvas=True,
     )

@@ -27,8 +27,10 @@ def _add_going(window: Window) -> None:
     ):
         add(text, partial(listing.step, by), icon=icon, keys=key, toolbar="end")
     several = partial(add, enabled=lambda: len(cursor.labels.faces) > 1)
-    several("Previous face here", lambda: cursor.choose_face(cursor.face_index - 1), keys="Shift+N")
-    several("Next face here", lambda: cursor.choose_face(cursor.face_index + 1), keys="N")
+    several(
+        "Previous $face here", lambda: cursor.choose_face(cursor.face_index - 1), keys="Shift+N"
+    )
+    several("Next $face here", lambda: cursor.choose_face(cursor.face_index + 1), keys="N")
 
 
 def _add_approving(window: Window) -> None:
@@ -40,9 +42,9 @@ def _add_approving(window: Window) -> None:
             return
         if session.photos.current is None:
             session.listing.step(1)
-            window.say(window.worded("A face whose photo cannot be shown was not approved."))
+            window.say(window.worded("$A_face whose photo cannot be shown was not approved."))
         elif not session.faces.approve_and_next():
-            window.say(window.worded("No other face in the list is waiting for approval."))
+            window.say(window.worded("No other $face in the list is waiting for approval."))
 
     action = add(
         "&Approve and go on",
@@ -50,7 +52,7 @@ def _add_approving(window: Window) -> None:
         name=Command.APPROVE,
         icon="check",
         keys=("Return", "Enter"),
-        tip="Approve this face and go to the next that is not approved",
+        tip="Approve this $face and go to the next that is not approved",
         enabled=lambda: session.cursor.image is not None,
     )
     action.setAutoRepeat(False)
@@ -71,7 +73,7 @@ def _add_approving(window: Window) -> None:
 def _add_faces(window: Window) -> None:
     add, session = partial(window.commands.add, "faces"), window.session
     add(
-        "A&dd a face",
+        "A&dd $a_face",
         window.canvas.ask_for_anchors,
         icon="plus-circle-outline",
         keys="A",
@@ -80,7 +82,7 @@ def _add_faces(window: Window) -> None:
         enabled=lambda: session.photos.current and session.document.scheme.has_anchors,
     )
     add(
-        "&Look for more faces",
+        "&Look for more $faces",
         session.search.search_again,
         icon="magnify-scan",
         enabled=lambda: (
@@ -88,7 +90,7 @@ def _add_faces(window: Window) -> None:
         ),
     )
     add(
-        "Dele&te this face",
+        "Dele&te this $face",
         session.faces.delete,
         icon="minus-circle-outline",
         keys=("Ctrl+Shift+Del", "Ctrl+Shift+Backspace"),
@@ -100,7 +102,7 @@ def _add_faces(window: Window) -> None:
 def _add_fitting(window: Window) -> None:
     add, session = partial(window.commands.add, "fit"), window.session
     add(
-        "&Refit this face",
+        "&Refit this $face",
         session.live.refit,
         name=Command.REFIT,
         icon="refresh",

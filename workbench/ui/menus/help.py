@@ -15,7 +15,7 @@ from workbench.ui.window import Window
 ON_THE_PHOTO = (
     ("Move an anchor; move and pin a point", "Drag"),
     ("Move a point alone", "Ctrl+drag"),
-    ("Select a point, contour or face", "Click"),
+    ("Select a point, contour or $face", "Click"),
     ("Select more points", "Shift+click"),
     ("Select with a box", "Shift+drag"),
     ("Select more with a box", "Ctrl+Shift+drag"),

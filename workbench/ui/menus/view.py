@@ -32,7 +32,7 @@ MARK_SWITCHES = (
     ("Point na&mes", "names", "T", ""),
     ("&Uncertainty", "uncertainty", "", "A circle as wide as a point's expected error"),
     ("L&oupe while dragging", "loupe", "", ""),
-    ("Fit &beside the truth", "fit_beside_truth", "", "On approved and imported faces"),
+    ("Fit &beside the truth", "fit_beside_truth", "", "On approved and imported $faces"),
 )
 # What the bar calls the overlays and the maps' switches.
 OVERLAY_WORDS = ("Photo", "Voting", "Response", "Fused")
@@ -63,7 +63,7 @@ def _add_zoom(window: Window) -> list[QAction]:
     add("Zoom &in", lambda: canvas.zoom(ZOOM_STEP), icon="magnify-plus-outline", keys=("+", "="))
     add("Zoom ou&t", lambda: canvas.zoom(1 / ZOOM_STEP), icon="magnify-minus-outline", keys="-")
     return [
-        add("Zoom to the &face", canvas.frame_face, icon="image-filter-center-focus", keys="F"),
+        add("Zoom to the &$face", canvas.frame_face, icon="image-filter-center-focus", keys="F"),
         add("&Whole photo", canvas.frame_photo, icon="fit-to-screen-outline", keys="W"),
     ]
 

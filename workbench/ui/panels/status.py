@@ -48,7 +48,7 @@ class StatusLine(QObject):
         if face is None:
             self.face.show_text("")
             return
-        which = f"Face {cursor.face_index + 1} of {len(cursor.labels.faces)}"
+        which = f"$Face {cursor.face_index + 1} of {len(cursor.labels.faces)}"
         parts = [
             track_title(face.track) if face.track else self._session.document.scheme.worded(which),
             face.status.value,

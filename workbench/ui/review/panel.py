@@ -39,21 +39,21 @@ def install(window: Window) -> None:
         "&Find mistakes",
         find_mistakes,
         icon="clipboard-search-outline",
-        tip="Rank the labelled faces by how likely they are wrong",
+        tip="Rank the labelled $faces by how likely they are wrong",
     )
     add(
         "review",
         "&Contact sheet…",
         lambda: sheet().present(),
         icon="view-grid-outline",
-        tip="One point across all faces, so that a stray one stands out",
+        tip="One point across all $faces, so that a stray one stands out",
     )
     add(
         "subject",
         "S&ubjects…",
         lambda: SubjectsDialog(window).open(),
         icon="account-multiple-outline",
-        tip="Say which faces are of one subject, so that training tests itself on others",
+        tip="Say which $faces are of one subject, so that training tests itself on others",
     )
 
 

@@ -25,8 +25,8 @@ class SubjectsDialog(Dialog):
         self._window, self._session = window, window.session
         self._subjects: dict[int, str] = {}
         face = self._session.cursor.face
-        self.one = QRadioButton(menu_text(window.worded("This face")))
-        self.every = QRadioButton(menu_text(window.worded("Every face, from its file name")))
+        self.one = QRadioButton(menu_text(window.worded("This $face")))
+        self.every = QRadioButton(menu_text(window.worded("Every $face, from its file name")))
         self.name = QLineEdit(face.subject if face else "", placeholderText="Who or what it is")
         self.pattern = QLineEdit(next(iter(PATTERNS)))
         self.pattern.setToolTip(

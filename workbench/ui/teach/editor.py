@@ -53,8 +53,12 @@ class SchemeEditor(Dialog):
             lambda is_face: editing.change(lambda draft: draft.of_kind(is_face)),
             KINDS,
         )
-        self.noun = QLineEdit(placeholderText="such as wing", maxLength=40)
+        self.noun = QLineEdit(placeholderText="one: leaf", maxLength=40)
         self.noun.setToolTip("The window's word for one of them")
+        self.plural = QLineEdit(placeholderText="several: leaves", maxLength=40)
+        self.plural.setToolTip("The window's word for several. Without it, it says objects")
+        self._words = holding(row(self.noun, self.plural))
+        self._fields = form({"Name": self.name, "For": self.kind, "Called": self._words})
         self.status = label(wrap=True)
         self._use = button("Use this scheme", self._adopt)
         self._save = button("Save to a file…", self._save_file)
@@ -69,9 +73,8 @@ class SchemeEditor(Dialog):
 
         self.steps.currentChanged.connect(self._show_step)
         self.name.textEdited.connect(lambda name: editing.change(lambda draft: draft.named(name)))
-        self.noun.textEdited.connect(
-            lambda noun: editing.change(lambda draft: draft.of_object(noun))
-        )
+        for word in (self.noun, self.plural):
+            word.textEdited.connect(lambda: editing.change(self._with_words))
         self.view.typed.connect(self.points.begin_name)
         self.contours.itemPressed.connect(lambda: editing.select([]))
         self.contours.itemSelectionChanged.connect(self._allow_removal)
@@ -105,8 +108,7 @@ class SchemeEditor(Dialog):
         self._pairing = holding(row(guess, clear))
         actions = map(tool_button, (self._undo, self._redo, self._remove))
         advice = row(self._hint, self._pairing, grow=self._hint)
-        kind = holding(row(self.kind, self.noun, grow=self.noun))
-        lists = column(form({"Name": self.name, "For": kind}), self.points, self.contours)
+        lists = column(self._fields, self.points, self.contours)
         side = holding(lists)
         side.setFixedWidth(SIDE_WIDTH)
         lists.setStretchFactor(self.points, 3)
@@ -209,14 +211,18 @@ class SchemeEditor(Dialog):
     def _allow_removal(self) -> None:
         self._remove.setEnabled(bool(self.editing.selection or self.contours.selectedItems()))
 
+    def _with_words(self, draft: SchemeDraft) -> SchemeDraft:
+        return draft.of_object(self.noun.text(), self.plural.text())
+
     def _show_draft(self) -> None:
         draft = self.editing.draft
         if self.name.text().strip() != draft.outline.name:
             self.name.setText(draft.outline.name)
         self.kind.choose(draft.outline.face)
-        self.noun.setVisible(not draft.outline.face)
-        if " ".join(self.noun.text().split()) != draft.outline.object:
-            self.noun.setText(draft.outline.object)
+        self._fields.setRowVisible(self._words, not draft.outline.face)
+        for field, word in ((self.noun, draft.outline.object), (self.plural, draft.outline.plural)):
+            if " ".join(field.text().split()) != word:
+                field.setText(word)
         self._undo.setEnabled(bool(self.editing.history.done))
         self._redo.setEnabled(bool(self.editing.history.undone))
         self._allow_removal()

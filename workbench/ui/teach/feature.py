@@ -53,7 +53,7 @@ def _add_guide(window: Window, guide: Guide) -> None:
         name=Command.PLACE_POINTS,
         icon="map-marker-path",
         keys="G",
-        tip="Click the points that this face lacks, guided by their names and a diagram",
+        tip="Click the points that this $face lacks, guided by their names and a diagram",
         enabled=lambda: session.photos.current and session.document.scheme.size,
     )
     add = partial(window.commands.add, "faces", enabled=lambda: guide.order)
@@ -85,7 +85,7 @@ def _add_training(window: Window, training: TrainingController) -> None:
         name=Command.TRAIN,
         icon="school-outline",
         keys="Ctrl+T",
-        tip="Train a model on the approved and imported faces, in the background",
+        tip="Train a model on the approved and imported $faces, in the background",
         toolbar="tools",
         enabled=lambda: session.document.entries and not training.running,
     )

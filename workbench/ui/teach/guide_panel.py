@@ -132,4 +132,4 @@ class GuidePanel(QWidget):
             self.start()
             window.say("On to the next photo. Undo goes back, Esc stops.")
         elif is_complete:
-            window.say(window.worded("That was the last point. Enter approves the face."))
+            window.say(window.worded("That was the last point. Enter approves the $face."))

@@ -72,7 +72,7 @@ class Prompts(QObject):
                 ("Training. The points appear here when it is done.", {}) if face is None else None
             )
         lacks = len(unplaced_points(face)) if face and not is_blank(face) else 0
-        lack = f"This face lacks {lacks} of the scheme's points."
+        lack = f"This $face lacks {lacks} of the scheme's points."
         if model := session.models.model:
             labels = session.cursor.labels
             if self._guide.order:
@@ -81,8 +81,8 @@ class Prompts(QObject):
                 refit = {} if face.status is Status.APPROVED else {"Refit": Command.REFIT}
                 return lack, PLACE | refit
             if model.scheme.face and labels.searched and not labels.faces and not labels.deleted:
-                return "No face here. For another kind of object, teach it your own points.", NEW
-            again = "You have approved more faces than this model has learned from.", TRAIN
+                return "No $face here. For another kind of object, teach it your own points.", NEW
+            again = "You have approved more $faces than this model has learned from.", TRAIN
             return again if training.has_more_to_teach else None
         if not session.document.scheme.has_anchors:
             text = "No model fits these points. To train one, choose the scheme's two anchors."
@@ -101,12 +101,15 @@ class Prompts(QObject):
             return lack, PLACE | (TRAIN if training.approved else {})
         is_imported = face and not is_blank(face) and Source.IMPORT in face.sources
         if face is None and 0 < done < ENOUGH and not session.document.scheme.face:
-            return "Place the points on three faces, and it learns to find the rest.", PLACE | TRAIN
+            return (
+                "Place the points on three $faces, and it learns to find the rest.",
+                PLACE | TRAIN,
+            )
         if training.approved or is_imported or done >= ENOUGH:
             return "Train a model now, and it places the points on the other photos.", TRAIN
         if face and not is_blank(face):
-            return "Drag any point that is off, then approve the face with Enter.", {}
-        return "No model knows these points yet. Place them on one face to teach it.", PLACE
+            return "Drag any point that is off, then approve the $face with Enter.", {}
+        return "No model knows these points yet. Place them on one $face to teach it.", PLACE
 
     def _offer_refit(self) -> None:
         models, training = self._session.models, self._training
@@ -132,6 +135,6 @@ class Prompts(QObject):
         if result := self._training.result:
             tell_faults(
                 self._window,
-                self._window.worded("Training left out some faces."),
+                self._window.worded("Training left out some $faces."),
                 result.result.left_out,
             )

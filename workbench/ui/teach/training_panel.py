@@ -38,7 +38,7 @@ class TrainingPanel(QWidget):
         self._base_row = holding(row(label("Build on"), self.base, grow=self.base))
         self.terms = label(role="muted", wrap=True)
         self.bar = AnalysisBar(training, "Train on the approved faces", self.start)
-        window.keep_worded(self.bar.set_verb, "Train on the approved faces")
+        window.keep_worded(self.bar.set_verb, "Train on the approved $faces")
         self.headline, self.remark = label(role="heading", wrap=True), label("", "muted", wrap=True)
         self.before, self.after = label(), label(role="heading")
         self._back = button("", lambda: window.commands[Command.PREVIOUS_MODEL].trigger())
@@ -110,7 +110,7 @@ class TrainingPanel(QWidget):
 def _remarks(result: TrainingResult) -> Iterator[str]:
     before, after = result.error_before, result.model.info.cross_validated_error
     if after is None:
-        yield "It takes two faces to tell the error."
+        yield "It takes two $faces to tell the error."
     else:
         yield "Percent of the anchor distance."
         if result.unmoved >= FLATTERING_SHARE:
@@ -119,7 +119,7 @@ def _remarks(result: TrainingResult) -> Iterator[str]:
                 " flatters both errors, and the earlier one most."
             )
         elif before is not None and after > before:
-            yield "The model before did better on these faces."
+            yield "The model before did better on these $faces."
     if result.dropped_base:
         yield "The base model saw no faces here, and was left out."
 

@@ -224,7 +224,7 @@ def _write_config(scheme: Scheme, path: Path) -> None:
     config = {
         "train": "images",
         "val": "images",
-        "names": {0: scheme.noun},
+        "names": {0: str(scheme.noun)},
         "kpt_shape": [scheme.size, 3],
         **({} if scheme.mirror is None else {"flip_idx": list(scheme.mirror)}),
         "kpt_names": {0: list(scheme.names)},
