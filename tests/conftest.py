@@ -19,12 +19,10 @@ def private_user_folders(tmp_path_factory, monkeypatch):
 
 @pytest.fixture(scope="session")
 def trunk_path():
-    from huggingface_hub import try_to_load_from_cache
-
     from workbench.core.errors import WorkbenchError
-    from workbench.io.models.trunk import FILE, REPOSITORY, fetch_trunk
+    from workbench.io.models.trunk import fetch_trunk, fetched_trunk
 
-    if isinstance(known := try_to_load_from_cache(REPOSITORY, FILE), str):
+    if known := fetched_trunk():
         return Path(known)
     if not os.environ.get("WORKBENCH_FETCH"):
         pytest.skip("the pretrained trunk is absent; WORKBENCH_FETCH=1 lets the tests fetch it")

@@ -13,13 +13,16 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, windows-latest, macos-latest]
+        # The oldest Python that is supported, and the newest release with the newest dependencies.
+        python: ["3.11", "3.x"]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version: ${{ matrix.python }}
+          check-latest: true
       - name: Install what Qt needs
         if: runner.os == 'Linux'
         run: |
@@ -27,4 +30,4 @@ jobs:
           sudo apt-get install -y libegl1 libgl1 libdbus-1-3 libxkbcommon0 libfontconfig1 fonts-dejavu-core
       - name: Test
         shell: bash
-        run: python -m pip install ".[test]" && python -m pytest -n auto
+        run: python -m pip install --prefer-binary ".[test]" && python -m pytest -n auto

@@ -17,10 +17,11 @@ def write_clip(
 ) -> Path:
     with av.open(str(path), "w") as clip:
         stream = clip.add_stream(codec, 25, options=options)
+        encoder = stream.codec_context
         for number, picture in enumerate(pictures):
             if not number:
-                stream.height, stream.width = picture.shape[:2]
-                stream.pix_fmt = "rgb8" if codec == "gif" else "yuv420p"
+                encoder.height, encoder.width = picture.shape[:2]
+                encoder.pix_fmt = "rgb8" if codec == "gif" else "yuv420p"
             clip.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
         clip.mux(stream.encode())
     return path

@@ -14,6 +14,7 @@ from workbench.io.errors import FileError, unreadable
 from workbench.io.limits import MEGABYTE
 
 REPOSITORY, FILE = "timm/resnet18.a1_in1k", "model.safetensors"
+REVISION = "491b427b45c94c7fb0e78b5474cc919aff584bbf"
 CREDIT = f"Its features are those of {REPOSITORY} (Wightman, Touvron and Jégou; Apache-2.0)."
 FETCHING = (
     f"To learn to find objects, training needs the pretrained trunk {REPOSITORY} (47 MB, "
@@ -30,9 +31,13 @@ Weights = Mapping[str, Floats]
 
 def trunk_at_hand() -> str | None:
     """Its path, or NO_TRUNK, as the environment says; or where the hub's client has put it."""
+    return os.environ.get("WORKBENCH_TRUNK") or fetched_trunk()
+
+
+def fetched_trunk() -> str | None:
     from huggingface_hub import try_to_load_from_cache
 
-    found = os.environ.get("WORKBENCH_TRUNK") or try_to_load_from_cache(REPOSITORY, FILE)
+    found = try_to_load_from_cache(REPOSITORY, FILE, None, REVISION)
     return found if isinstance(found, str) else None
 
 
@@ -51,10 +56,11 @@ def obtain_trunk(source: str | None, tell: Callable[[str], None]) -> Trunk | Non
 
 def fetch_trunk() -> Path:
     """Tell the user `FETCHING` first."""
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import constants, hf_hub_download
 
+    constants.HF_HUB_DISABLE_TELEMETRY = True  # Its variable is read only at the first import.
     try:
-        return Path(hf_hub_download(REPOSITORY, FILE, token=False))
+        return Path(hf_hub_download(REPOSITORY, FILE, revision=REVISION, token=False))
     except Exception as error:  # the client passes on those of several libraries
         cause = str(error).partition("\n")[0].rstrip(".")
         raise WorkbenchError(f"{REPOSITORY} could not be fetched: {cause}") from error
