@@ -10,6 +10,7 @@ from pathlib import Path
 from workbench.core.labels import LabelledImage, LabelSet
 from workbench.core.scheme import Scheme
 from workbench.io.errors import RequestError
+from workbench.io.files import as_written
 from workbench.io.folders import has_image_suffix
 from workbench.io.formats.base import Export, Plan
 from workbench.io.text import write_text
@@ -104,7 +105,9 @@ def unique_places(places: Mapping[Path, Path]) -> dict[Path, Path]:
 
 def photo_copies(places: Mapping[Path, Path], export: Export) -> dict[Path, Path]:
     wanted = places.items() if export.copy_photos else ()
-    return {place: photo for photo, place in wanted if place != photo and photo.is_file()}
+    return {
+        place: photo for photo, place in wanted if place != photo and as_written(photo).is_file()
+    }
 
 
 def label_paths(photos: Collection[Path], suffix: str) -> dict[Path, Path]:
