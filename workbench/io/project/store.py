@@ -1,7 +1,6 @@
 """Reading and writing a project file. Each write is one transaction, on disk when it returns."""
 
 import json
-import secrets
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,6 +10,8 @@ from typing import Any
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Status
+from workbench.io.errors import FileError
+from workbench.io.files import drafted
 from workbench.io.project import layout
 from workbench.io.project.layout import RelativePaths
 from workbench.io.project.records import (
@@ -87,22 +88,20 @@ class ProjectStore:
     ) -> None:
         """Write a whole project. A file at `path` is replaced only once the new one is complete."""
         path = path.resolve()
-        draft = path.with_name(f".{secrets.token_hex(6)}.part")
         try:
-            with closing(_connect(draft, 0)) as connection:
-                connection.execute("PRAGMA journal_mode = MEMORY")
-                ProjectStore(connection, draft)._fill(setup, records, properties or {})
-            # SQLite would play a crashed project's journal back into the file that replaces it.
-            if Path(f"{path}-journal").exists() and path.exists():
-                with closing(_connect(path, 30)) as old:
-                    old.execute("PRAGMA user_version")
-            Path(f"{path}-journal").unlink(missing_ok=True)
-            draft.replace(path)
-        except (sqlite3.Error, OSError) as error:
+            with drafted(path) as draft:
+                with closing(_connect(draft, 0)) as connection:
+                    connection.execute("PRAGMA journal_mode = MEMORY")
+                    ProjectStore(connection, draft)._fill(setup, records, properties or {})
+                # SQLite would play a crashed project's journal back into the file that replaces it.
+                if Path(f"{path}-journal").exists() and path.exists():
+                    with closing(_connect(path, 30)) as old:
+                        old.execute("PRAGMA user_version")
+                Path(f"{path}-journal").unlink(missing_ok=True)
+        except sqlite3.Error as error:
             raise SaveError(f"{path}: cannot be written: {error}") from error
-        finally:
-            if draft.exists():
-                draft.unlink()
+        except FileError as error:
+            raise SaveError(str(error)) from error
 
     @staticmethod
     def in_memory(setup: Setup, records: Iterable[Record] = ()) -> "ProjectStore":
