@@ -44,7 +44,7 @@ def test_a_typed_scheme_may_refer_to_points_by_name(tmp_path):
         ("points = 3\nface = 'no'", "face must be true or false"),
         ("points = 3\n[contours]\njaw = [0, 1.5]", "contour 'jaw' lists '1.5'"),
         ("points = 3\n[contours]\nmirror = [1, 0, 2]", "mirror must stand above"),
-        ("version = 2\npoints = 3", "update the program"),
+        ("version = 99\npoints = 3", "update the program"),
         pytest.param("points = " + "[" * 5000, "nested too deeply", id="nesting"),
     ],
 )

@@ -9,13 +9,19 @@ from workbench.core.labels import Face
 from workbench.core.measure import Measure
 from workbench.core.scale import KNOWN_DISTANCE, Scale, with_scale
 from workbench.core.scheme import Scheme
+from workbench.io.renamed_measures import NEW_NAMES
 
 ANCHORS, BETWEEN = "anchors", " to "
 
 
 def span_named(scheme: Scheme, name: str) -> Measure | None:
-    """One of the scheme's distances, its `ANCHORS`, or two points' names with `BETWEEN`."""
-    if (measure := measures_of(scheme).get(name)) and measure.kind == "distance":
+    """One of the scheme's distances, its `ANCHORS`, or two points' names with `BETWEEN`.
+
+    Stored faces may name a distance as it was called before it was renamed.
+    """
+    measures = measures_of(scheme)
+    measure = measures.get(name) or measures.get(NEW_NAMES.get(name, name))
+    if measure and measure.kind == "distance":
         return measure
     if name == ANCHORS and scheme.has_anchors:
         return Measure("distance", scheme.anchors)

@@ -18,10 +18,11 @@ from workbench.core.scheme import MAX_POINTS, Scheme
 from workbench.io.files import bundled_folder
 from workbench.io.limits import MAX_SCHEME_BYTES
 from workbench.io.measures import measures_from_dict, measures_to_dict
+from workbench.io.renamed_measures import with_subjects_sides
 from workbench.io.text import blamed, quoted, read_toml, write_text
 from workbench.io.versions import Migrations, current_version, migrated
 
-MIGRATIONS: Migrations[Mapping[str, Any]] = ()
+MIGRATIONS: Migrations[Mapping[str, Any]] = (with_subjects_sides,)
 _KEYS = ("version", "name", "points", "face", "anchors", "outer", "mirror", "contours")
 
 

@@ -40,7 +40,7 @@ def test_a_scheme_is_clicked_together_saved_and_used(user, own_scheme, tmp_path)
     user.will_type_path(path := tmp_path / "six.toml")
     designer.push("Save to a file…")
     assert tomllib.loads(path.read_text()) == {
-        "version": 1,
+        "version": 2,
         "name": "lab six",
         "points": ["left eye", "right eye", "nose", "left lip", "right lip", "chin"],
         "face": True,
