@@ -2,9 +2,10 @@ import pytest
 
 from workbench.analysis.known_distance import span_named
 from workbench.analysis.measures import measures_of, take
-from workbench.controller.findings.scaling import scale_faces, typed_length
+from workbench.controller.findings.scaling import Scope, scale_faces, typed_length
 from workbench.controller.project.schemes import change_scheme
 from workbench.core.errors import WorkbenchError
+from workbench.core.scale import Scale
 from workbench.core.scheme import Scheme
 
 
@@ -14,7 +15,9 @@ def test_a_known_distance_keeps_its_length_when_its_points_are_corrected(session
     cursor.go_to(2)
     session.faces.delete()
     cursor.go_to(1)
-    assert scale_faces(document, document.entries, span, typed_length("63", "mm")) == ["1 photo"]
+    assert scale_faces(document, Scope(document.entries), span, typed_length("63", "mm")) == [
+        "1 photo"
+    ]
     first = cursor.scale
     drag(session, 36, (-9, 0), refit=False)
     pixels = take({"": span_named(document.scheme, span)}, "", cursor.face.points)
@@ -27,6 +30,29 @@ def test_a_length_that_may_be_a_thousand_times_another_is_refused():
     with pytest.raises(WorkbenchError, match=r"1000 or 1\.000"):
         typed_length("1,000", "µm")
     assert typed_length("0,125", "mm").per_pixel == 0.125
+
+
+@pytest.mark.parametrize(
+    ("length", "unit"), [("0.125 mm", "cm"), (" 0,125MM", ""), (".125", "Millimetres")]
+)
+def test_a_length_may_be_typed_with_its_unit(length, unit):
+    assert typed_length(length, unit) == Scale(0.125, "mm")
+
+
+@pytest.mark.parametrize(
+    ("length", "unit"),
+    [
+        ("1,250 mm", "mm"),
+        ("1", "0.125 mm"),
+        ("9 px", "mm"),
+        ("8 px/mm", "mm"),
+        ("300dpi", "mm"),
+        ("-2", "mm"),
+    ],
+)
+def test_what_is_no_length_is_refused(length, unit):
+    with pytest.raises(WorkbenchError):
+        typed_length(length, unit)
 
 
 def test_the_usual_measures_outlast_a_new_point(session):

@@ -1,6 +1,7 @@
 """A photo's scale. A face carries it among its extras, as TPS files and tables do."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -13,7 +14,24 @@ MILLIMETRES = {"µm": 1e-3, "mm": 1.0, "cm": 10.0, "m": 1e3, "in": 25.4}
 # Of a scale from a known distance, such as "pupil_distance = 63", by which it follows the points.
 KNOWN_DISTANCE = "scale_from"
 SCALE_KEYS = ("scale", "unit", KNOWN_DISTANCE)
-_SPELLINGS = {"um": "µm", "μm": "µm", "micron": "µm", "inch": "in", "": UNSTATED}
+_SPELLINGS = {
+    **{
+        f"{prefix}{metre}": unit
+        for prefix, unit in (("micro", "µm"), ("milli", "mm"), ("centi", "cm"), ("", "m"))
+        for metre in ("metre", "metres", "meter", "meters")
+    },
+    **dict.fromkeys(("um", "μm", "micron", "microns"), "µm"),
+    **dict.fromkeys(("inch", "inches"), "in"),
+    **dict.fromkeys((PIXELS, "pixel", "pixels"), PIXELS),
+    "": UNSTATED,
+}
+_WORD, _PIXEL, _PER = r"[^\W\d_]+", r"(?:px|pixels?)", r"(?:\s*/\s*|\s+per\s+)"
+_DOTS_PER_INCH = re.compile(r"[dp]pi$", re.IGNORECASE)
+_LENGTH = re.compile(
+    r"(?P<number>\+?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?)\s*"
+    rf"(?:{_PIXEL}{_PER}(?P<per>{_WORD})|(?P<unit>{_WORD})(?:{_PER}{_PIXEL})?)?",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -23,12 +41,17 @@ class Scale:
 
     @staticmethod
     def of(face: Face) -> "Scale | None":
-        try:
-            per_pixel = float(face.extras["scale"])
-        except (KeyError, ValueError):
+        return Scale.read(face.extras.get("scale", ""), face.extras.get("unit", ""))
+
+    @staticmethod
+    def read(text: str, unit: str = "") -> "Scale | None":
+        """Of `0.125`, `0,125 mm`, `0.125 mm/px`, `8 px/mm` or `300 dpi`; else in `unit`."""
+        if not (match := _LENGTH.fullmatch(_DOTS_PER_INCH.sub("px/in", text.strip()))):
             return None
-        unit = unit_named(face.extras.get("unit", ""))
-        return Scale(per_pixel, unit) if 0 < per_pixel < math.inf else None
+        number, named = float(match["number"].replace(",", ".")), match["unit"] or match["per"]
+        if not 0 < number < math.inf or (named and unit_named(named) == PIXELS):
+            return None
+        return Scale(1 / number if match["per"] else number, unit_named(named or unit))
 
     def into(self, unit: str) -> "Scale":
         """Unchanged where that cannot be told."""

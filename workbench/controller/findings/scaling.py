@@ -1,33 +1,71 @@
 """Giving photos and faces their scale, each as one undo step."""
 
-import math
 import re
-from collections.abc import Collection
-from dataclasses import replace
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
 
 from workbench.analysis.known_distance import scaled_by
 from workbench.controller.project.document import Document
+from workbench.controller.session import Session
 from workbench.core.errors import WorkbenchError
-from workbench.core.scale import PIXELS, Scale, unit_named, with_scale
-from workbench.io.formats.values import number
+from workbench.core.labels import Face
+from workbench.core.scale import PIXELS, UNSTATED, Scale, with_scale
 from workbench.io.project.records import is_frame, listed_id
 from workbench.io.text import counted
+from workbench.video.reel import track_title
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Photos and clips; and where it is of one subject, whether an image's nth face is theirs."""
+
+    rows: Collection[int]
+    is_theirs: Callable[[int, int, Face], bool] | None = None
+
+
+def photo_scopes(session: Session) -> dict[Scope, str]:
+    """With their titles, the narrowest first."""
+    every, several = tuple(session.document.entries), tuple(session.listing.several())
+    reel = session.cursor.reel
+    scopes = {reel.rows: "This clip" if reel.is_clip else "This sequence"} if reel else {}
+    scopes.setdefault(tuple(filter(None, [session.cursor.row])), "This photo")
+    scopes |= {several: f"The {len(several):,} selected photos"} if several else {}
+    scopes.setdefault(every, f"All {len(every):,} photos")
+    return {Scope(rows): title for rows, title in scopes.items()}
+
+
+def face_scopes(session: Session) -> dict[Scope, str]:
+    """A known distance is one person's, so the current face's person comes first."""
+    cursor, scheme, scopes = session.cursor, session.document.scheme, {}
+    if (face := cursor.face) and cursor.row:
+        here, track, subject = (cursor.image, cursor.face_index), face.track, face.subject
+        if track and cursor.reel:
+            on_track = Scope(cursor.reel.rows, lambda image, number, each: each.track == track)
+            scopes[on_track] = f"This track ({track_title(track)})"
+        else:
+            alone = Scope((cursor.row,), lambda image, number, each: (image, number) == here)
+            scopes[alone] = scheme.worded("This $face")
+        if subject:
+            rows = tuple(session.document.entries)
+            theirs = Scope(rows, lambda image, number, each: each.subject == subject)
+            scopes[theirs] = f"The subject {subject}, in all photos"
+    for scope, title in photo_scopes(session).items():
+        scopes[scope] = f"Every {scheme.noun} in {title[0].lower()}{title[1:]}"
+    return scopes
 
 
 def typed_length(length: str, unit: str) -> Scale:
-    """As the scale of a line that is one pixel long."""
-    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", length := length.strip()):
-        whole, decimal = length.replace(",", ""), length.replace(",", ".")
-        raise WorkbenchError(f"{length} could be {whole} or {decimal}: type one of those.")
-    try:
-        value = number(length)
-    except ValueError:
-        value = math.nan
-    if not value > 0:
-        raise WorkbenchError("The length is a number above 0.")
-    if not unit.strip() or unit_named(unit) == PIXELS:
+    """As the scale of a line that is one pixel long. A unit typed with the length comes first."""
+    if ambiguous := re.match(r"[1-9]\d{0,2},\d{3}(?!\d)", length := length.strip()):
+        whole, decimal = ambiguous[0].replace(",", ""), ambiguous[0].replace(",", ".")
+        raise WorkbenchError(f"{ambiguous[0]} could be {whole} or {decimal}: type one of those.")
+    if re.search(r"/|\bper\b|[dp]pi\b", length + " " + unit, re.IGNORECASE):
+        raise WorkbenchError("Type the whole length, such as 63 mm, and not that of a pixel.")
+    if not (scale := Scale.read(length, unit)):
+        raise WorkbenchError("The length is a number above 0, such as 63 or 63 mm.")
+    if scale.unit in (PIXELS, UNSTATED) or not scale.unit[0].isalpha():
         raise WorkbenchError("Name the length's unit, such as mm.")
-    return Scale(value, unit_named(unit))
+    return scale
 
 
 def scale_photos(document: Document, images: Collection[int], scale: Scale | None) -> None:
@@ -43,15 +81,33 @@ def scale_photos(document: Document, images: Collection[int], scale: Scale | Non
     document.edit("Set the scale" if scale else "Remove the scale", changed)
 
 
-def scale_faces(document: Document, images: Collection[int], span: str, length: Scale) -> list[str]:
+def scale_faces(document: Document, scope: Scope, span: str, length: Scale) -> list[str]:
     """Each face gets the scale at which its span has that length. Returns what was not scaled."""
-    scheme, given = document.scheme, document.labels_within(images)
-    changed = {
-        image: replace(each, faces=tuple(scaled_by(f, scheme, span, length) for f in each.faces))
-        for image, each in given.items()
-    }
-    document.edit("Set the scale", changed)
-    lacking = sum(face in changed[image].faces for image in given for face in given[image].faces)
-    empty = len(set(images) - {listed_id(image) for image in given if given[image].faces})
-    counts = {scheme.noun: lacking, "photo": empty}
-    return [counted(count, noun) for noun, count in counts.items() if count]
+    scheme = document.scheme
+    done = _change(document, "Set the scale", scope, lambda f: scaled_by(f, scheme, span, length))
+    empty = 0 if scope.is_theirs else len(set(scope.rows) - {row for row, _ in done})
+    counts = ((sum(not is_changed for _, is_changed in done), scheme.noun), (empty, "photo"))
+    return [counted(count, noun) for count, noun in counts if count]
+
+
+def remove_scale(document: Document, scope: Scope) -> None:
+    if scope.is_theirs:
+        _change(document, "Remove the scale", scope, lambda face: with_scale(face, None))
+    else:
+        scale_photos(document, scope.rows, None)
+
+
+def _change(
+    document: Document, text: str, scope: Scope, change: Callable[[Face], Face]
+) -> list[tuple[int, bool]]:
+    """For each face in the scope, its row and whether `change` took it."""
+    changed, done = {}, []
+    for image, labels in document.labels_within(scope.rows).items():
+        faces = list(labels.faces)
+        for number, face in enumerate(labels.faces):
+            if not scope.is_theirs or scope.is_theirs(image, number, face):
+                faces[number] = change(face)
+                done.append((listed_id(image), faces[number] is not face))
+                changed[image] = replace(labels, faces=tuple(faces))
+    document.edit(text, changed)
+    return done

@@ -66,7 +66,7 @@ def install(window: Window) -> None:
         "scale",
         "Scale from a &known distance…",
         lambda: _part("scale.ScaleDialog")(window).open(),
-        tip="Between two points, and the same on every $face",
+        tip="Between two points of this $face, such as the pupils",
     )
     add("measures", "&Measures", lambda: window.show_dock(Dock.MEASURES), icon="angle-acute")
     add(

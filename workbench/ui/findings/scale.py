@@ -7,7 +7,15 @@ from PySide6.QtWidgets import QComboBox, QDialogButtonBox, QLineEdit, QWidget
 
 from workbench.analysis.known_distance import ANCHORS, BETWEEN
 from workbench.analysis.measures import measures_of
-from workbench.controller.findings.scaling import scale_faces, scale_photos, typed_length
+from workbench.controller.findings.scaling import (
+    Scope,
+    face_scopes,
+    photo_scopes,
+    remove_scale,
+    scale_faces,
+    scale_photos,
+    typed_length,
+)
 from workbench.core.arrays import Floats
 from workbench.core.errors import WorkbenchError
 from workbench.core.scale import MILLIMETRES
@@ -60,7 +68,7 @@ class RulerTool(Tool):
 
 
 class ScaleDialog(Dialog):
-    """For a line of so many pixels, or without one for a distance on each face."""
+    """For a line of so many pixels, or without one for a distance on a face."""
 
     def __init__(self, window: Window, pixels: float | None = None) -> None:
         super().__init__(window, "Scale")
@@ -72,13 +80,8 @@ class ScaleDialog(Dialog):
         self.span = Picker[str](
             "It keeps that length when points move", choices={} if pixels else _spans(window)
         )
-        every, several = tuple(session.document.entries), tuple(session.listing.several())
-        reel = session.cursor.reel
-        scopes = {reel.rows: "This clip" if reel.is_clip else "This sequence"} if reel else {}
-        scopes.setdefault(tuple(filter(None, [session.cursor.row])), "This photo")
-        scopes |= {several: f"The {len(several):,} selected photos"} if several else {}
-        scopes.setdefault(every, f"All {len(every):,} photos")
-        self.scope = Picker[tuple[int, ...]]("The photos that get this scale", choices=scopes)
+        scopes = photo_scopes(session) if pixels else face_scopes(session)
+        self.scope = Picker[Scope]("What gets this scale", choices=scopes)
         fields: dict[str, QWidget] = {} if pixels else {"Distance": self.span}
         fields |= {"Length": holding(row(self.length, self.unit)), "For": self.scope}
         box, _ = self.buttons("Set the scale")
@@ -87,17 +90,17 @@ class ScaleDialog(Dialog):
         self.length.setFocus()
 
     def accept(self) -> None:
-        document, images = self._window.session.document, self.scope.value
+        document, scope = self._window.session.document, self.scope.value
         with reporting(self), busy_cursor():
             length = typed_length(self.length.text(), self.unit.currentText())
             if self._pixels:
-                scale_photos(document, images, length.enlarged(self._pixels))
-            elif lacking := scale_faces(document, images, self.span.value, length):
+                scale_photos(document, scope.rows, length.enlarged(self._pixels))
+            elif lacking := scale_faces(document, scope, self.span.value, length):
                 self._window.say(f"Not scaled, for lack of those points: {' and '.join(lacking)}")
             super().accept()
 
     def _remove(self) -> None:
-        scale_photos(self._window.session.document, self.scope.value, None)
+        remove_scale(self._window.session.document, self.scope.value)
         self.reject()
 
 
