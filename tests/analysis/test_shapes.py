@@ -19,11 +19,12 @@ from workbench.analysis import (
     repeatability,
 )
 from workbench.core.errors import WorkbenchError
-from workbench.core.labels import Face, LabelledImage, LabelSet, Source, Status
+from workbench.core.labels import Face, LabelledImage, LabelSet, Moment, Source, Status
 from workbench.core.measure import Measure
 from workbench.core.scale import Scale, with_scale
 from workbench.core.shape.geometry import to_complex, to_pairs
 from workbench.core.shape.warp import ThinPlate
+from workbench.io.clips.names import frame_path
 from workbench.io.schemes import scheme_from_dict
 
 RING = to_pairs(np.exp(2j * np.pi * np.arange(9) / 9) * (1 + np.arange(9) / 9)) * 50
@@ -116,13 +117,44 @@ def test_measures_have_the_unit_of_the_scale_and_are_empty_at_a_gap():
     assert np.isnan(lacking).tolist() == [True, False, False, False, True, True]
 
 
+@pytest.mark.parametrize(
+    ("cell", "size"),
+    [
+        ("0.125 mm", 0.125),
+        ("0,125mm/px", 0.125),
+        ("8 px/mm", 0.125),
+        ("203.2 dpi", 0.125),
+        ("big", 1),
+        ("2 px", 1),
+    ],
+)
+def test_a_stored_scale_with_its_unit_counts_and_one_that_is_none_is_named(cell, size):
+    labels = labelled([[[0, 0], [1, 1]]]).with_faces(lambda f: replace(f, extras={"scale": cell}))
+    specimens = Specimens.of(labels)
+    assert specimens.scales[0].into("mm") == Scale(pytest.approx(size), "px" if size == 1 else "mm")
+    assert ["s0.jpg" in each for each in specimens.scale_remarks()] == [True] * (size == 1)
+
+
+def test_a_tracks_number_belongs_to_its_clip_and_its_name_to_a_person():
+    face = Face.of(RING, Source.IMPORT, Status.EDITED)
+    faces = tuple(replace(face, moment=Moment(0, 0, track)) for track in ("0", "Ann"))
+    clips = ("a.mp4", "b.mp4", "other/a.mp4")
+    images = (LabelledImage(frame_path(Path(c), n), faces) for c in clips for n in range(2))
+    groups = Specimens.of(replace(labelled([RING]), images=tuple(images))).groups("track")
+    sizes = {name: len(each) for name, each in groups.items()}
+    assert sizes == {"a 0": 2, "b 0": 2, "a (2) 0": 2, "Ann": 6}
+
+
 def test_repeatability_follows_from_scipys_analysis_of_variance():
     rng = np.random.default_rng(4)
     values = rng.normal(size=(12, 1)) + rng.normal(size=(12, 3))
     ratio = f_oneway(*values).statistic
     shapes = values.reshape(-1, 1, 1) * np.ones((4, 2))
-    ours = repeatability(shapes, np.repeat(np.arange(12), 3)).repeatability
-    assert ours == pytest.approx((ratio - 1) / (ratio + 2))
+    ours = repeatability(shapes, np.repeat(np.arange(12), 3))
+    assert ours.repeatability == pytest.approx((ratio - 1) / (ratio + 2))
+    assert ours.freedoms == (11 * 4, 24 * 4)  # Four points leave a shape four dimensions.
+    assert ours.among / ours.within == pytest.approx(ratio)
+    assert ours.within * ours.freedoms[1] == pytest.approx(8 * 3 * values.var(axis=1).sum())
 
 
 def test_raters_are_matched_by_photo_and_their_bias_is_found():
@@ -171,10 +203,9 @@ def test_against_geomorph(real_data, name, slide):
     theirs = json.loads(file.with_name("geomorph.json").read_text())[name]
     labels = workbench.read_labels(file, scheme=file.with_suffix(".toml") if slide else None)
     ours, aligned = analyse_shapes(Specimens.of(labels), slide), np.array(theirs["aligned"])
-    assert ours.percents[:2] == pytest.approx(theirs["percent"][:2], abs=3 if slide else 0.05)
-    if slide:
-        assert bending_energies(ours.aligned).mean() <= bending_energies(aligned).mean()
-    else:
-        one, other = to_complex(ours.aligned), to_complex(aligned)
-        assert np.abs(one * np.exp(1j * np.angle(np.vdot(one, other))) - other).max() < 1e-4
+    assert ours.percents[:2] == pytest.approx(theirs["percent"][:2], abs=0.02)
+    one, other = to_complex(ours.aligned), to_complex(aligned)
+    apart = np.abs(one * np.exp(1j * np.angle(np.vdot(one, other))) - other).max()
+    assert apart < (5e-4 if slide == "procrustes" else 1e-4)
+    if not slide:
         assert ours.sizes == pytest.approx(theirs["centroid_size"], rel=1e-4)

@@ -7,7 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.analysis.matching import onto_photos, same_faces, same_photos, unshared_cause
+from workbench.analysis.frames import in_frame_of
+from workbench.analysis.left_out import left_out_of
+from workbench.analysis.matching import (
+    lie_apart,
+    onto_photos,
+    same_faces,
+    same_photos,
+    unshared_cause,
+)
 from workbench.analysis.procrustes import on_one_side, superimpose
 from workbench.analysis.shapes import LEAST_VARIANCE, Missing, complete_specimens
 from workbench.analysis.specimens import MOST_NAMED, Specimens
@@ -33,7 +41,7 @@ class Anova:
 
     among: float  # mean squares
     within: float
-    freedoms: tuple[int, int]
+    freedoms: tuple[int, int]  # each times the 2n - 4 dimensions that n points leave a shape
     repeatability: float
 
 
@@ -46,14 +54,16 @@ def repeatability(aligned: Floats, specimens: Ints) -> Anova:
     flat = aligned.reshape(-1, 2 * aligned.shape[1])
     means = np.zeros((len(counts), flat.shape[1]))
     np.add.at(means, groups, flat / counts[groups, None])
-    freedoms = len(counts) - 1, len(flat) - len(counts)
+    dimensions = flat.shape[1] - 4
+    freedoms = (len(counts) - 1) * dimensions, (len(flat) - len(counts)) * dimensions
     if min(freedoms) < 1:
         return Anova(np.nan, np.nan, freedoms, np.nan)
     among = float(counts @ ((means - flat.mean(axis=0)) ** 2).sum(axis=1)) / freedoms[0]
     within = float(((flat - means[groups]) ** 2).sum()) / freedoms[1]
-    repeats = (len(flat) - float(counts @ counts) / len(flat)) / freedoms[0]
+    repeats = (len(flat) - float(counts @ counts) / len(flat)) / (len(counts) - 1)
     variance = max(among - within, 0) / repeats
-    share = variance / (variance + within) if variance + within > LEAST_VARIANCE else np.nan
+    total = variance + within
+    share = variance / total if total * dimensions > LEAST_VARIANCE else np.nan
     return Anova(among, within, freedoms, share)
 
 
@@ -115,13 +125,34 @@ def _ratings(raters: Mapping[str, LabelSet], scheme: Scheme) -> Ratings:
             known = photos.setdefault(twins.get(image.path, image.path), [])
             # Without a photo, nothing says that two sittings have one frame.
             anywhere = not file_of(image.path).is_file()
-            pairs = same_faces(image.faces, [next(iter(own.values())) for own in known], anywhere)
+            earlier = [next(iter(own.values())) for own in known]
+            if anywhere and known and not (lie_apart(image.faces) and lie_apart(earlier)):
+                raise WorkbenchError(
+                    f"{name}: {image.path.name} names several specimens here or for another rater,"
+                    " and without a photo nothing tells which is which. Give each its own ID"
+                )
+            pairs = same_faces(image.faces, earlier, anywhere)
             for number, face in enumerate(image.faces):
                 if number in pairs:
                     known[pairs[number]][rater] = face
                 else:
                     known.append({rater: face})
     return {FaceRef(path, n): each for path, own in photos.items() for n, each in enumerate(own)}
+
+
+def _in_one_frame(ratings: Ratings) -> tuple[Ratings, list[str]]:
+    """Without a photo each specimen takes the axes of its first rater; and what to say of that."""
+    laid, titles = dict(ratings), []
+    for place, own in ratings.items():
+        if not file_of(place.path).is_file():
+            first = next(iter(own.values()))
+            laid[place] = {rater: in_frame_of(face, first) for rater, face in own.items()}
+            titles += [place.title] * (laid[place] != own)
+    remark = (
+        "Superimposed on their first rating, as the raters' axes differ, so that scatter and bias"
+        f" are of shape alone: {len(titles):,} ({listed(titles, MOST_NAMED)})."
+    )
+    return laid, [remark] * bool(titles)
 
 
 def _consensus(faces: list[Face]) -> Face:
@@ -173,6 +204,7 @@ def compare_raters(raters: Mapping[str, LabelSet], missing: Missing = "estimate"
         )
     for rater in set(range(len(names))).difference(*shared.values()):
         raise WorkbenchError(f"{names[rater]} shares no photo or specimen ID with the others")
+    shared, on_frames = _in_one_frame(shared)
     cells = [
         (rater, row, place, face)
         for row, (place, own) in enumerate(shared.items())
@@ -185,6 +217,8 @@ def compare_raters(raters: Mapping[str, LabelSet], missing: Missing = "estimate"
     points[by, of], unchecked[by, of] = rated.points, rated.unchecked
 
     anova, remarks = _anova(rated, missing)
+    remarks += on_frames
+    remarks += [f"{name}. {each}" for name, own in raters.items() for each in left_out_of(own)]
     if alone := [place.title for place in every if place not in shared]:
         remarks.append(
             f"Left out, as only one rater has them: {len(alone):,} ({listed(alone, MOST_NAMED)})."

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from workbench.core.shape.geometry import lengths, radius
 from workbench.io.clips.names import file_of
 from workbench.io.files import cached_hash
 from workbench.io.folders import name_key
-from workbench.io.formats.conventions import moved
+from workbench.io.formats.conventions import is_without_photo, moved
 from workbench.io.images import image_size
 
 
@@ -57,6 +58,14 @@ def same_faces(
         if one not in pairs and other not in pairs.values():
             pairs[one] = other
     return pairs
+
+
+def lie_apart(faces: Sequence[Face]) -> bool:
+    """Whether places tell them from each other. Specimens that never had a photo have none."""
+    return not any(
+        is_without_photo(one) or _gap(one.points, other.points) < 1
+        for one, other in combinations(faces, 2)
+    )
 
 
 def _overlap(one: Face, other: Face) -> bool:

@@ -20,7 +20,7 @@ from workbench.training.data.gaps import fill_gaps
 Sliding = Literal["bending", "procrustes"]
 MOST_ROUNDS, SETTLED = 100, 1e-10
 # Sliding along tangents never quite ends: the points creep off their curves. So it is cut short.
-SLIDING_ROUNDS = 10
+SLIDING_ROUNDS = 9  # as in geomorph, whose ten iterations count the first alignment
 AT_ONCE = 2_000_000  # numbers in the sliding systems
 
 

@@ -1,12 +1,15 @@
 """The faces that go into an analysis, as arrays, and what must be said about them."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
+from workbench.analysis.left_out import left_out_of
 from workbench.core.arrays import Floats, Ints, Mask
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, LabelSet, Status
@@ -27,22 +30,34 @@ class Specimens:
     scheme: Scheme
     places: tuple[FaceRef, ...]
     faces: tuple[Face, ...]
+    left_out: tuple[str, ...] = ()  # sentences on what their labels list without points
 
     @staticmethod
     def of(labels: LabelSet) -> "Specimens":
         """Every face that has a point, in the order of its file."""
         placed = [pair for pair in numbered_faces(labels) if not np.isnan(pair[1].points).all()]
+        left_out = left_out_of(labels)
         if not placed:
-            raise WorkbenchError(f"no {labels.scheme.noun} has points")
+            raise WorkbenchError(" ".join([f"no {labels.scheme.noun} has points.", *left_out]))
         places, faces = zip(*sorted(placed, key=lambda pair: pair[1].line), strict=True)
-        return Specimens(labels.scheme, places, faces)
+        return Specimens(labels.scheme, places, faces, left_out)
+
+    @staticmethod
+    def joined(sets: Sequence["Specimens"]) -> "Specimens":
+        """In the scheme of the first."""
+        return Specimens(
+            sets[0].scheme,
+            tuple(place for each in sets for place in each.places),
+            tuple(face for each in sets for face in each.faces),
+            tuple(dict.fromkeys(sentence for each in sets for sentence in each.left_out)),
+        )
 
     def __len__(self) -> int:
         return len(self.faces)
 
     def only(self, rows: Sequence[int] | Ints) -> "Specimens":
         places = tuple(self.places[row] for row in rows)
-        return Specimens(self.scheme, places, tuple(self.faces[row] for row in rows))
+        return replace(self, places=places, faces=tuple(self.faces[row] for row in rows))
 
     def without(self, places: Container[FaceRef]) -> "Specimens":
         return self.only([row for row, place in enumerate(self.places) if place not in places])
@@ -91,9 +106,29 @@ class Specimens:
         """What each specimen has under one of `column_names`."""
         if name == "folder" and not any(name in face.extras for face in self.faces):
             return [file_of(place.path).parent.name for place in self.places]
-        if name in ("status", "subject", "track"):
+        if name == "track":
+            return self._tracks()
+        if name in ("status", "subject"):
             return [str(getattr(face, name)) for face in self.faces]
         return [face.extras.get(name, "") for face in self.faces]
+
+    def _tracks(self) -> list[str]:
+        """A name is one person in every clip, but each clip counts its numbers from 0."""
+        # A frame's name less its last number is its clip's, or its sequence's.
+        reels = [
+            (place.path.parent, re.sub(r"[\W_]*\d+(\D*)$", r"\1", place.path.stem))
+            for place in self.places
+        ]
+        titles, taken = {}, Counter[str]()
+        for reel in dict.fromkeys(compress(reels, (face.track for face in self.faces))):
+            taken[name := reel[1] or reel[0].name] += 1
+            titles[reel] = name + f" ({taken[name]})" * (taken[name] > 1)
+        return [
+            f"{titles[reel]} {face.track}"
+            if face.track.isdecimal() and len(titles) > 1
+            else face.track
+            for reel, face in zip(reels, self.faces, strict=True)
+        ]
 
     def groups(self, column: str) -> dict[str, "Specimens"]:
         """By each value that the column has."""
@@ -117,13 +152,18 @@ class Specimens:
     def census(self) -> str:
         count = int(self.unchecked.sum())
         fits = "none is an unchecked fit" if not count else f"unchecked fits among them: {count:,}"
-        return f"{counted(len(self), self.noun)} went in; {fits}."
+        return " ".join([f"{counted(len(self), self.noun)} went in; {fits}.", *self.left_out])
 
     def scale_remarks(self) -> list[str]:
-        """Nothing where all sizes are in one unit."""
+        """Nothing where all sizes are in one unit, and every scale could be read."""
         units = np.array([scale.unit for scale in self.scales])
         usual = usual_unit(scale for scale in self.scales if scale.unit != PIXELS)
         remarks = []
+        pairs = ((face.extras.get("scale", "").strip(), Scale.of(face)) for face in self.faces)
+        if (unread := np.array([bool(text and not scale) for text, scale in pairs], bool)).any():
+            remarks.append(
+                f"In pixels, as their scale is no length such as 0.125 mm: {self.named(unread)}."
+            )
         for unit in sorted(set(units.tolist()) - {usual}):
             what = "without a scale" if unit == PIXELS else f"scaled in {unit}"
             remarks.append(

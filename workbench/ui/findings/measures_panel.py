@@ -46,7 +46,8 @@ def export_measures(window: Window) -> None:
             lambda _: write_measures(path, specimens, measure_table(specimens)),
         )
         window.say(f"Exported {path.name}. {specimens.census()}")
-        tell_faults(window, "The table has more than one unit.", specimens.scale_remarks())
+        remarks = [*specimens.left_out, *specimens.scale_remarks()]
+        tell_faults(window, f"Exported {path.name}, with remarks.", remarks)
 
 
 class MeasuresPanel(Panel):

@@ -175,7 +175,8 @@ class PicturesDialog(Dialog):
         sample = f" The preview's averages take their colours from {PREVIEW_FACES}." * is_sampled
         fits = sum(int(each.unchecked.sum()) for each in sets.values())
         count = counted(sum(map(len, sets.values())), self._window.session.document.scheme.noun)
-        self.census.setText(f"{count}; unchecked fits among them: {fits:,}.{sample}")
+        census = f"{count}; unchecked fits among them: {fits:,}.{sample}"
+        self.census.setText(" ".join([census, *Specimens.joined([*sets.values()]).left_out]))
         self.form.show_for(kind)
 
     def _request(self) -> None:
