@@ -1,7 +1,7 @@
 """Commands on whole faces."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -61,7 +61,7 @@ class FaceCommands:
         """A face without points cannot be approved."""
         if (face := self._cursor.settled_face()) is None or face.missing.all():
             return False
-        return self.replace_current("Approve", lambda f: replace(f, status=Status.APPROVED))
+        return self.replace_current("Approve", _approved)
 
     def approve_and_next(self) -> bool:
         """False if no other face is left to go to."""
@@ -70,15 +70,21 @@ class FaceCommands:
         self._listing.go_to_unapproved()
         return here != (self._cursor.image, self._cursor.face_index)
 
+    def approve_photos(self, images: Collection[int]) -> int:
+        """Every face that has points, as one undo step. Returns how many photos have one."""
+        given = {image: self._document.labels(image) for image in images}
+        due = {i: each for i, each in given.items() if not all(f.missing.all() for f in each.faces)}
+        return len(due) * self._change_all("Approve", due, _approved)
+
     def reopen(self) -> None:
-        """Withdraw an approval, so that refits may move the model's points again."""
+        """Withdraw an approval, so that refits may move the model's points again.
 
-        def reopened(face: Face) -> Face:
-            is_touched = faces.held_points(face).any() or face.hidden.any()
-            status = Status.EDITED if is_touched else Status.FITTED
-            return replace(face, status=status) if face.status is Status.APPROVED else face
-
-        self.replace_current("Withdraw approval", reopened)
+        It is that of every face in the selected photos and clips, if there are several.
+        """
+        if rows := self._listing.several():
+            self._change_all("Withdraw approval", self._document.labels_within(rows), _reopened)
+        else:
+            self.replace_current("Withdraw approval", _reopened)
 
     def set_subject(self, subject: str) -> None:
         self.replace_current("Set the subject", lambda face: replace(face, subject=subject.strip()))
@@ -102,3 +108,19 @@ class FaceCommands:
                 named = tuple(replace(face, subject=subjects[row]) for face in labels.faces)
                 changed[image] = replace(labels, faces=named)
         self._document.edit("Set the subjects", changed)
+
+    def _change_all(
+        self, text: str, given: Mapping[int, ImageLabels], change: Callable[[Face], Face]
+    ) -> bool:
+        changed = {i: replace(own, faces=tuple(map(change, own.faces))) for i, own in given.items()}
+        return self._document.edit(text, changed, based_on=given)
+
+
+def _approved(face: Face) -> Face:
+    return face if face.missing.all() else replace(face, status=Status.APPROVED)
+
+
+def _reopened(face: Face) -> Face:
+    is_touched = faces.held_points(face).any() or face.hidden.any()
+    status = Status.EDITED if is_touched else Status.FITTED
+    return replace(face, status=status) if face.status is Status.APPROVED else face

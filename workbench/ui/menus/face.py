@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 
 from workbench.core.labels import Status
+from workbench.io.text import counted
 from workbench.ui.commands import only_within
 from workbench.ui.names import Command
 from workbench.ui.widgets import tool_button
@@ -36,11 +37,27 @@ def _add_going(window: Window) -> None:
 def _add_approving(window: Window) -> None:
     add, session = partial(window.commands.add, "approve"), window.session
 
+    def approve_several(rows: list[int]) -> None:
+        # A clip's row shows one frame of thousands, so its frames are approved in the strip.
+        shown = [row for row in rows if not session.monitor.problem(row)]
+        photos = [row for row in shown if not session.document.file_of(row).is_clip]
+        done = session.faces.approve_photos(photos)
+        session.listing.go_to_unapproved()
+        lacks = {
+            "without points": len(photos) - done,
+            "missing, changed or damaged": len(rows) - len(shown),
+            "of video, whose frames are approved in the strip": len(shown) - len(photos),
+        }
+        rest = "; ".join(f"{count:,} {cause}" for cause, count in lacks.items() if count)
+        window.say(f"Approved {counted(done, 'photo')}." + f" Not approved: {rest}." * bool(rest))
+
     def approve() -> None:
         # Nobody can vouch for points on a photo that is not on the screen.
         if window.view.is_loading or session.search.busy or window.canvas.dragging:
             return
-        if session.photos.current is None:
+        if rows := session.listing.several():
+            approve_several(rows)
+        elif session.photos.current is None:
             session.listing.step(1)
             window.say(window.worded("$A_face whose photo cannot be shown was not approved."))
         elif not session.faces.approve_and_next():
@@ -52,7 +69,7 @@ def _add_approving(window: Window) -> None:
         name=Command.APPROVE,
         icon="check",
         keys=("Return", "Enter"),
-        tip="Approve this $face and go to the next that is not approved",
+        tip="Approve this $face, or the selected photos, and go to the next that is not approved",
         enabled=lambda: session.cursor.image is not None,
     )
     action.setAutoRepeat(False)
@@ -66,7 +83,10 @@ def _add_approving(window: Window) -> None:
         "&Withdraw approval",
         session.faces.reopen,
         keys="Ctrl+Shift+A",
-        enabled=lambda: session.cursor.face and session.cursor.face.status is Status.APPROVED,
+        enabled=lambda: (
+            session.listing.several()
+            or (session.cursor.face and session.cursor.face.status is Status.APPROVED)
+        ),
     )
 
 

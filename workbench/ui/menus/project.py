@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMenu
 from workbench.controller.project.document import Changed
 from workbench.io.clips.names import CLIP_SUFFIXES
 from workbench.io.folders import IMAGE_SUFFIXES
+from workbench.io.text import counted
 from workbench.ui.dialogs import APPLICATION_NAME, FileMode, ask_paths
 from workbench.ui.names import Command
 from workbench.ui.opening import PROJECT_FILTER, last_changed
@@ -69,8 +70,11 @@ def _add_keeping(window: Window) -> None:
 
     def remove() -> None:
         if session.cursor.row is not None:
-            session.opener.remove([session.cursor.row])
-            window.say("Removed from the project; the file is untouched. Undo brings it back.")
+            session.opener.remove(rows := session.listing.several() or [session.cursor.row])
+            removed = counted(len(rows), "photo")
+            window.say(
+                f"Removed {removed} from the project, not from the disk. Undo takes it back."
+            )
 
     add(
         "&Save the project",

@@ -47,6 +47,7 @@ class PhotoList(QWidget):
     def __init__(self, window: Window) -> None:
         super().__init__()
         self._session = session = window.session
+        self._commands = window.commands
         self._is_following = False
         listing = session.listing
         self.filter = Picker("Show photos by status", listing.set_filter, FILTERS)
@@ -83,7 +84,15 @@ class PhotoList(QWidget):
 
     def _note_selection(self) -> None:
         rows = sorted(index.row() for index in self.table.selectionModel().selectedIndexes())
-        self._session.listing.selected = [self.rows.items[row] for row in rows]
+        self._select([self.rows.items[row] for row in rows])
+
+    def _select(self, images: list[int]) -> None:
+        """The commands that would act on several say so."""
+        self._session.listing.selected, is_several = images, len(images) > 1
+        which = f"the {len(images):,} selected photos" if is_several else "this photo"
+        self._commands[Command.REMOVE_PHOTO].setText(f"Remove {which} from the project")
+        self._commands[Command.APPROVE].setIconText("Approve" + f" {len(images):,}" * is_several)
+        self._commands.refresh()
 
     def _follow_cursor(self) -> None:
         row = self._session.listing.row_of(self._session.cursor.image)
@@ -96,7 +105,7 @@ class PhotoList(QWidget):
     def _show_rows(self) -> None:
         listing = self._session.listing
         self.rows.show_items(listing.ids)
-        listing.selected = []
+        self._select([])
         self._follow_cursor()
         self.filter.choose(listing.statuses)
         self.order.choose(listing.order)

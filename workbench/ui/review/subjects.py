@@ -1,4 +1,4 @@
-"""Gives the current face a subject, or every face the one that its file name holds."""
+"""Gives a subject to the current face or the selected photos, or takes each from a file name."""
 
 from itertools import islice
 
@@ -24,8 +24,9 @@ class SubjectsDialog(Dialog):
         super().__init__(window, "Subjects", (520, 480))
         self._window, self._session = window, window.session
         self._subjects: dict[int, str] = {}
-        face = self._session.cursor.face
-        self.one = QRadioButton(menu_text(window.worded("This $face")))
+        face, self._rows = self._session.cursor.face, self._session.listing.several()
+        own = f"The {len(self._rows):,} selected photos" if self._rows else "This $face"
+        self.one = QRadioButton(menu_text(window.worded(own)))
         self.every = QRadioButton(menu_text(window.worded("Every $face, from its file name")))
         self.name = QLineEdit(face.subject if face else "", placeholderText="Who or what it is")
         self.pattern = QLineEdit(next(iter(PATTERNS)))
@@ -43,15 +44,16 @@ class SubjectsDialog(Dialog):
         choices = (row(self.one, self.name), self.every, row(self.presets, self.pattern))
         parts = (label(why, "muted", wrap=True), *choices, self.preview, self.status, buttons)
         self.setLayout(column(*parts, margin=14, spacing=8))
-        self.one.setEnabled(face is not None)
-        self.name.setEnabled(face is not None)
-        (self.one if face else self.every).setChecked(True)
+        has_own = bool(face or self._rows)
+        self.one.setEnabled(has_own)
+        self.name.setEnabled(has_own)
+        (self.one if has_own else self.every).setChecked(True)
         self.name.textEdited.connect(self.one.click)
         self.pattern.textEdited.connect(self.every.click)
         self.pattern.textChanged.connect(self._match)
         self.every.toggled.connect(self._match)
         self._match()
-        (self.name if face else self.pattern).setFocus()
+        (self.name if has_own else self.pattern).setFocus()
 
     def _take_preset(self, pattern: str) -> None:
         self.every.setChecked(True)
@@ -80,6 +82,13 @@ class SubjectsDialog(Dialog):
         if self.every.isChecked():
             self._session.faces.set_subjects(self._subjects)
             self._window.say(f"Set the subjects of {counted(len(self._subjects), 'photo')}.")
+        elif self._rows:
+            rows = [row for row in self._rows if self._session.document.entries[row].statuses]
+            self._session.faces.set_subjects(dict.fromkeys(rows, self.name.text().strip()))
+            self._window.say(
+                f"Set the subject of {counted(len(rows), 'photo')}."
+                + " The others are not fitted yet." * (len(rows) < len(self._rows))
+            )
         else:
             self._session.faces.set_subject(self.name.text())
         super().accept()
