@@ -2,7 +2,7 @@ import pytest
 
 from workbench.analysis.known_distance import span_named
 from workbench.analysis.measures import measures_of, take
-from workbench.controller.findings.scaling import Scope, scale_faces, typed_length
+from workbench.controller.findings.scaling import Scope, face_scopes, scale_faces, typed_length
 from workbench.controller.project.schemes import change_scheme
 from workbench.core.errors import WorkbenchError
 from workbench.core.scale import Scale
@@ -24,6 +24,13 @@ def test_a_known_distance_keeps_its_length_when_its_points_are_corrected(session
     assert (pixels * cursor.scale.per_pixel, cursor.scale.unit) == (pytest.approx(63), "mm")
     document.undo()
     assert cursor.scale == first
+
+
+def test_without_a_current_face_nobody_else_is_scaled_in_its_stead(session):
+    session.faces.delete()
+    usual = next(iter(face_scopes(session)))
+    with pytest.raises(WorkbenchError, match="no face here"):
+        scale_faces(session.document, usual, "anchors", typed_length("63", "mm"))
 
 
 def test_a_length_that_may_be_a_thousand_times_another_is_refused():

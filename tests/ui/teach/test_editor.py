@@ -203,3 +203,11 @@ def test_neither_a_scheme_nor_a_model_is_saved_over_a_photo(user, design, portra
     designer.push("Save to a file…")
     assert "ends in .toml" in user.messages()[0]
     assert photo.read_bytes() == portrait_path.read_bytes()
+
+
+def test_an_object_is_named_in_the_singular_and_the_plural(user, own_scheme):
+    designer = own_scheme(user)
+    user.pick(designer.editor.kind, "Other objects")
+    QTest.keyClicks(designer.editor.noun, "milk tooth")
+    QTest.keyClicks(designer.editor.plural, "milk teeth")
+    assert designer.draft.outline.worded("$Face, $faces") == "Milk tooth, milk teeth"

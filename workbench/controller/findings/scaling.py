@@ -37,18 +37,17 @@ def photo_scopes(session: Session) -> dict[Scope, str]:
 def face_scopes(session: Session) -> dict[Scope, str]:
     """A known distance is one person's, so the current face's person comes first."""
     cursor, scheme, scopes = session.cursor, session.document.scheme, {}
-    if (face := cursor.face) and cursor.row:
-        here, track, subject = (cursor.image, cursor.face_index), face.track, face.subject
-        if track and cursor.reel:
-            on_track = Scope(cursor.reel.rows, lambda image, number, each: each.track == track)
-            scopes[on_track] = f"This track ({track_title(track)})"
-        else:
-            alone = Scope((cursor.row,), lambda image, number, each: (image, number) == here)
-            scopes[alone] = scheme.worded("This $face")
-        if subject:
-            rows = tuple(session.document.entries)
-            theirs = Scope(rows, lambda image, number, each: each.subject == subject)
-            scopes[theirs] = f"The subject {subject}, in all photos"
+    face, here = cursor.face, (cursor.image, cursor.face_index)
+    if cursor.reel and (track := face.track if face else cursor.track):
+        on_track = Scope(cursor.reel.rows, lambda image, number, each: each.track == track)
+        scopes[on_track] = f"This track ({track_title(track)})"
+    else:
+        alone = Scope((cursor.row or 0,), lambda image, number, each: (image, number) == here)
+        scopes[alone] = scheme.worded("This $face")
+    if subject := face and face.subject:
+        rows = tuple(session.document.entries)
+        theirs = Scope(rows, lambda image, number, each: each.subject == subject)
+        scopes[theirs] = f"The subject {subject}, in all photos"
     for scope, title in photo_scopes(session).items():
         scopes[scope] = f"Every {scheme.noun} in {title[0].lower()}{title[1:]}"
     return scopes
@@ -85,6 +84,8 @@ def scale_faces(document: Document, scope: Scope, span: str, length: Scale) -> l
     """Each face gets the scale at which its span has that length. Returns what was not scaled."""
     scheme = document.scheme
     done = _change(document, "Set the scale", scope, lambda f: scaled_by(f, scheme, span, length))
+    if scope.is_theirs and not done:
+        raise WorkbenchError(scheme.worded("There is no $face here to scale."))
     empty = 0 if scope.is_theirs else len(set(scope.rows) - {row for row, _ in done})
     counts = ((sum(not is_changed for _, is_changed in done), scheme.noun), (empty, "photo"))
     return [counted(count, noun) for count, noun in counts if count]
