@@ -28,6 +28,7 @@ from workbench.video.tasks import ReelTask, track_reels
 SPEC = FitterSpec("ibug68", "combined", workbench.FitSettings())
 CORNERS, UPPER_LIDS, LOWER_LIDS = [36, 39, 42, 45], [37, 38, 43, 44], [41, 40, 47, 46]
 PAIRS, HOUR = 6, 108_000
+BLINK_AT = {"000009M_FNN": 56}  # the frame to correct, where it is not the deepest
 
 
 def tracked(path: Path):
@@ -144,6 +145,43 @@ def pins(data: Path, folder: Path) -> None:
     )
 
 
+def lids(data: Path, folder: Path) -> None:
+    """An eye is closed by hand in a blink's deepest frame, and opened wider in a frame before."""
+    fitter, upper, lower = SPEC.fitter(), UPPER_LIDS[:2], LOWER_LIDS[:2]
+    for path in sorted((data / "video" / "blinks").glob("*.mp4")):
+        track = dict(enumerate(found[0] for found in tracked(path)))
+        photos = [*map(Pyramid, workbench.open_clip(path))]
+
+        def openings(frames: dict):
+            points = np.array([face.points for face in frames.values()])
+            return lengths(points[:, upper] - points[:, lower]).mean(axis=1)
+
+        def corrected(at: int, share: float, track=track, photos=photos) -> dict:
+            """The upper lid goes that share of the way to the lower one, point by point."""
+            for point, below in zip(upper, lower, strict=True):
+                face = track[at]
+                place = face.points[[point]] + share * (face.points[below] - face.points[point])
+                pinned = faces.placed(face, [point], place, fitter.model.scheme)
+                pinned = faces.with_fit(pinned, fitter.fit(photos[at], pinned))
+                track = track | dict(carry(at, face, pinned, track, photos.__getitem__))
+                track[at] = pinned
+            return track
+
+        before = openings(track)
+        usual, at = np.median(before), BLINK_AT.get(path.stem, 12 + int(before[12:-12].argmin()))
+        closed, opened = corrected(at, 1), corrected(at - 10, -0.3)
+        changed = [n for n in track if closed[n] is not track[n]]
+        is_open = before > 0.9 * usual
+        narrowed = 100 * (1 - openings(closed) / before)[is_open].max()
+        passed = sum(opened[n] is not track[n] for n in range(at, len(track)))
+        print(
+            f"{path.name}: closing frame {at} changes {len(changed)} of {len(track)} frames "
+            f"({changed[0]} to {changed[-1]}), and narrows the open eye by at most "
+            f"{figure(narrowed, Goal(2, unit='%'), 1)}; frames that a correction before the blink "
+            f"changes in and after it: {figure(passed, Goal(0), 0)}"
+        )
+
+
 def speed(data: Path, folder: Path) -> None:
     import dlib
 
@@ -241,7 +279,14 @@ def window(data: Path, folder: Path) -> None:
     shown.close()
 
 
-PARTS = {"blinks": blinks, "crossings": crossings, "pins": pins, "speed": speed, "window": window}
+PARTS = {
+    "blinks": blinks,
+    "crossings": crossings,
+    "pins": pins,
+    "lids": lids,
+    "speed": speed,
+    "window": window,
+}
 
 
 def main() -> None:

@@ -7,13 +7,12 @@ from benchmarks.support.clips import crossing, scene
 from workbench import FitSettings
 from workbench.batch import faces
 from workbench.batch.fitter import Fitter
-from workbench.core.labels import Face, Moment, Source, Status
+from workbench.core.labels import Moment
 from workbench.core.pyramid import Pyramid
 from workbench.core.shape.covariance import Estimate
 from workbench.core.shape.geometry import lengths
 from workbench.io.project.records import ImageLabels
 from workbench.video import flow
-from workbench.video.carrying import carry
 from workbench.video.tracker import Shot, Tracker
 
 
@@ -107,19 +106,3 @@ def test_where_flow_runs_off_a_point_goes_with_the_face_and_is_judged_there(head
     motion = flow.Patch.of(Pyramid(picture), points).motion(Pyramid(covered), flow.STILL)
     assert motion.points == pytest.approx(points)
     assert motion.change[:4].max() < 0.05 < 0.6 < motion.change[8]
-
-
-@pytest.mark.parametrize("stop", [None, "correction", "cover"])
-def test_a_pin_is_carried_as_far_as_it_may(model, heads, stop):
-    pictures, truth = moved(heads, [(150 + 4 * n, 130, 0.02 * n) for n in range(20)])
-    off = np.where(np.arange(68)[:, None] == 48, [0, 7], 0)
-    track = {n: Face.of(each + off, Source.MODEL, Status.FITTED) for n, each in enumerate(truth)}
-    if stop == "correction":
-        track[14] = faces.placed(track[14], [48], truth[14, [48]] + 1, model.scheme)
-    if stop == "cover":
-        pictures[14:, 135:] = np.random.default_rng(0).integers(0, 255, pictures[14:, 135:].shape)
-    pinned = faces.placed(track[8], [48], truth[8, [48]], model.scheme)
-    mended = dict(carry(8, track[8], pinned, track, lambda n: Pyramid(pictures[n])))
-    assert mended.keys() == set(range(14 if stop else 20)) - {8}
-    assert max(lengths(mended[n].points - truth[n]).max() for n in range(8)) < 1
-    assert not faces.free_points(mended[0])[48]

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from workbench.core.arrays import Floats, Image, Ints
 from workbench.core.pyramid import Pyramid
@@ -25,6 +26,10 @@ SURE_VOTE, VOTE_BY_CHANGE = 0.025, 0.3
 # The same for a window's motion; and the deviations of a shape's modes between two frames.
 FLOW_NOISE, NOISE_BY_CHANGE, DEFORMATION = 0.004, 0.08, 0.3
 WHOLE_STEP = 0.1  # radii: motion that the shape does not explain counts as change, and this in full
+# In a patch's pixels: the side of a point's surroundings, most of an eye; and how far they may
+# have shifted against the face.
+SURROUNDINGS, PLAY = 17, 2
+FAINT = 0.2  # contrasts: surroundings that vary less show mostly noise
 
 
 def cut(photo: Pyramid, to_image: Similarity, side: int) -> Image:
@@ -153,6 +158,22 @@ class Patch:
             steps[is_lost], errors[is_lost] = 0, differences[is_lost]
         change = (errors / self._contrast).clip(0, 1)
         return Motion(to_image(self._places + steps), change, rigid(self.points), self._freedom)
+
+    def unlikeness(self, photo: Pyramid, rigid: Similarity) -> Floats:
+        """(n,) of each point's surroundings in another frame: 0 the same, 1 unrelated.
+
+        Flow cannot tell this. A lower lid stays where it is while the eye above it opens.
+        """
+        own = self._around(self.pixels, SURROUNDINGS)[:, None, None]
+        wider = self._around(self._relit(photo, self.to_image.then(rigid)), SURROUNDINGS + 2 * PLAY)
+        other = sliding_window_view(wider, (SURROUNDINGS, SURROUNDINGS), (1, 2))
+        both = own.var(axis=(3, 4)) + other.var(axis=(3, 4)) + (FAINT * self._contrast) ** 2
+        return np.asarray(((own - other).var(axis=(3, 4)) / both).min(axis=(1, 2)), float)
+
+    def _around(self, pixels: Image, side: int) -> Floats:
+        """(n, side, side), smoothed."""
+        smooth = cv2.GaussianBlur(pixels.astype(np.float32), (0, 0), 1)
+        return np.array([cv2.getRectSubPix(smooth, (side, side), at) for at in self._places])
 
 
 def previous_vote(before: Pyramid, points: Floats, photo: Pyramid) -> Estimate:
