@@ -12,9 +12,12 @@ from PySide6.QtWidgets import QInputDialog, QMenu
 import workbench
 from benchmarks.support.clips import scene, write_clip
 from workbench.controller.video import mending
+from workbench.controller.video import tracks as track_commands
+from workbench.controller.video.reach import Reach
 from workbench.core.labels import Face, LabelledImage, LabelSet, Moment, Source, Status
 from workbench.core.scale import Scale, with_scale
 from workbench.io.clips.names import frame_path
+from workbench.io.project.layout import same_face
 from workbench.ui.video.strip import FrameStrip
 
 LEFT, SHIFT = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier
@@ -199,20 +202,105 @@ def test_a_damaged_clip_is_marked(start, tmp_path):
     assert "bad.mp4: is not an MP4" in user.session.monitor.problem(user.session.cursor.row)
 
 
-def test_mending_keeps_off_the_frame_that_is_being_dragged(user, monkeypatch):
-    may_mend, mend = threading.Event(), mending._mend
-    monkeypatch.setattr(mending, "_mend", lambda *given: may_mend.wait(60) and mend(*given))
+SHIFTED = np.array([0, 6])
+
+
+@pytest.fixture
+def slow_mending(user, monkeypatch):
+    """A mend ends only once something waits for it."""
+    worker, mend, is_awaited = user.strip.reach.mending.worker, mending._mend, threading.Event()
+    finish = worker.finish
+    monkeypatch.setattr(mending, "_mend", lambda *given: is_awaited.wait(60) and mend(*given))
+    monkeypatch.setattr(worker, "finish", lambda: (is_awaited.set(), finish()))
+    yield worker
+    is_awaited.set()
+
+
+def drag_in_frame_1(user):
     gestures, cursor = user.session.gestures, user.session.cursor
-    user.session.points.place(48, user.face.points[48] + np.array([0, 6]), refit=False)
     cursor.go_to(cursor.reel.image(1))
-    user.session.photos.worker.finish()
     gestures.begin_points([8], False)
-    gestures.move_to(chin := user.face.points[8] + np.array([0, 5]))
-    may_mend.set()
-    user.wait()
+    gestures.move_to(chin := user.face.points[8] + SHIFTED)
     gestures.end()
-    user.wait()
     assert (user.messages(), user.face.points[8].tolist()) == ([], chin.tolist())
+
+
+LATER_ACTIONS = {
+    "approve": lambda user: track_commands.approve_range(user.session, "0", 0, COUNT),
+    "name": lambda user: track_commands.name_track(user.session, "0", "Ann"),
+    "split": lambda user: track_commands.split_track(user.session, "0", 3),
+    "subject": lambda user: user.session.faces.set_subjects({1: "Ann"}),
+    "undo and redo": lambda user: (user.session.document.undo(), user.session.document.redo()),
+    "drag": drag_in_frame_1,
+    "close": lambda user: user.window.close(),
+}
+
+
+@pytest.mark.parametrize("action", LATER_ACTIONS)
+def test_whatever_follows_a_pin_finds_its_neighbours_mended(user, slow_mending, action, tmp_path):
+    wanted = np.array([face.points[48] + SHIFTED for face in left_faces(user)])
+    user.session.points.place(48, wanted[0], refit=False)
+    assert slow_mending.busy
+    LATER_ACTIONS[action](user)
+    stored = workbench.read_labels(tmp_path / "a.lmproj").faces()
+    mouths = [face.points[48] for _, face in stored if face.track != "1"]
+    assert np.array(mouths) == pytest.approx(wanted, abs=1.5)
+
+
+def test_looking_at_other_frames_does_not_wait_for_a_mend(user, slow_mending):
+    user.session.points.place(48, user.face.points[48] + SHIFTED, refit=False)
+    for frame in (1, 2, 3):
+        user.session.cursor.go_to(user.session.cursor.reel.image(frame))
+    assert slow_mending.busy
+
+
+def pin(user, frame, *points):
+    go(user, frame)
+    for point in points:
+        user.drag(user.face.points[point], user.face.points[point] + SHIFTED)
+
+
+def changed_frames(user, before):
+    pairs = enumerate(zip(before, left_faces(user), strict=True))
+    return [frame for frame, (old, new) in pairs if not same_face(old, new)]
+
+
+def test_a_reach_is_shown_and_shortened_at_either_end(user, qtbot):
+    before, bar = left_faces(user), user.strip.reach.bar
+    pin(user, 6, 48, 8)
+    qtbot.waitUntil(lambda: bar.reach == Reach(6, 0, COUNT - 1))
+    inward = QPoint(spot(user, 3).x(), 5)
+    QTest.mousePress(bar, LEFT, pos=QPoint(2, 5))
+    QTest.mouseMove(bar, inward)
+    QTest.mouseRelease(bar, LEFT, pos=inward)
+    assert changed_frames(user, before) == [*range(3, COUNT)]
+    go(user, 10)
+    user.push("End before this frame")
+    assert changed_frames(user, before) == [*range(3, 10)]
+    user.keys("Ctrl+Z")
+    qtbot.waitUntil(lambda: bar.reach == Reach(6, 3, COUNT - 1))
+
+
+def test_this_frame_only_leaves_later_work_and_outlasts_a_new_name(user, qtbot):
+    track_commands.name_track(user.session, "0", "Ann")
+    before = left_faces(user)
+    track_commands.name_track(user.session, "Ann", "Bea")
+    pin(user, 6, 48)
+    track_commands.approve_range(user.session, "Bea", 0, 1)
+    approved = left_faces(user)[0].points
+    track_commands.name_track(user.session, "Bea", "Ann")
+    qtbot.waitUntil(user.strip.reach.isVisible)
+    user.push("This frame only")
+    assert changed_frames(user, before) == [0, 1, 6]
+    assert (left_faces(user)[0].points == approved).all()
+    assert not user.strip.reach.isVisible()
+
+
+def test_corrections_need_not_be_carried_at_all(user):
+    before = left_faces(user)
+    user.choose("Carry corrections to other frames")
+    pin(user, 6, 48)
+    assert changed_frames(user, before) == [6]
 
 
 def test_approving_goes_round_the_clip_and_a_named_track_stays_the_chosen_one(user):

@@ -10,7 +10,7 @@ FaceSection = Literal["approve", "go", "faces", "fit", "subject"]
 ViewSection = Literal["zoom", "maps", "marks", "steps", "window"]
 ModelSection = Literal["choose", "scheme", "train", "evaluate", "review"]
 AnalysisSection = Literal["scale", "measures", "shapes", "pictures"]
-VideoSection = Literal["frames", "tracking", "tracks", "clip"]
+VideoSection = Literal["frames", "corrections", "tracking", "tracks", "clip"]
 HelpSection = Literal["help", "about"]
 Section = Literal[
     FileSection,

@@ -39,6 +39,11 @@ class Reel:
     def count(self) -> int:
         return len(self.clip if self.is_clip else self.rows)
 
+    def around(self, frame: int, apart: int) -> range:
+        """The frames so near to that one. A clip is not opened for it, so they may pass its end."""
+        end = frame + apart + 1
+        return range(max(frame - apart, 0), end if self.is_clip else min(end, len(self.rows)))
+
     def times(self) -> Floats:
         """When each frame is shown, in seconds."""
         return self.clip.times if self.is_clip else np.arange(self.count()) / SEQUENCE_RATE

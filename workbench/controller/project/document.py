@@ -57,12 +57,14 @@ class Document(QObject):
 
     A clip's frames are images too, but only the clip is among the `entries`.
 
-    Whatever reads or edits labels here first ends an edit that is under way, such as a drag.
+    Whatever reads or edits labels here first ends an edit that is under way, such as a drag, and
+    waits for what an earlier edit still owes to those labels, such as the mending of other frames.
     """
 
     changed = Signal(object)  # a DocumentChange, once all that is derived has caught up with it
     refused = Signal(str)  # an edit would have overwritten another window's
     settling = Signal()  # an edit under way must be stored now
+    needed = Signal(object)  # what is owed to these images, or to any (None), must be stored now
 
     def __init__(self, store: ProjectStore) -> None:
         super().__init__()
@@ -126,7 +128,7 @@ class Document(QObject):
         return self.history.undone[-1].text if self.history.undone else None
 
     def labels(self, image: int) -> ImageLabels:
-        self.settle()
+        self.settle([image])
         return self.storage.labels(image) or ImageLabels()
 
     def labels_within(self, rows: Iterable[int]) -> dict[int, ImageLabels]:
@@ -136,6 +138,7 @@ class Document(QObject):
 
     def records(self) -> list[Record]:
         """Every image, with what other programs have written."""
+        self.settle()
         self.refresh()
         return list(self.storage.records())
 
@@ -159,9 +162,13 @@ class Document(QObject):
     def label_set(self) -> LabelSet:
         return LabelSet(self.scheme, tuple(project_images(self.records())))
 
-    def settle(self) -> None:
-        """For those that hand out labels or close the project. No command has to call it."""
+    def settle(self, images: Collection[int] | None = None) -> None:
+        """For those that hand out labels or close the project. No command has to call it.
+
+        Whoever is about to use only some `images` is spared the wait for the others.
+        """
         self.settling.emit()
+        self.needed.emit(images)
 
     def edit(
         self,
@@ -179,7 +186,7 @@ class Document(QObject):
 
         `based_on` holds the labels as the caller read them. False if the edit was refused.
         """
-        self.settle()
+        self.settle(None if setup or added else (labels or {}).keys())
         changes = self._changes(
             labels or {}, based_on or {}, (setup or self.setup).scheme, renumbers
         )
@@ -211,6 +218,7 @@ class Document(QObject):
 
         They become part of the step `within`, or of none: looking at a photo is not an edit.
         """
+        self.needed.emit(labels.keys())
         with self.storage.store.snapshot():
             fresh = [i for i in labels if same_labels(self.storage.labels(i), based_on[i])]
         step = UndoEntry("", self._changes({i: labels[i] for i in fresh}, based_on, self.scheme))
@@ -236,7 +244,7 @@ class Document(QObject):
 
     def refresh(self) -> None:
         """Take up what another window or a command has written."""
-        self.settle()
+        self.settle(())
         try:
             if self.storage.store.changed_elsewhere():
                 self._reload()

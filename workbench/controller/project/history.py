@@ -25,6 +25,11 @@ class UndoEntry:
     def is_empty(self) -> bool:
         return not self.changes and self.setups is None
 
+    @property
+    def origin(self) -> int:
+        """The image where it began, or 0. A correction comes before the frames that it mends."""
+        return next(iter(self.changes), 0)
+
     def absorb(self, changes: Mapping[int, Change], setups: tuple[Setup, Setup] | None) -> None:
         """Extend this step by what came after it."""
         for image, change in changes.items():

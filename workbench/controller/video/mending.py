@@ -1,6 +1,7 @@
 """After a correction of one frame, its neighbours are mended within the same undo step."""
 
 from collections import deque
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
 
@@ -30,46 +31,60 @@ class Correction:
 
 
 class Mending(QObject):
-    """One correction at a time, so that each starts from what the last one left."""
+    """One correction at a time, so that each starts from what the last one left.
+
+    It works in the background only while the corrected frame is all that anyone uses. The document
+    has everything else wait for it, so nothing can come between a correction and its mend.
+    """
 
     mended = Signal(int)  # how many frames
+    failed = Signal(str)
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._document, self._cursor, self._live = session.document, session.cursor, session.live
+        self._document, self._cursor = session.document, session.cursor
+        self.carries = True  # new pins, to other frames
         self.worker = Worker()
         session.workers.append(self.worker)
         self._waiting: deque[Correction] = deque()
+        self._origin = 0  # the image of all corrections that wait or are under way
         self._seen: object = None
         session.document.changed.connect(self._follow)
+        session.document.needed.connect(self._finish_for)
+
+    def _finish_for(self, images: Collection[int] | None) -> None:
+        is_spared = images is not None and all(each == self._origin for each in images)
+        while self.worker.busy and not is_spared:
+            self.worker.finish()
 
     def _follow(self, change: DocumentChange) -> None:
         done, cursor = self._document.history.done, self._cursor
-        reel, frame, image = cursor.reel, cursor.frame, cursor.image
-        if change.replayed or Changed.LABELS not in change.kinds or not (done and reel and image):
+        if change.replayed or Changed.LABELS not in change.kinds or not done:
             return
-        step, edit = done[-1], done[-1].changes.get(image)
-        if frame is None or step.face is None or edit is None or edit is self._seen:
+        step, reel, frame = done[-1], cursor.reel, cursor.frame
+        is_here = step.face is not None and [*change.images] == [step.origin] == [cursor.image]
+        if not (is_here and reel) or frame is None or step.changes[step.origin] is self._seen:
             return
-        self._seen = edit
-        if edit.before and edit.after and [*change.images] == [image]:
+        self._seen = edit = step.changes[step.origin]
+        if edit.before and edit.after:
             for before, after in zip(edit.before.faces, edit.after.faces, strict=False):
-                repinned = new_pins(before, after) | (before.pinned & ~after.pinned)
-                if before.track == after.track != "" and repinned.any():
-                    self._waiting.append(Correction(step, reel, frame, before, after))
+                is_pinned = self.carries and new_pins(before, after).any()
+                is_released = (before.pinned & ~after.pinned).any()
+                if before.track == after.track != "" and (is_pinned or is_released):
+                    self._add(Correction(step, reel, frame, before, after))
+
+    def _add(self, fix: Correction) -> None:
+        if self._waiting and self._waiting[-1].step is fix.step:
+            self._waiting.pop()  # Of a run of nudges, the latest holds all the others.
+        self._waiting.append(fix)
+        self._origin = fix.step.origin
         self._start_next()
 
     def _start_next(self) -> None:
-        if self._waiting and not self.worker.busy:
-            fix = self._waiting.popleft()
-            self.worker.submit(fix.reel.count, partial(self._start, fix))  # It may open the clip.
-
-    def _start(self, fix: Correction, count: int | WorkbenchError) -> None:
-        if not isinstance(count, int) or fix.step not in self._document.history.done:
-            self._start_next()
+        if self.worker.busy or not self._waiting:
             return
-        storage = self._document.storage
-        near = range(max(fix.frame - REACH, 0), min(fix.frame + REACH + 1, count))
+        fix, storage = self._waiting.popleft(), self._document.storage
+        near = fix.reel.around(fix.frame, REACH)
         with storage.store.snapshot():
             stored = {n: storage.labels(fix.reel.image(n)) or ImageLabels() for n in near}
         track = {
@@ -84,19 +99,16 @@ class Mending(QObject):
         track: dict[int, Face],
         mended: dict[int, Face] | WorkbenchError,
     ) -> None:
-        done = [*self._document.history.done]
-        if fix.step in done and isinstance(mended, dict):
-            # The step lies below later ones and a drag under way, so it must keep off their frames.
-            later = {image for step in done[done.index(fix.step) + 1 :] for image in step.changes}
-            later |= {self._cursor.image or 0} if self._live.is_editing else set()
-            frames = {image: n for n in mended if (image := fix.reel.image(n)) not in later}
+        if isinstance(mended, WorkbenchError):
+            self.failed.emit(f"No other frame was mended. {mended}")
+        elif fix.step in self._document.history.done:
+            frames = {fix.reel.image(n): n for n in mended}
             labels = {
                 image: faces.with_face(stored[n], stored[n].faces.index(track[n]), mended[n])
                 for image, n in frames.items()
             }
-            self._document.record(
-                labels, {image: stored[n] for image, n in frames.items()}, fix.step
-            )
+            based_on = {image: stored[n] for image, n in frames.items()}
+            self._document.record(labels, based_on, fix.step)
             self.mended.emit(len(labels))
         self._start_next()
 

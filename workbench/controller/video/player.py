@@ -57,7 +57,7 @@ class Player(QObject):
             self.pause()
         elif len(self.times):
             start = self.frame if self.frame < len(self.times) - 1 else 0
-            self._session.document.settle()
+            self._session.document.settle(())
             self._zero = time.monotonic() - self.times[start]
             self._clock.start()
             self._session.live.rest(True)

@@ -21,7 +21,8 @@ from workbench.core.cache import Cache
 from workbench.ui import theme
 from workbench.ui.drawing import marks
 
-HEIGHT, BAND, FEWEST_SHOWN = 62, 7, 20
+HEIGHT, FEWEST_SHOWN = 72, 20
+TOP, BAND = 12, 7  # above the curves, for a correction's reach; and below them
 GUTTER = 38  # on the right, for the ends of the scale
 PINNED = "#f0a020"
 Align = Qt.AlignmentFlag
@@ -70,15 +71,15 @@ class TrackPlot(QWidget):
         self.update()
 
     @property
-    def _room(self) -> int:
+    def room(self) -> int:
         return max(self.width() - GUTTER, 1)
 
     def x_of(self, frames: Floats | Ints | float) -> Floats:
-        return np.asarray((frames + 0.5 - self._shown[0]) / self._shown[1] * self._room)
+        return np.asarray((frames + 0.5 - self._shown[0]) / self._shown[1] * self.room)
 
-    def _frame_at(self, x: float) -> int:
+    def frame_at(self, x: float) -> int:
         return int(
-            np.clip(self._shown[0] + x / self._room * self._shown[1], 0, max(self.count - 1, 0))
+            np.clip(self._shown[0] + x / self.room * self._shown[1], 0, max(self.count - 1, 0))
         )
 
     def _look(self, first: float, span: float) -> None:
@@ -93,11 +94,11 @@ class TrackPlot(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         is_marking = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-        self._anchor = self._frame_at(event.position().x()) if is_marking else None
+        self._anchor = self.frame_at(event.position().x()) if is_marking else None
         self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        frame = self._frame_at(event.position().x())
+        frame = self.frame_at(event.position().x())
         if self._anchor is not None:
             self._mark((min(frame, self._anchor), max(frame, self._anchor)))
         elif self.marked and not self.marked[0] <= frame <= self.marked[1]:
@@ -105,7 +106,7 @@ class TrackPlot(QWidget):
         self.scrubbed.emit(frame)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        (first, span), share = self._shown, event.position().x() / self._room
+        (first, span), share = self._shown, event.position().x() / self.room
         new = max(span * 0.998 ** event.angleDelta().y(), FEWEST_SHOWN)
         self._look(first + share * (span - new), new)
 
@@ -142,11 +143,11 @@ class TrackPlot(QWidget):
         colours, picture = theme.current(), QPixmap(self.size() * self.devicePixelRatioF())
         picture.setDevicePixelRatio(self.devicePixelRatioF())
         picture.fill(colours.base)
-        width, x = max(self._room / self._shown[1], 2), self.x_of(self._frames)
-        seen = (x > -width) & (x < self._room + width)
+        width, x = max(self.room / self._shown[1], 2), self.x_of(self._frames)
+        seen = (x > -width) & (x < self.room + width)
         with QPainter(picture) as painter:
-            painter.setClipRect(0, 0, self._room, HEIGHT)
-            painter.fillRect(QRectF(0, HEIGHT - BAND, self._room, BAND), QColor(colours.hover))
+            painter.setClipRect(0, 0, self.room, HEIGHT)
+            painter.fillRect(QRectF(0, HEIGHT - BAND, self.room, BAND), QColor(colours.hover))
             inks = (colours.selection, "#f7d9a0", colours.good, PINNED)
             for ink, flags in zip(inks, (np.ones(len(x)), *self._flags), strict=True):
                 for at in np.unique(x[seen & (flags > 0)].round()).tolist():
@@ -171,15 +172,14 @@ class TrackPlot(QWidget):
             (font := self.font()).setPointSizeF(font.pointSizeF() * 0.8)
             painter.setFont(font)
             for text, side in zip(ends, (Align.AlignTop, Align.AlignBottom), strict=True):
-                painter.drawText(
-                    QRectF(0, 0, self.width() - 4, HEIGHT - BAND), side | Align.AlignRight, text
-                )
+                beside = QRectF(0, TOP / 2, self.width() - 4, HEIGHT - BAND - TOP / 2)
+                painter.drawText(beside, side | Align.AlignRight, text)
         return picture
 
     def _draw(self, painter: QPainter, frames: Ints, shares: Floats, ink: str) -> None:
         """With gaps where the track has any. Of many frames in one pixel, the extremes."""
         known = ~np.isnan(shares)
-        frames, y = frames[known], 3 + (1 - shares[known]) * (HEIGHT - BAND - 6)
+        frames, y = frames[known], TOP + 1 + (1 - shares[known]) * (HEIGHT - TOP - BAND - 4)
         x = self.x_of(frames)
         if len(starts := np.flatnonzero(np.diff(x.round(), prepend=-np.inf))):
             ends = np.append(starts[1:], len(x)) - 1

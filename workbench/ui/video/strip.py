@@ -7,14 +7,13 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.analysis.measures import SIZE, measures_of
 from workbench.controller.project.document import Changed
-from workbench.controller.video.mending import Mending
 from workbench.controller.video.player import Player
 from workbench.controller.video.series import Series
-from workbench.io.text import counted
 from workbench.ui import theme
 from workbench.ui.commands import only_within
 from workbench.ui.names import Command
 from workbench.ui.video.plot import TrackPlot
+from workbench.ui.video.reach_controls import ReachControls
 from workbench.ui.video.track_menu import add_track_commands
 from workbench.ui.widgets import Picker, Readout, button, column, row, tool_button
 from workbench.ui.window import Window
@@ -29,11 +28,8 @@ class FrameStrip(QWidget):
         self._window, self._session = window, window.session
         session = window.session
         self.player = player = Player(session)
-        self.series, self.mending, self.plot = (
-            Series(session, player),
-            Mending(session),
-            TrackPlot(),
-        )
+        self.series, self.plot = Series(session, player), TrackPlot()
+        self.reach = ReachControls(window, self.plot, lambda: self._current)
         self._begun: set[object] = set()  # clips whose tracking has started by itself
         self._rank = -1  # among the worst frames
         add = partial(window.commands.add, "frames", enabled=lambda: session.cursor.reel)
@@ -58,7 +54,15 @@ class FrameStrip(QWidget):
         self._go_on = button("Track", self._track_the_rest)
         self._go_on.setToolTip("Track the frames that are left, and what was added by hand")
         buttons = row(*map(tool_button, actions), spacing=0)
-        top = row(buttons, self.readout, self._go_on, self.track, self.measure, grow=self.readout)
+        top = row(
+            buttons,
+            self.readout,
+            self.reach,
+            self._go_on,
+            self.track,
+            self.measure,
+            grow=self.readout,
+        )
         self.setLayout(column(top, self.plot, spacing=4))
         add_track_commands(window, self.series, self.plot, lambda: self._current)
         only_within(window.commands[Command.APPROVE], self.plot)
@@ -74,9 +78,6 @@ class FrameStrip(QWidget):
         player.opened.connect(self._begin)
         player.playing_changed.connect(
             lambda on: actions[1].setIcon(theme.icon("pause" if on else "play"))
-        )
-        self.mending.mended.connect(
-            lambda count: window.say(f"Mended {counted(count, 'more frame')}.")
         )
         session.cursor.face_changed.connect(self._show_frame)
         session.document.when(Changed.SETUP, self._offer_measures)
