@@ -17,6 +17,7 @@ def test_natural_order_with_subfolders_and_without_hidden_files(tmp_path):
 
 def test_a_photo_is_found_by_content_under_a_wrong_suffix(tmp_path):
     Image.new("L", (4, 4)).save(tmp_path / "scan.dat", "PNG")
+    Image.new("L", (4, 4)).save(tmp_path / "replaced.png.bak", "PNG")
     (tmp_path / "P1 notes").write_text("P1 is the first person")
     assert find_images([tmp_path]) == [tmp_path / "scan.dat"]
 

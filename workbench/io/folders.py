@@ -133,8 +133,8 @@ def _looks_like_image(path: Path) -> bool:
         return True
     from workbench.io.images import is_image
 
-    is_thumbnail = path.suffix.lower() == ".thm"  # cameras put one beside a raw file or a clip
-    return not is_thumbnail and path.is_file() and is_image(path)
+    # Cameras put a .thm beside a raw file or a clip, and a .bak is a file that was replaced.
+    return path.suffix.lower() not in (".thm", ".bak") and path.is_file() and is_image(path)
 
 
 def _visible(names: list[str]) -> list[str]:

@@ -13,7 +13,7 @@ from workbench.core.labels import Face
 from workbench.core.scale import Scale, with_scale
 from workbench.core.shape.geometry import Similarity
 from workbench.io.files import atomic_write
-from workbench.io.images import SRGB
+from workbench.io.pixels.samples import SRGB
 
 Colour = tuple[int, ...]
 FADE = 0.02  # of a photo's longer side

@@ -1,12 +1,10 @@
 """A copy of a clip with the points drawn on it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from fractions import Fraction
 from pathlib import Path
 
-import av
 import cv2
 import numpy as np
 from PIL.ImageColor import getrgb
@@ -17,16 +15,16 @@ from workbench.core.labels import Face, LabelSet
 from workbench.core.scheme import Scheme
 from workbench.core.shape.geometry import radius
 from workbench.io.clips.decoding import opened
+from workbench.io.clips.encoding import encode_clip
 from workbench.io.clips.names import file_of, frame_number
 from workbench.io.errors import OutputExistsError, RequestError
 from workbench.io.files import atomic_write, make_folder
 from workbench.io.images import read_srgb
 from workbench.io.project.records import ImageFile
-from workbench.video.reel import SEQUENCE_RATE, Reel
+from workbench.video.reel import Reel
 
 MAKER = "Landmark Workbench clip with points"
 COLOURS = ("#3ee6f0", "#ffb02e", "#ff6ad5", "#9dff5c", "#b79cff", "#ff6b5e")
-TICK = Fraction(1, 90_000)
 FRACTION_BITS = 4
 
 
@@ -90,24 +88,16 @@ def write_clip_with_points(
     colours: dict[str, Sequence[int]] = defaultdict(
         lambda: getrgb(COLOURS[len(colours) % len(COLOURS)])
     )
-    times = reel.times()
-    rate = Fraction((count - 1) / times[-1] if times[-1] else SEQUENCE_RATE).limit_denominator(1001)
-    make_folder(path.parent)
-    with atomic_write(path) as file, av.open(file, "w", "mp4") as clip:
-        clip.metadata["comment"] = MAKER
-        stream = clip.add_stream("libx264", rate, {"crf": "18", "preset": "veryfast"})
-        stream.time_base = stream.codec_context.time_base = TICK
+
+    def pictures() -> Iterator[Image]:
         for number in range(count):
             progress(number / count)
             picture = read_srgb(reel.path(number))
             for face in found.get(reel.path(number), ()):
                 _draw(picture, face, labels.scheme, colours[face.track])
-            rows, columns = picture.shape[:2]
-            picture = np.pad(picture, ((0, rows % 2), (0, columns % 2), (0, 0)), "edge")
-            if not number:
-                stream.height, stream.width = picture.shape[:2]
-            frame = av.VideoFrame.from_ndarray(picture, "rgb24")
-            frame.pts, frame.time_base = round(times[number] / TICK), TICK
-            clip.mux(stream.encode(frame))
-        clip.mux(stream.encode())
+            yield picture
+
+    make_folder(path.parent)
+    with atomic_write(path) as file:
+        encode_clip(file, pictures(), reel.times(), MAKER)
     return count

@@ -12,7 +12,7 @@ from av import FFmpegError, VideoFrame
 
 from workbench.core.arrays import Floats, Image
 from workbench.core.cache import Cache
-from workbench.io.clips.decoding import frames, opened, upright
+from workbench.io.clips.decoding import frames, opened
 from workbench.io.clips.index import read_index
 from workbench.io.errors import FileError, unreadable
 
@@ -21,12 +21,12 @@ KEPT_PIXELS, MOST_KEPT = 60_000_000, 128
 
 
 class Clip:
-    """A sequence of upright RGB pictures. Threads may share it."""
+    """A sequence of upright sRGB pictures. Threads may share it. It holds no file open."""
 
     def __init__(self, path: Path) -> None:
         self.path, self._index = path, read_index(path)
         self._lock = threading.Lock()
-        width, height = self._index.size
+        width, height = self.size
         self._kept = Cache[int, VideoFrame](min(KEPT_PIXELS // (width * height), MOST_KEPT))
         self._reading: Generator[tuple[int, VideoFrame], None, None] | None = None
         self._last = -1  # the frame that `_reading` gave last
@@ -41,7 +41,12 @@ class Clip:
 
     @property
     def size(self) -> tuple[int, int]:
-        return self._index.size[::-1] if self._index.is_turned else self._index.size
+        return self._index.view.size
+
+    @property
+    def stretch(self) -> tuple[float, float]:
+        """Shown pixels for each stored one, along the upright picture's x and y."""
+        return self._index.view.stretch
 
     @property
     def note(self) -> str | None:
@@ -51,7 +56,7 @@ class Clip:
     def __getitem__(self, number: int) -> Image:
         number = range(len(self))[operator.index(number)]
         with self._lock:
-            return upright(self._kept.get(number) or self._decode(number), self._index.size)
+            return self._index.view.picture(self._kept.get(number) or self._decode(number))
 
     def _decode(self, wanted: int) -> VideoFrame:
         keys = self._index.keys[self._index.keys <= wanted].tolist()

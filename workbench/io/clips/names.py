@@ -4,7 +4,15 @@ import re
 from functools import cache
 from pathlib import Path
 
-CLIP_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".avi", ".webm", ".gif")
+CLIP_KINDS = "MP4, MOV, MKV, WebM, AVI, GIF, MPEG, MTS, WMV, FLV, Ogg, MXF or DV"
+CLIP_SUFFIXES = (
+    *(".mp4", ".m4v", ".mov", ".qt", ".3gp", ".3g2", ".f4v", ".mkv", ".webm", ".avi", ".divx"),
+    *(".gif", ".mpg", ".mpeg", ".mpe", ".m1v", ".m2v", ".vob", ".mod", ".mts", ".m2ts", ".m2t"),
+    *(".ts", ".tod", ".wmv", ".asf", ".flv", ".ogv", ".mxf", ".dv", ".y4m"),
+    # These are not read. They are known as clips so that none is passed over in silence.
+    *(".h264", ".264", ".h265", ".265", ".hevc", ".mjpeg", ".mjpg", ".ivf", ".nut", ".rm"),
+    *(".rmvb", ".cine", ".r3d", ".braw"),
+)
 _NUMBER = re.compile(r"_(\d{6})\.png$")
 
 
