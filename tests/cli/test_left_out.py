@@ -51,6 +51,8 @@ def study(run):
         "measure a.lmproj -o out.csv --checked-only",
         "analyse a.lmproj -o out",
         "compare a.lmproj b.lmproj -o out",
+        "align a.lmproj -o out",
+        "average a.lmproj -o out --each status",
     ],
 )
 def test_what_was_never_fitted_is_named(run, study, line):

@@ -6,10 +6,12 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from workbench.analysis.known_distance import BETWEEN, rescaled
 from workbench.batch import faces
 from workbench.batch.fitter import Fitter, with_new_faces
 from workbench.batch.tasks import Outcome, Task
 from workbench.core.labels import Face, LabelledImage, LabelSet
+from workbench.core.scale import KNOWN_DISTANCE, with_scale
 from workbench.io.clips.names import frame_number
 from workbench.io.project.layout import same_labels
 from workbench.io.project.records import (
@@ -34,9 +36,10 @@ def starts_from(labels: LabelSet, fitter: Fitter) -> Starts:
         anchors = fitter.anchors_for(face) if is_ours else faces.known_anchors(face, labels.scheme)
         if anchors is not None:
             start = replace(faces.blank_face(scheme, anchors), subject=face.subject)
-            starts.setdefault(path, []).append(
-                replace(start, extras=face.extras, moment=face.moment)
-            )
+            extras = dict(face.extras)
+            if not is_ours and BETWEEN in extras.get(KNOWN_DISTANCE, ""):
+                del extras[KNOWN_DISTANCE]  # in the model's scheme those are other points
+            starts.setdefault(path, []).append(replace(start, extras=extras, moment=face.moment))
     return starts
 
 
@@ -66,11 +69,13 @@ class GrowingProject:
         with self._store.snapshot():
             for row in images:
                 file = self.files[row]
+                # A scale that the project has stands above one that comes with the anchors.
+                is_scaled = bool((self._store.labels(row) or ImageLabels()).scale)
                 for image in self._frames(row) if file.is_clip else [row]:
                     stored = self._before[image] = self._store.labels(image) or ImageLabels()
-                    labels[image] = with_new_faces(
-                        stored, self._starts.get(file.path_of(image), ()), scheme
-                    )
+                    given = self._starts.get(file.path_of(image), ())
+                    starts = (with_scale(face, None) if is_scaled else face for face in given)
+                    labels[image] = with_new_faces(stored, starts, scheme)
         return labels
 
     def tasks(self, photos: Iterable[int]) -> list[Task]:
@@ -90,6 +95,8 @@ class GrowingProject:
             self._files[row] = self.files[row] = outcome.file
         if after := outcome.labels:
             before = self._before.pop(outcome.image, ImageLabels())
+            scheme = self._fitter.model.scheme
+            after = replace(after, faces=tuple(rescaled(face, scheme) for face in after.faces))
             if not before.faces:
                 after = replace(after, faces=_most_confident_first(after.faces))
             if not same_labels(before, after):

@@ -14,7 +14,7 @@ from workbench.cli.common import (
     MissingOption,
     MissingPoints,
     SchemeOption,
-    check_output,
+    checked_output,
     label_files_in,
     read_for_analysis,
 )
@@ -42,15 +42,15 @@ def analyse(
     from workbench.analysis import Specimens, analyse_shapes
     from workbench.analysis.reports.shapes import SHAPE_FILES, write_shape_report
 
-    inputs, faults = label_files_in(labels), Faults()
-    for name in SHAPE_FILES:
-        check_output(output / name, force, *inputs)
+    files, faults = [output / name for name in SHAPE_FILES], Faults()
+    result = checked_output(files, force, faults, label_files_in(labels))
     given = read_for_analysis(labels, faults, scheme, checked_only)
     with blamed(labels):
         analysis = analyse_shapes(
             Specimens.of(given), slide.value if slide else None, missing.value
         )
-    page = write_shape_report(analysis, output)
+    with result.writing():
+        page = write_shape_report(analysis, output)
     shares = ", ".join(f"{percent:.1f}%" for percent in analysis.percents[:3])
     lines = [*analysis.remarks, f"The first components hold {shares} of the variance."]
     typer.echo("\n".join([*lines, f"Wrote {page} and its tables"]))

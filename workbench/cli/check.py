@@ -7,9 +7,10 @@ import typer
 
 from workbench.cli.common import (
     Faults,
+    ForceOption,
     LabelsArgument,
     SchemeOption,
-    check_output,
+    checked_output,
     label_files_in,
     model_named,
     progress_bar,
@@ -42,14 +43,14 @@ def check(
         Path | None,
         typer.Option("--output", "-o", metavar="CSV", help="Write the ranking of every face."),
     ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace an existing output.")] = False,
+    force: ForceOption = False,
 ) -> None:
     """List likely labelling mistakes, the most suspect face first."""
+    faults = Faults()
     if output:
         if output.suffix.lower() != ".csv":
             wrong_call(f"{output}: the ranking is a table, whose name ends in .csv")
-        check_output(output, force, *label_files_in(labels))
-    faults = Faults()
+        result = checked_output([output], force, faults, label_files_in(labels))
     faces = read_input(labels, faults, scheme=scheme_named(scheme), shapes_only=True)
     if model is None:
         reference = bundled_model_for(faces.scheme) if faces.scheme.face else None
@@ -63,7 +64,8 @@ def check(
     for problem in review.unreadable:
         faults(problem)
     if output:
-        _write_ranking(review, output)
+        with result.writing():
+            _write_ranking(review, output)
     faults.exit_if_any()
 
 

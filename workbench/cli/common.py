@@ -1,8 +1,7 @@
 """What the commands share: messages, exit statuses, checks of the call and progress bars."""
 
 import math
-import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from enum import StrEnum
@@ -21,6 +20,7 @@ if TYPE_CHECKING:
     from workbench.core.labels import LabelSet
     from workbench.core.model import Model
     from workbench.core.scheme import Scheme
+    from workbench.io.output import Output
 
 SOME_INPUT_FAILED = 1
 WRONG_CALL = 2
@@ -38,7 +38,9 @@ SchemeOption = Annotated[
 FolderOption = Annotated[
     Path, typer.Option("--output", "-o", metavar="DIR", file_okay=False, help="Where to write.")
 ]
-ForceOption = Annotated[bool, typer.Option("--force", help="Replace what it wrote before.")]
+ForceOption = Annotated[
+    bool, typer.Option("--force", help="Replace what it wrote before, never a person's points.")
+]
 CheckedOption = Annotated[
     bool, typer.Option("--checked-only", help="Leave out fits that nobody has approved.")
 ]
@@ -63,14 +65,14 @@ class Faults:
     """Tells of bad input as it is met, and remembers that there was some."""
 
     def __init__(self) -> None:
-        self.count = 0
+        self.messages: list[str] = []
 
     def __call__(self, fault: WorkbenchError | str) -> None:
-        self.count += 1
+        self.messages.append(str(fault))
         warn(f"Error: {fault}")
 
     def exit_if_any(self) -> None:
-        if self.count:
+        if self.messages:
             raise typer.Exit(SOME_INPUT_FAILED)
 
 
@@ -105,16 +107,19 @@ def scheme_named(name_or_path: str | None) -> "Scheme | None":
         wrong_call(str(error))
 
 
+def checked_output(
+    files: list[Path], force: bool, faults: Faults, inputs: Iterable[Path], kind: str = ""
+) -> "Output":
+    """For files of one folder. What would be refused is refused now, before the work."""
+    from workbench.io.output import Output
+
+    output = Output(files[0].parent, force, list(inputs), kind, faults.messages, note)
+    output.check(files)
+    return output
+
+
 def check_output(file: Path, force: bool, *inputs: Path) -> None:
-    """Refuse now, rather than after the work, a file that must not or cannot be written."""
-    require_writable(file)
-    if file.is_dir():
-        wrong_call(f"{file} is a folder; name a file")
-    if file.exists():
-        if any(each.exists() and file.samefile(each) for each in inputs):
-            wrong_call(f"{file} is also the input, which is never replaced; name another output")
-        if not force:
-            wrong_call(f"{file} exists; add --force to replace it")
+    checked_output([file], force, Faults(), inputs)
 
 
 def label_files_in(path: Path) -> list[Path]:
@@ -127,27 +132,21 @@ def label_files_in(path: Path) -> list[Path]:
     return [*chain(*contents.labels.values()), *contents.projects]
 
 
-def require_writable(path: Path) -> None:
-    """Folders that are lacking can be made when it is written."""
-    try:
-        nearest = next(place for place in (path, *path.absolute().parents) if place.exists())
-    except OSError as error:
-        wrong_call(f"{path} cannot be written: {error.strerror}")
-    folder = path.absolute().parent if path.is_file() else nearest
-    if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        wrong_call(f"{path} cannot be written in {folder}")
-
-
 def read_input(path: Path, faults: Faults, **options: Any) -> "LabelSet":
     """With all that a person should hear of it. `options` are those of `read_labels`."""
     from workbench.io.formats import read_labels
-    from workbench.io.project.records import ProjectImage
 
     labels = read_labels(path, on_error=faults, on_note=note, **options)
+    note_changed_photos(labels)
+    return labels
+
+
+def note_changed_photos(labels: "LabelSet") -> None:
+    from workbench.io.project.records import ProjectImage
+
     images = map(ProjectImage.of, labels.images)
     for path in {file_of(each.path): None for each in images if each.photo_changed and each.faces}:
         note(f"{path} has changed since it was labelled; its points may not fit")
-    return labels
 
 
 def read_for_analysis(

@@ -1,7 +1,6 @@
 """`workbench compare`: how well raters, sittings or a model agree."""
 
 import math
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -15,13 +14,14 @@ from workbench.cli.common import (
     MissingOption,
     MissingPoints,
     SchemeOption,
-    check_output,
+    checked_output,
     label_files_in,
     model_named,
     progress_bar,
     read_for_analysis,
     wrong_call,
 )
+from workbench.io.folders import route_to
 
 
 def compare(
@@ -53,10 +53,11 @@ def compare(
     if len(set(paths)) < len(paths):
         wrong_call("a file is named twice, and would agree with itself")
     inputs, faults = [file for path in paths for file in label_files_in(path)], Faults()
-    for name in AGREEMENT_FILES:
-        check_output(output / name, force, *inputs)
+    result = checked_output([output / name for name in AGREEMENT_FILES], force, faults, inputs)
     fitter, are_distinct = model and model_named(model), len({p.name for p in paths}) == len(paths)
-    names = [p.name if are_distinct else os.path.relpath(p) for p in paths]
+    names = [
+        p.name if are_distinct else route_to(str(p.parent), str(Path.cwd())) + p.name for p in paths
+    ]
     raters = {
         n: read_for_analysis(p, faults, scheme, checked_only)
         for n, p in zip(names, labels, strict=True)
@@ -65,8 +66,9 @@ def compare(
         with progress_bar() as progress:
             raters[f"model {fitter.name}"] = rated_by(fitter, raters[names[0]], faults, progress)
     agreement = compare_raters(raters, missing.value)
-    page, figures = write_agreement_report(agreement, output), summary_of(agreement)
-    lines = [*agreement.remarks]
+    with result.writing():
+        page = write_agreement_report(agreement, output)
+    figures, lines = summary_of(agreement), [*agreement.remarks]
     lines.append(
         f"Scatter: {figures['scatter']:.3g}, or {figures['scatter_percent']:.1f}% of the radius."
     )

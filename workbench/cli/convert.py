@@ -1,5 +1,6 @@
 """`workbench convert`: labels from one format to another."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -8,22 +9,21 @@ from typer import Argument, Option
 
 from workbench.cli.common import (
     Faults,
+    ForceOption,
     SchemeOption,
-    check_output,
     note,
     read_input,
-    require_writable,
     scheme_named,
     wrong_call,
 )
 from workbench.core.errors import WorkbenchError
 from workbench.io import formats
-from workbench.io.errors import OutputExistsError
 from workbench.io.formats import FORMATS, Convention
 from workbench.io.formats.base import DEFAULT_CROP_SIDE
 from workbench.io.formats.conventions import SWITCHES
 from workbench.io.formats.pictures.frames import every_nth_frame, without_bare_frames
 from workbench.io.formats.recognition import named_format
+from workbench.io.output import Output
 from workbench.io.text import counted
 
 _READ = ", ".join(name for name, format in FORMATS.items() if format.read)
@@ -73,20 +73,21 @@ def convert(
     crop_size: Annotated[
         int, Option(metavar="PIXELS", help="The side of each picture of --to crops.")
     ] = DEFAULT_CROP_SIDE,
-    force: Annotated[bool, Option("--force", help="Replace existing label files.")] = False,
+    force: ForceOption = False,
 ) -> None:
     """Convert labels from one format to another, or cut aligned crops."""
     written = formats.output_format(target, target_format)
     read = named_format(source_format) if source_format else formats.format_of(source)
     reading, writing = _switched(read.convention, read_as), _switched(written.convention, write_as)
-    require_writable(target)
     inputs = formats.source_files(source, read)
-    if target.is_file() or not written.per_image:
-        check_output(target, force, *inputs)
+    if written.per_image and not os.path.isfile(target):  # noqa: PTH113
+        Output(target).check_places([])
+    else:
+        Output(target.parent, force, inputs).check_places([target])
     wanted, faults = scheme_named(scheme), Faults()
     # Where y points up on both sides, the photos' heights cancel out.
     shapes_only = reading.y_up and writing.y_up
-    labels = read_input(
+    given = read_input(
         source,
         faults,
         format=read,
@@ -95,29 +96,28 @@ def convert(
         photo_folder=images,
         shapes_only=shapes_only,
     )
-    if faults.count and not labels.face_count:
+    if faults.messages and not given.face_count:
         hint = " Name the photos' folder with --images, or keep the numbers with --read-as y-down."
         raise WorkbenchError(f"{source}: no face could be read.{hint * reading.y_up}")
-    labels = every_nth_frame(labels, every)
+    labels = every_nth_frame(given, every)
     if approved_only:
         labels = formats.approved_faces(labels)
         if not labels.images:
             raise WorkbenchError(f"{source}: no face is approved")
-    try:
-        notes = formats.write_labels(
-            labels,
-            target,
-            written,
-            replace=force,
-            convention=writing,
-            copy_photos=copy_photos,
-            crop_side=crop_size,
-            keep=inputs,
-            shapes_only=shapes_only,
-            on_error=faults,
-        )
-    except OutputExistsError as error:
-        wrong_call(f"{error}; add --force to replace")
+    notes = formats.write_labels(
+        labels,
+        target,
+        written,
+        replace=force,
+        convention=writing,
+        copy_photos=copy_photos,
+        crop_side=crop_size,
+        keep=inputs,
+        source=(source, given),
+        faults=faults.messages,
+        shapes_only=shapes_only,
+        on_error=faults,
+    )
     for sentence in notes:
         note(sentence)
     faces = counted(labels.face_count, "face")

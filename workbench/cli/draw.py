@@ -10,12 +10,12 @@ from workbench.cli.common import (
     Faults,
     ForceOption,
     LabelsArgument,
+    checked_output,
+    label_files_in,
+    note,
     progress_bar,
     read_input,
-    require_writable,
-    wrong_call,
 )
-from workbench.io.errors import OutputExistsError
 from workbench.io.text import counted
 
 
@@ -27,16 +27,17 @@ def draw(
     force: ForceOption = False,
 ) -> None:
     """Draw the points on a copy of their clip."""
-    from workbench.video.drawing import reel_of, write_clip_with_points
+    from workbench.video.drawing import MAKER, reel_of, write_clip_with_points
 
-    require_writable(output)
     given = read_input(labels, faults := Faults())
-    try:
-        with progress_bar() as progress:
-            count = write_clip_with_points(
-                reel_of(given), given, output, force, partial(progress, "Drawing")
-            )
-    except OutputExistsError as error:
-        wrong_call(f"{error}; add --force to replace")
+    reel = reel_of(given)
+    inputs = [*label_files_in(labels), *(file.path for file in reel.files)]
+    with (
+        checked_output([output], force, faults, inputs, MAKER).writing(),
+        progress_bar() as progress,
+    ):
+        count = write_clip_with_points(reel, given, output, True, partial(progress, "Drawing"))
+    if fits := sum(not (face.is_truth or face.missing.all()) for _, face in given.faces()):
+        note(f"unchecked fits among those drawn: {fits:,}")
     typer.echo(f"Wrote {output}: {counted(count, 'frame')}.")
     faults.exit_if_any()

@@ -14,9 +14,10 @@ from rich.text import Text
 from workbench.cli.common import (
     AnyTurnOption,
     Faults,
+    ForceOption,
     LabelsArgument,
     MirroredOption,
-    check_output,
+    checked_output,
     label_files_in,
     model_named,
     progress_bar,
@@ -59,18 +60,17 @@ def evaluate(
         Path | None,
         typer.Option(metavar="DIR", file_okay=False, help="Write an HTML page and CSV tables."),
     ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace an existing report.")] = False,
+    force: ForceOption = False,
 ) -> None:
     """Measure a model against approved or imported labels."""
     if not (isfinite(threshold) and threshold > 0):
         wrong_call("--threshold is a number above 0")
+    faults = Faults()
     if report:
         from workbench.evaluation.report import REPORT_FILES, write_report
 
-        inputs = label_files_in(labels)
-        for name in REPORT_FILES:
-            check_output(report / name, force, *inputs)
-    faults = Faults()
+        files = [report / name for name in REPORT_FILES]
+        result = checked_output(files, force, faults, label_files_in(labels))
     fitter = None if model is None else model_named(model)
     truth = read_input(labels, faults, scheme=fitter.scheme if fitter else None)
     fitter = fitter or bundled_model_for(truth.scheme)
@@ -90,7 +90,9 @@ def evaluate(
     for problem in evaluation.unreadable:
         faults(problem)
     if report:
-        typer.echo(f"Wrote {write_report(evaluation, sections, report)} and its tables")
+        with result.writing():
+            page = write_report(evaluation, sections, report)
+        typer.echo(f"Wrote {page} and its tables")
     faults.exit_if_any()
 
 

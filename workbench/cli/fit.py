@@ -1,7 +1,8 @@
 """`workbench fit`: landmarks for many photos, with no window."""
 
+import os
 from collections.abc import Generator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,7 +13,6 @@ from rich.progress import Progress
 from typer import Argument, Option
 
 from workbench.batch.compatibility import reference, suits, with_bundled_model, with_model
-from workbench.batch.faces import is_automatic
 from workbench.batch.fitter import Fitter
 from workbench.batch.label_files import read_for
 from workbench.batch.outputs import GrowingProject, Starts, starts_from
@@ -21,20 +21,21 @@ from workbench.cli.common import (
     AnyTurnOption,
     Faults,
     MirroredOption,
-    check_output,
+    checked_output,
     label_files_in,
     model_named,
     note,
+    note_changed_photos,
     progress_bars,
-    require_writable,
     warn,
     wrong_call,
 )
 from workbench.core.errors import WorkbenchError
+from workbench.core.labels import LabelSet
 from workbench.core.settings import DEFAULT_METHOD, METHODS
 from workbench.io.clips.names import file_of, is_clip
 from workbench.io.files import make_folder
-from workbench.io.folders import absolute, find_images, has_media_suffix
+from workbench.io.folders import find_images
 from workbench.io.formats import (
     Convention,
     Format,
@@ -45,8 +46,8 @@ from workbench.io.formats import (
     write_labels,
 )
 from workbench.io.formats.layouts import names_a_file
-from workbench.io.formats.manifest import Manifest
 from workbench.io.models.files import DEFAULT_MODEL
+from workbench.io.output import Output
 from workbench.io.project.records import Setup, is_frame
 from workbench.io.project.sequences import numbered_runs, with_sequences
 from workbench.io.project.store import ProjectStore
@@ -89,16 +90,18 @@ def fit(
         str | None, Option(metavar="FORMAT", help="Where OUT's suffix does not tell.")
     ] = None,
     force: Annotated[
-        bool, Option("--force", help="Replace existing labels. A project is only added to.")
+        bool, Option("--force", help="Replace its earlier fits. A project is only added to.")
     ] = False,
 ) -> None:
     """Find the faces in photos and clips, and fit their landmarks."""
     format, faults = output_format(output, to), Faults()
-    kept = [path for path in inputs if path.is_file()]
-    kept += label_files_in(anchors_from) if anchors_from and anchors_from.exists() else []
-    if force:
-        kept += _peoples_labels(output, format, inputs)
-    _check_output(output, format, force, kept)
+    kept = [*inputs, *(label_files_in(anchors_from) if anchors_from else [])]
+    if format.name == "project":  # it is only added to
+        Output(output.parent, replace=True).check_places([output])
+    elif format.per_image and not os.path.isfile(output):  # noqa: PTH113
+        Output(output, force, kept).check(folder_contents(output).files_of(format))
+    else:
+        checked_output([output], force, faults, kept)
     stored = None
     if format.name == "project" and output.exists():
         with closing(ProjectStore.open(output)) as store:
@@ -147,10 +150,7 @@ def fit(
             begun = [ReelTask(reel, project.begun(reel.rows)) for reel in reels]
             followed, frames = run(fit_in_parallel(track_reels, spec, begun, jobs), len(begun))
         if format.name != "project":
-            for sentence in write_labels(
-                project.fitted(), output, format, replace=force, keep=kept, on_error=faults
-            ):
-                note(sentence)
+            _write(project.fitted(), output, format, force, kept, faults)
     parts = [counted(len(tasks), "photo")] * bool(tasks or not reels)
     parts += [counted(frames, "frame")] * bool(reels)
     done = f"; {len(stills) - len(tasks)} were done already" if len(tasks) < len(stills) else ""
@@ -158,34 +158,15 @@ def fit(
     faults.exit_if_any()
 
 
-def _peoples_labels(output: Path, format: Format, inputs: Sequence[Path]) -> list[Path]:
-    """Those at `output` that lie among the photos, and are not just an earlier run's fits."""
-    place = absolute(output)
-    is_within = any(path.is_dir() and place.is_relative_to(absolute(path)) for path in inputs)
-    if not (is_within and place.exists()) or format.name == "project":
-        return []
-    if format.per_image:
-        ours = Manifest(place if place.is_dir() else place.parent).removable(format.name, ())
-        return sorted(set(label_files_in(place)).difference(ours))
-    with suppress(WorkbenchError):
-        # Other formats do not tell who placed a point.
-        faces = read_labels(place, on_error=lambda _: None).faces() if format.name == "csv" else ()
-        return [] if all(is_automatic(face) for _, face in faces) else [place]
-    return []
-
-
-def _check_output(output: Path, format: Format, force: bool, inputs: Sequence[Path]) -> None:
-    """Now, rather than after an hour of fitting."""
-    if has_media_suffix(output):
-        wrong_call(f"{output} is named as a photo or clip, and those are never replaced")
-    if output.is_dir() and format.per_image:
-        require_writable(output)
-        for existing in folder_contents(output).labels.get(format.name, [])[:1]:
-            check_output(existing, force, *inputs)
-    elif format.name == "project":
-        check_output(output, force=True)  # it is only added to
-    else:
-        check_output(output, force, *inputs)
+def _write(
+    labels: LabelSet, output: Path, format: Format, force: bool, kept: list[Path], faults: Faults
+) -> None:
+    if faults.messages and not labels.face_count:
+        raise WorkbenchError(f"nothing could be fitted, so {output} is not written")
+    for sentence in write_labels(
+        labels, output, format, replace=force, keep=kept, faults=faults.messages, on_error=faults
+    ):
+        note(sentence)
 
 
 def _choose(
@@ -213,7 +194,7 @@ def _starts(labels: Path, fitter: Fitter, faults: Faults) -> Starts:
     if not labels.exists():
         wrong_call(f"{labels}: there is no such file or folder")
     scheme = fitter.model.scheme
-    given = read_for(labels, scheme, faults, note)
+    note_changed_photos(given := read_for(labels, scheme, faults, note))
     if scheme.face and not given.scheme.face:
         wrong_call(
             f"{labels} labels objects that are not faces ({given.scheme.name}), and "

@@ -12,8 +12,9 @@ import typer
 
 from workbench import __version__
 from workbench.cli.common import SOME_INPUT_FAILED, WRONG_CALL, warn
+from workbench.cli.patterns import with_patterns_expanded
 from workbench.core.errors import WorkbenchError
-from workbench.io.errors import RequestError
+from workbench.io.errors import OutputExistsError, RequestError
 
 # By each command, the module of `cli` that holds a function of its name.
 COMMANDS = {
@@ -74,7 +75,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     # Loading only the command that runs keeps the start quick.
     app = build_app(COMMANDS if words[0] in _OWN_OPTIONS else words[:1])
     try:
-        app(words, prog_name="workbench")
+        app(with_patterns_expanded(words, app), prog_name="workbench")
     except WorkbenchError as error:
-        warn(f"Error: {error}")
+        warn(f"Error: {error}{'; add --force to replace' * isinstance(error, OutputExistsError)}")
         sys.exit(WRONG_CALL if isinstance(error, RequestError) else SOME_INPUT_FAILED)

@@ -11,7 +11,7 @@ from workbench.cli.common import (
     ForceOption,
     LabelsArgument,
     SchemeOption,
-    check_output,
+    checked_output,
     label_files_in,
     note,
     read_for_analysis,
@@ -40,8 +40,8 @@ def measure(
 
     if output.suffix.lower() != ".csv":
         wrong_call(f"{output}: the measures are a table, whose name ends in .csv")
-    check_output(output, force, *label_files_in(labels))
     faults, wanted = Faults(), None
+    result = checked_output([output], force, faults, label_files_in(labels))
     given = read_for_analysis(labels, faults, scheme, checked_only)
     if measures:
         try:
@@ -53,7 +53,8 @@ def measure(
     with blamed(labels):
         specimens = Specimens.of(given)
         values = measure_table(specimens, wanted)
-    write_measures(output, specimens, values)
+    with result.writing():
+        write_measures(output, specimens, values)
     for remark in specimens.scale_remarks():
         note(remark)
     typer.echo(f"Wrote {output}: {counted(len(values), 'measure')}. {specimens.census()}")

@@ -23,11 +23,9 @@ from workbench.cli.common import (
     note,
     progress_bar,
     read_for_analysis,
-    require_writable,
     wrong_call,
 )
 from workbench.core.scheme import Scheme
-from workbench.io.errors import OutputExistsError
 from workbench.io.pictures import Colour
 from workbench.io.text import blamed, counted, listed
 
@@ -71,7 +69,6 @@ class Call:
 
     def __post_init__(self) -> None:
         self._faults, self._inputs = Faults(), list[Path]()
-        require_writable(self.output)
 
     def read(self, path: Path) -> "Specimens":
         from workbench.analysis import Specimens
@@ -100,12 +97,9 @@ class Call:
             grey=self.grey,
             match=self.match,
         )
-        try:
-            with progress_bar() as progress:
-                how = (self.output, self.to, self.force, self._inputs, progress)
-                written = write_pictures(order, replace(recipe, **own), *how)
-        except OutputExistsError as error:
-            wrong_call(f"{error}; add --force to replace")
+        with progress_bar() as progress:
+            how = (self.output, self.to, self.force, self._inputs, progress)
+            written = write_pictures(order, replace(recipe, **own), *how, self._faults.messages)
         for fault in written.faults:
             self._faults(fault)
         census, *remarks = written.remarks

@@ -45,13 +45,6 @@ def run_evaluation(
     return EvaluationResult(evaluation, sections, galleries)
 
 
-def save_report(result: EvaluationResult, folder: Path, progress: Progress) -> Path:
-    from workbench.evaluation.report import write_report
-
-    progress("Writing the report", 0)
-    return write_report(result.evaluation, result.sections, folder)
-
-
 def run_review(model: str | None, labels: LabelSet, progress: Progress) -> Review:
     if model is None:
         reference = bundled_model_for(labels.scheme) if labels.scheme.face else None

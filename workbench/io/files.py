@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from workbench.core.errors import WorkbenchError
-from workbench.io.clips.names import frame_number
+from workbench.io.clips.names import frame_number, has_clip_suffix
 from workbench.io.errors import unwritable
 from workbench.io.folders import absolute
+from workbench.io.limits import MAX_CLIP_BYTES, check_file_size
 
 # Windows takes these for devices, whatever suffix follows.
 DEVICE_NAME = re.compile(r"^(con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[\d¹²³]) *(?=\.|$)", re.I)
@@ -32,6 +33,8 @@ def content_hash(path: Path) -> str:
 
 def cached_hash(path: Path) -> str:
     """As `content_hash`, but the file is read again only once it has been modified."""
+    if has_clip_suffix(path):
+        check_file_size(path, MAX_CLIP_BYTES)
     return _hash_as_of(path, path.stat().st_mtime_ns)
 
 
@@ -73,7 +76,7 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
 @contextmanager
 def holding_drafts() -> Iterator[dict[Path, Path]]:
     """All that this thread writes stays a draft. Gives them by path, and removes those left."""
-    token = _held.set(drafts := {})
+    token = _held.set(drafts := dict[Path, Path]())
     try:
         yield drafts
     finally:

@@ -66,8 +66,7 @@ class Order:
                 raise RequestError(f"{name} has other points than {next(iter(self.sets))}")
             if not len(each):
                 raise WorkbenchError(f"{name} holds nothing that pictures can be made of")
-        places = tuple(place for each in sets for place in each.places)
-        return Specimens(sets[0].scheme, places, tuple(f for each in sets for f in each.faces))
+        return Specimens.joined(sets)
 
     @cached_property
     def faces_in(self) -> Counter[Path]:

@@ -1,6 +1,5 @@
 """Writes an order's pictures, their points, and how they were made."""
 
-import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,12 +9,13 @@ import numpy as np
 from workbench.analysis.specimens import Specimens
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import LabelledImage, LabelSet
-from workbench.io.errors import OutputExistsError, RequestError
-from workbench.io.files import make_folder
-from workbench.io.folders import absolute
+from workbench.io.errors import RequestError
+from workbench.io.files import make_folder, portable_name
+from workbench.io.folders import absolute, has_media_suffix
 from workbench.io.formats import Format, output_format, write_labels
 from workbench.io.formats.layouts import unique_places
 from workbench.io.images import image_size, read_srgb
+from workbench.io.output import Output
 from workbench.io.pictures import STIMULUS, Reduced, maker_of, save_animation, save_picture
 from workbench.io.text import counted, listed, write_text
 from workbench.stimuli.framing import UnalignedError
@@ -75,23 +75,39 @@ def write_pictures(
     replace: bool = False,
     keep: Collection[Path] = (),
     progress: Callable[[str, float], None] = lambda what, share: None,
+    failed: Collection[str] = (),
 ) -> Written:
-    """With `format` the points are also written so. Only earlier pictures of ours are replaced."""
-    folder, faults = absolute(folder), list[str]()
+    """With `format` the points are also written so. All of it is one `Output`.
+
+    `failed` is what went wrong when the labels were read.
+    """
+    folder, faults, notes = absolute(folder), list(failed), list[str]()
     other = output_format(folder, format) if format and format.lower() != "csv" else None
     if other and not other.suffixes:
         raise RequestError(f"{other.name} is no format for points")
-    target = _place_for(other, folder)
-    if target.is_file() and not replace:
-        raise OutputExistsError(f"{target} exists")
-    sets, may_replace = {name: usable(each, faults) for name, each in order.sets.items()}, replace
+    inputs = [*keep, *(place.path for each in order.sets.values() for place in each.places)]
+    output = Output(folder, replace, inputs, STIMULUS, faults, notes.append)
+    if replace:  # An earlier run's points go with its table, in whichever format they are.
+        earlier = output.manifest.untouched(STIMULUS)
+        output.stale = {p for p in earlier if p.parent != folder or not has_media_suffix(p)}
+    output.check([_place_for(other, folder)] if other and not other.per_image else [])
+    sets = {name: usable(each, faults) for name, each in order.sets.items()}
     if order.kind != "align":
         sets = {name: _warpable(each, faults) for name, each in sets.items()}
     while True:
         given = _what_is_left(order.kind, sets, faults)
         try:
-            images, remarks = _write(given, recipe, folder, may_replace, keep, progress)
-            break
+            with output.writing():
+                images, remarks = _write(given, recipe, output, progress)
+                labels = LabelSet(given.specimens.scheme, images)
+                write_labels(labels, folder / TABLE, "csv")
+                methods = methods_text(given, recipe, remarks, images, folder / SETTINGS)
+                write_text(folder / SETTINGS, [methods])
+                if other:
+                    remarks += write_labels(labels, _place_for(other, folder), other)
+            return Written(
+                len(images), (*remarks, *notes), tuple(dict.fromkeys(faults[len(failed) :]))
+            )
         except UnalignedError as error:
             faults.append(str(error))
             sets = {name: each.without(error.places) for name, each in sets.items()}
@@ -100,17 +116,10 @@ def write_pictures(
             sets = {name: usable(each, faults, decode=True) for name, each in sets.items()}
             if sum(map(len, sets.values())) == len(given.specimens):
                 raise WorkbenchError(str(damage)) from damage
-            may_replace = True  # what the first try has written
-    labels = LabelSet(given.specimens.scheme, images)
-    write_labels(labels, folder / TABLE, "csv", replace=True, keep=keep)
-    write_text(folder / SETTINGS, [methods_text(given, recipe, remarks, images, folder / SETTINGS)])
-    if other:
-        remarks += write_labels(labels, target, other, replace=replace, keep=keep)
-    return Written(len(images), tuple(remarks), tuple(dict.fromkeys(faults)))
 
 
-def _place_for(format: Format | None, folder: Path) -> Path:
-    if format is None or format.per_image:
+def _place_for(format: Format, folder: Path) -> Path:
+    if format.per_image:
         return folder
     target = folder / f"labels{format.suffixes[0]}"
     return target.with_stem(f"labels-{format.name}") if target == folder / TABLE else target
@@ -128,14 +137,9 @@ def _read(path: Path, scale: float) -> Reduced:
 
 
 def _write(
-    order: Order,
-    recipe: Recipe,
-    folder: Path,
-    replace: bool,
-    keep: Collection[Path],
-    progress: Callable[[str, float], None],
+    order: Order, recipe: Recipe, output: Output, progress: Callable[[str, float], None]
 ) -> tuple[tuple[LabelledImage, ...], list[str]]:
-    done, specimens = 0, order.specimens
+    done, specimens, folder = 0, order.specimens, output.folder
     averaged = order.rows[order.kind == "transform" :] * (order.kind not in ("align", "symmetrise"))
 
     def advance() -> None:
@@ -145,19 +149,14 @@ def _write(
 
     pictures = Pictures(order, recipe, _read, on_photo=advance)
     planned = [(each.name, each.face) for each in pictures]  # a picture would hold its pixels
-    names = (
-        re.sub(r'[\\/:*?"<>|\x00-\x1f]+', "_", name)[:120].lstrip(".") or "_" for name, _ in planned
-    )
+    names = (f"{portable_name(name)}.png" for name, _ in planned)
     paths = list(
-        unique_places(
-            {Path(str(n)): folder / f"{name}.png" for n, name in enumerate(names)}
-        ).values()
+        unique_places({Path(str(n)): folder / name for n, name in enumerate(names)}).values()
     )
     animation = [folder / ANIMATION] * (recipe.gif and order.kind == "morph")
     if animation and len(paths) * np.prod(pictures.size) > MOST_ANIMATED_PIXELS:
         raise RequestError("that is too large for a GIF: choose a smaller size, or fewer steps")
-    inputs = {*keep, *(place.path for place in specimens.places)}
-    _check([*paths, *animation], [folder / TABLE, folder / SETTINGS], inputs, replace)
+    output.check([folder / TABLE, folder / SETTINGS, *paths, *animation])
     make_folder(folder)
 
     tone, frames = pictures.tone(pictures), []
@@ -185,34 +184,9 @@ def _write(
         ((points < -0.5) | (points > np.array(pictures.size) - 0.5)).any(axis=(1, 2)).sum()
     ):
         remarks.append(f"Points lie outside {counted(cut, 'picture')}.")
-    earlier = (
-        [
-            p.name
-            for p in sorted(folder.glob("*.png"))
-            if p not in inputs.union(paths) and maker_of(p) == STIMULUS
-        ]
-        if replace
-        else []
-    )
-    if earlier:
+    others = sorted(set(folder.glob("*.png") if output.replace else ()) - {*output.inputs, *paths})
+    if earlier := [path.name for path in others if maker_of(path) == STIMULUS]:
         remarks.append(f"Pictures of an earlier run are still there: {listed(earlier)}.")
     return tuple(
         LabelledImage(path, (face,)) for (_, face), path in zip(planned, paths, strict=True)
     ), remarks
-
-
-def _check(pictures: list[Path], texts: list[Path], inputs: set[Path], replace: bool) -> None:
-    existing = [path for path in (*pictures, *texts) if path.exists()]
-    taken = {
-        (status.st_dev, status.st_ino)
-        for status in (p.stat() for p in inputs if existing and p.exists())
-    }
-    for path in existing:
-        if ((status := path.stat()).st_dev, status.st_ino) in taken:
-            raise RequestError(
-                f"{path} is also the input, which is never replaced; name another folder"
-            )
-        if path not in texts and maker_of(path) != STIMULUS:
-            raise RequestError(f"{path}: is a photo, and photos are never replaced")
-    if existing and not replace:
-        raise OutputExistsError(f"{existing[0]} exists")

@@ -1,8 +1,7 @@
 """A copy of a clip with the points drawn on it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import cv2
@@ -10,14 +9,12 @@ import numpy as np
 from PIL.ImageColor import getrgb
 
 from workbench.core.arrays import Image
-from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, LabelSet
 from workbench.core.scheme import Scheme
 from workbench.core.shape.geometry import radius
-from workbench.io.clips.decoding import opened
 from workbench.io.clips.encoding import encode_clip
 from workbench.io.clips.names import file_of, frame_number
-from workbench.io.errors import OutputExistsError, RequestError
+from workbench.io.errors import RequestError
 from workbench.io.files import atomic_write, make_folder
 from workbench.io.images import read_srgb
 from workbench.io.project.records import ImageFile
@@ -63,12 +60,6 @@ def _draw(picture: Image, face: Face, scheme: Scheme, colour: Sequence[int]) -> 
         )
 
 
-def _is_ours(path: Path) -> bool:
-    with suppress(WorkbenchError), opened(path) as (clip, _):
-        return clip.metadata.get("comment") == MAKER
-    return False
-
-
 def write_clip_with_points(
     reel: Reel,
     labels: LabelSet,
@@ -79,11 +70,6 @@ def write_clip_with_points(
     """As H.264 without sound, each frame at its own time. Returns how many there are."""
     if path.suffix.lower() != ".mp4":
         raise RequestError(f"{path}: the clip is written as MP4, so the name must end in .mp4")
-    inputs: Iterable[Path] = {file_of(image.path).resolve() for image in labels.images}
-    if path.exists() and (path.resolve() in inputs or not _is_ours(path)):
-        raise RequestError(f"{path}: is a clip of yours, and those are never replaced")
-    if path.exists() and not replace:
-        raise OutputExistsError(f"{path} exists")
     found, count = {image.path: image.faces for image in labels.images}, reel.count()
     colours: dict[str, Sequence[int]] = defaultdict(
         lambda: getrgb(COLOURS[len(colours) % len(COLOURS)])

@@ -174,7 +174,8 @@ def test_copies_that_the_labels_live_on_are_never_removed(tmp_path):
         "pts",
     )
     write_labels(labels_of({out / "a.png": [kite()]}), out, "pts", replace=True)
-    assert sorted(path.name for path in out.glob("[!.]*")) == ["a.png", "a.pts", "b.png"]
+    left = sorted(path.name for path in out.glob("[!.]*"))
+    assert left == ["a.png", "a.pts", "b.png", "b.pts.bak"]
 
 
 def test_ultralytics_finds_a_label_for_every_photo(tmp_path):

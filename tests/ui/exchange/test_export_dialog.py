@@ -79,6 +79,6 @@ def test_a_photo_that_has_changed_under_its_labels_is_told_of(user, tmp_path):
     user.session.monitor.check()
     user.wait()
     dialog = open_dialog(user, "Table")
-    assert "may not fit: 1 photo" in dialog.report.toPlainText()
+    assert "may not fit: b.png" in dialog.report.toPlainText()
     user.tick("Only this photo", dialog)
     assert "may not fit" not in dialog.report.toPlainText()

@@ -1,31 +1,23 @@
 """Measuring the project's model against its labels, and looking for mistakes in them."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import Signal
 
 from workbench.controller.background.analysis import BackgroundAnalysis
-from workbench.controller.background.job import Job
 from workbench.core.errors import WorkbenchError
-from workbench.evaluation.jobs import EvaluationResult, run_evaluation, run_review, save_report
+from workbench.evaluation.jobs import EvaluationResult, run_evaluation, run_review
 from workbench.evaluation.mistakes.finder import Finding, Review
 from workbench.evaluation.runner import Run, Trial
 
 
 class Evaluating(BackgroundAnalysis[EvaluationResult]):
-    saved = Signal(object)  # the path of the report's page
-
     def start(self, methods: Sequence[str], automatic: bool) -> None:
         models = self._session.models
         if models.model is None:
             raise WorkbenchError(models.problem or "This project has no model yet.")
         trials = [Trial(method, automatic, settings=models.settings) for method in methods]
         self._ask(run_evaluation, models.current, trials)
-
-    def save_report(self, folder: Path) -> None:
-        self._run(Job(save_report, self.result, folder), self.saved.emit)
 
     def open_face(self, run: Run, row: int) -> bool:
         """Go to a face, with the run's method, and select the point that it did worst on."""

@@ -17,7 +17,7 @@ from workbench.core.cache import Cache
 from workbench.core.errors import WorkbenchError
 from workbench.core.model import Model
 from workbench.core.settings import FitSettings
-from workbench.io.files import make_folder
+from workbench.io.files import make_folder, portable_name
 from workbench.io.models.files import bundled_models, load_model, save_model
 
 
@@ -92,7 +92,7 @@ class Models(QObject):
         """Save a newly trained model beside the project, under a name of its own, for `use`."""
         folder = models_folder(self._document.storage.store.path)
         make_folder(folder)
-        name = re.sub(r"[^\w-]+", "-", model.info.name)[-60:].strip("-")
+        name = portable_name(re.sub(r"[^\w-]+", "-", model.info.name)[-60:].strip("-"))
         paths = (folder / f"{name}{f'-{number}' * (number > 1)}.npz" for number in count(1))
         path = next(path for path in paths if not (path.exists() or str(path) in self.choices))
         save_model(replace(model, info=replace(model.info, name=path.stem)), path)

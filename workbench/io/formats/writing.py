@@ -1,8 +1,9 @@
-"""Writing labels in any format: checked first, atomic, and never over a photo."""
+"""Writing labels in any format: planned first, and then written as one `Output`."""
 
 import os
 import re
 from collections.abc import Callable, Collection
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
@@ -10,16 +11,14 @@ import numpy as np
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import LabelSet, Status
-from workbench.io.clips.names import frame_number
-from workbench.io.errors import OnError, OutputExistsError, RequestError, stop
-from workbench.io.files import atomic_write
-from workbench.io.folders import absolute, find_images, has_media_suffix
+from workbench.io.clips.names import file_of, frame_number
+from workbench.io.errors import OnError, RequestError, stop, unwritable
+from workbench.io.files import as_written, atomic_write, make_folder
+from workbench.io.folders import absolute, find_images
 from workbench.io.formats.base import DEFAULT_CROP_SIDE, Export, Format, Holds, Plan
 from workbench.io.formats.conventions import Convention, translated
 from workbench.io.formats.losses import export_notes
-from workbench.io.formats.manifest import Manifest
 from workbench.io.formats.photos import relative_name
-from workbench.io.formats.pictures.crops import is_crop
 from workbench.io.formats.pictures.frames import (
     png_bytes,
     with_frames_as_pictures,
@@ -28,7 +27,9 @@ from workbench.io.formats.pictures.frames import (
 from workbench.io.formats.recognition import folder_contents, named_format
 from workbench.io.formats.registry import FORMATS
 from workbench.io.formats.tables import deeplabcut
-from workbench.io.images import is_image
+from workbench.io.output import Output
+from workbench.io.output.contents import Points, points_of
+from workbench.io.pictures import CROP
 from workbench.io.text import listed
 
 _NOT_TEXT = re.compile(r"[\ud800-\udfff]")
@@ -44,6 +45,8 @@ def write_labels(
     copy_photos: bool = True,
     crop_side: int = DEFAULT_CROP_SIDE,
     keep: Collection[Path] = (),
+    source: tuple[Path, LabelSet] | None = None,
+    faults: Collection[str] = (),
     is_partial: bool = False,
     shapes_only: bool = False,
     on_error: OnError = stop,
@@ -52,13 +55,20 @@ def write_labels(
     """Returns what the format could not hold, a sentence each.
 
     For a format with a file an image, `path` is a folder; photos from outside it are copied in,
-    since such files find their photo by lying beside it. Existing label files raise
-    OutputExistsError without `replace`. With it, what an earlier export wrote of other photos goes
-    too, unless this one `is_partial`. The files in `keep` are never touched. `shapes_only` is as in
+    since such files find their photo by lying beside it. Existing files raise OutputExistsError
+    without `replace`. With it, the rules of `Output` hold, and what an earlier export wrote of
+    other photos goes too, unless this one `is_partial`. The files in `keep` are never touched.
+    `source` is the file that the labels are from, with all that it holds, and `faults` is what
+    failed there. Within another `Output` these files are part of that one. `shapes_only` is as in
     `read_labels`. `on_error` hears of each photo that is needed and cannot be read; if it returns,
     the rest is written. `progress` hears the share of files done.
     """
-    target = absolute(path)
+    target, failed = absolute(path), list(faults)
+
+    def fail(error: WorkbenchError) -> None:
+        failed.append(str(error))
+        on_error(error)
+
     chosen = output_format(target, format)
     assert chosen.plan is not None
     coordinates = convention or chosen.convention
@@ -67,29 +77,43 @@ def write_labels(
     knows_frames = Holds.PROGRESS in chosen.holds
     held = _held_part(labels if knows_frames else without_bare_frames(labels), chosen)
     if not chosen.per_image and chosen.name != "project":
-        held = _nameable_part(held, target, on_error)
-    held = translated(held, coordinates, target, on_error, to_file=True, shapes_only=shapes_only)
+        held = _nameable_part(held, target, fail)
+    held = translated(held, coordinates, target, fail, to_file=True, shapes_only=shapes_only)
     notes, frames = export_notes(labels, chosen, coordinates), dict[Path, Path]()
     if not knows_frames:
-        held, frames = with_frames_as_pictures(held, _frames_folder(target, chosen), on_error)
+        held, frames = with_frames_as_pictures(held, _frames_folder(target, chosen), fail)
     if not held.images and not knows_frames:
         raise WorkbenchError(" ".join([f"{target}: there is no face to write.", *notes]))
     try:
-        plan = chosen.plan(held, Export(target, copy_photos, crop_side, on_error, frames))
+        plan = chosen.plan(held, Export(target, copy_photos, crop_side, fail, frames))
         plan.copies |= frames
         photos, is_folder = {image.path for image in labels.images}, target not in plan.files
-        manifest = None
-        if chosen.per_image and chosen.suffixes:
-            manifest = Manifest(target if is_folder else target.parent)
-            ours = set(manifest.removable(chosen.name, photos)) - {*plan.files, *plan.copies}
+        if outer := Output.current():
+            output = outer
+        else:
+            folder, inputs = (
+                target if is_folder else target.parent,
+                [*keep, *set(map(file_of, photos))],
+            )
+            output = Output(folder, replace, inputs, chosen.name, failed, notes.append)
+            if chosen.name == "crops":  # their points follow from those on the photos
+                output.kind = CROP
+            else:
+                output.source, whole = source or (None, labels)
+                output.placed = sum(points_of(f) is not Points.MODEL for _, f in whole.faces())
+        output.stale.update(plan.stale)
+        is_data_set = chosen.per_image and chosen.suffixes
+        if is_data_set:
+            ours = set(output.manifest.untouched(chosen.name, photos)) - {*plan.files, *plan.copies}
             is_whole = replace and is_folder and not is_partial
-            plan.stale += sorted(ours if is_whole else ours.intersection(plan.further_faces))
-        _check(plan, photos, keep, replace)
-        _carry_out(plan, manifest if len(plan.files) > 1 or is_folder else None, chosen, progress)
-        if manifest and not is_partial:
+            output.stale |= ours if is_whole else ours.intersection(plan.further_faces)
+        output.check(plan.files)
+        with nullcontext() if outer else output.writing():
+            _carry_out(plan, output, progress)
+        if is_data_set and not (is_partial or outer):
             notes += _leftovers(plan, chosen, target if is_folder else None)
     except OSError as error:
-        raise WorkbenchError(f"{target}: cannot be written: {error.strerror or error}") from error
+        raise unwritable(target, error) from error
     return notes + plan.notes
 
 
@@ -141,49 +165,21 @@ def _nameable_part(labels: LabelSet, file: Path, on_error: OnError) -> LabelSet:
     return LabelSet(labels.scheme, tuple(images))
 
 
-def _check(plan: Plan, photos: set[Path], keep: Collection[Path], replace: bool) -> None:
-    written, kept = [path for path in plan.files if path.exists()], set(map(_identity, keep))
-    for path in written:
-        if path.is_dir():
-            raise RequestError(f"{path}: is a folder; name a file")
-        if path in photos or ((has_media_suffix(path) or is_image(path)) and not is_crop(path)):
-            raise RequestError(f"{path}: is a photo, and photos are never replaced")
-    for path in (existing := written + plan.stale):
-        if _identity(path) in kept:
-            raise RequestError(
-                f"{path} is also the input, which is never replaced; name another output"
-            )
+def _carry_out(plan: Plan, output: Output, progress: Callable[[float], None]) -> None:
+    steps: dict[Path, Callable[[Path], None]] = {}
     for place, photo in plan.copies.items():
-        if place.exists() and place.read_bytes() != _copy_bytes(photo, place):
+        if as_written(photo) != photo:  # a picture of this same output, and no one's photo
+            steps[place] = partial(_copy, photo)
+        elif not place.exists():
+            steps[place], output.copies[place] = partial(_copy, photo), photo
+        elif place.read_bytes() != _copy_bytes(photo, place):
             raise RequestError(f"{place}: is another photo than {photo}; export to another folder")
-    if existing and not replace:
-        others = f" and {len(existing) - 1} more exist" if len(existing) > 1 else " exists"
-        raise OutputExistsError(f"{existing[0]}{others}")
-
-
-def _identity(path: Path) -> tuple[int, int]:
-    status = path.stat()
-    return status.st_dev, status.st_ino
-
-
-def _carry_out(
-    plan: Plan, manifest: Manifest | None, format: Format, progress: Callable[[float], None]
-) -> None:
-    copies = {new: partial(_copy, photo) for new, photo in plan.copies.items() if not new.exists()}
-    steps: dict[Path, Callable[[Path], None]] = {**copies, **plan.files}
+    steps |= plan.files
     for folder in {path.parent for path in steps}:
-        folder.mkdir(parents=True, exist_ok=True)
-    try:
-        for done, (path, write) in enumerate(steps.items()):
-            progress(done / len(steps))
-            write(path)
-            if manifest:
-                manifest.add(format.name, path, plan.copies.get(path))
-        for path in plan.stale:
-            path.unlink()
-    finally:
-        if manifest:
-            manifest.save()
+        make_folder(folder)
+    for done, (path, write) in enumerate(steps.items()):
+        progress(done / len(steps))
+        write(path)
 
 
 def _leftovers(plan: Plan, format: Format, folder: Path | None) -> list[str]:
@@ -197,7 +193,7 @@ def _leftovers(plan: Plan, format: Format, folder: Path | None) -> list[str]:
         labelled = {path.relative_to(folder).with_suffix("").parts[1:] for path in labels}
         bare = []
         for photo in find_images([folder / "images"]):
-            route = Path(os.path.relpath(photo, folder / "images"))
+            route = Path(relative_name(photo, folder / "images" / photo.name))
             if labelled.isdisjoint({route.parts, route.with_suffix("").parts}):
                 bare.append(photo.name)
         if bare:
@@ -213,5 +209,5 @@ def _copy(photo: Path, place: Path) -> None:
 def _copy_bytes(photo: Path, place: Path) -> bytes:
     """A frame, or a copy whose name has become a PNG's, is made one."""
     if frame_number(photo) is None and (place.suffix != ".png" or photo.suffix == ".png"):
-        return photo.read_bytes()
+        return as_written(photo).read_bytes()
     return png_bytes(photo)

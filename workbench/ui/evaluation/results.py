@@ -1,7 +1,7 @@
 """Every measure and plot of an evaluation, and the way to save them as a report."""
 
 from collections.abc import Callable
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -14,8 +14,9 @@ from workbench.evaluation.gallery import series_colour
 from workbench.evaluation.runner import Run
 from workbench.evaluation.summary import BY_ANCHORS, Section, Summary
 from workbench.ui import theme
-from workbench.ui.dialogs import Dialog, ask_folder, confirm
+from workbench.ui.dialogs import Dialog, ask_folder, reporting
 from workbench.ui.drawing.heat import colour_table
+from workbench.ui.exporting import export
 from workbench.ui.plots import label_axes, plot_widget
 from workbench.ui.widgets import Picker, button, column, holding, label, row
 from workbench.ui.window import Window
@@ -44,11 +45,9 @@ class ResultsDialog(Dialog):
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.addTab(plots, "Plots")
         self.tabs.addTab(self.table, "Measures")
-        self._save = button("Save report…", self._save_report)
-        buttons = row(self.status, self._save, button("Close", self.close), grow=self.status)
+        save = button("Save report…", self._save_report)
+        buttons = row(self.status, save, button("Close", self.close), grow=self.status)
         self.setLayout(column(row(self.headline, None, self.shown), self.tabs, buttons, margin=12))
-        evaluating.saved.connect(self._tell_saved)
-        evaluating.state_changed.connect(self._follow_saving)
 
     def present(self, view: tuple[Section, Summary]) -> None:
         result = self._evaluating.result
@@ -151,21 +150,11 @@ class ResultsDialog(Dialog):
         self.points.invertY()
 
     def _save_report(self) -> None:
-        folder = ask_folder(self, "A folder for the report")
-        if folder is None:
-            return
+        from workbench.evaluation.report import write_report  # matplotlib is slow to import
 
-        from workbench.evaluation.report import REPORT_FILES  # matplotlib is slow to import
-
-        taken = ", ".join(name for name in REPORT_FILES if (folder / name).exists())
-        if not taken or confirm(self, f"This folder holds {taken} already.", "Replace"):
-            self.status.setText("Writing the report…")
-            self._evaluating.save_report(folder)
-
-    def _tell_saved(self, page: Path) -> None:
-        self.status.setText(f"Saved {page} and its tables.")
-
-    def _follow_saving(self) -> None:
-        self._save.setEnabled(not self._evaluating.running)
-        if self._evaluating.problem:
-            self.status.setText(self._evaluating.problem)
+        result = self._evaluating.result
+        if result and (folder := ask_folder(self, "A folder for the report")):
+            write = partial(write_report, result.evaluation, result.sections, folder)
+            with reporting(self):
+                page = export(self._window, folder, "Writing the report…", lambda _: write())
+                self.status.setText(f"Saved {page} and its tables.")

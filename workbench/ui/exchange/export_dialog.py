@@ -1,5 +1,6 @@
 """Chooses a format and the faces to write, and says what the format cannot hold."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -7,24 +8,21 @@ from PySide6.QtWidgets import QSpinBox
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import LabelSet
-from workbench.io.errors import OutputExistsError
+from workbench.io.clips.names import file_of
 from workbench.io.formats import FORMATS, Format, approved_faces, export_notes, write_labels
 from workbench.io.formats.base import DEFAULT_CROP_SIDE, Holds
 from workbench.io.formats.pictures.crops import SIDES
 from workbench.io.project.records import ProjectImage
 from workbench.io.text import counted
-from workbench.ui.dialogs import (
-    Dialog,
-    StoppedError,
-    ask_folder,
-    ask_save_path,
-    busy_cursor,
-    confirm,
-    reporting,
-    tell_faults,
-    wait_for,
-)
+from workbench.ui.dialogs import Dialog, ask_folder, ask_save_path, busy_cursor, reporting
 from workbench.ui.exchange.switches import ConventionSwitches
+from workbench.ui.exporting import (
+    asking_to_replace,
+    changed_files,
+    changed_notes,
+    project_files,
+    tell_remarks,
+)
 from workbench.ui.preferences import preferences
 from workbench.ui.widgets import Picker, Report, check_box, column, form, menu_text
 from workbench.ui.window import Window
@@ -36,6 +34,7 @@ class ExportDialog(Dialog):
     def __init__(self, window: Window) -> None:
         super().__init__(window, "Export labels", (480, 560))
         self._window, self._session = window, window.session
+        self._changed = changed_files(self._session)
         self._build()
         last = preferences().value(_LAST_FORMAT)
         self.formats.choose(last if last in FORMATS else "csv")
@@ -45,17 +44,11 @@ class ExportDialog(Dialog):
         if (target := self._ask_target()) is None:
             return
         with reporting(self):
-            try:
-                # The dialog for a single file has asked already.
-                faults = self._write(target, replace=not self._format.per_image)
-            except OutputExistsError as error:
-                if not confirm(self, f"{error}. Replace with this export?", "Replace"):
-                    return
-                faults = self._write(target, replace=True)
+            remarks = self._write(target)
             preferences().setValue(_LAST_FORMAT, self._format.name)
             super().accept()
             self._window.say(f"Exported to {target}")
-            tell_faults(self._window, "The export is written, with remarks.", faults)
+            tell_remarks(self._window, remarks)
 
     def _build(self) -> None:
         writable = {name: format.title for name, format in FORMATS.items() if format.plan}
@@ -81,7 +74,12 @@ class ExportDialog(Dialog):
 
     def _chosen_labels(self) -> LabelSet:
         document, image = self._session.document, self._session.cursor.image
-        labels = self._session.monitor.label_set()
+        labels = document.label_set()
+        images = (
+            replace(ProjectImage.of(each), photo_changed=file_of(each.path) in self._changed)
+            for each in labels.images
+        )
+        labels = LabelSet(labels.scheme, tuple(images))
         if self._current.isChecked():
             photo = None if image is None else document.path_of(image)
             labels = LabelSet(labels.scheme, tuple(i for i in labels.images if i.path == photo))
@@ -105,13 +103,9 @@ class ExportDialog(Dialog):
         faces = labels.face_count
         summary = f"{counted(faces, labels.scheme.noun)} in {counted(len(labels.images), 'photo')}."
         notes = notes or ["This format holds all of it."]
-        self.report.show_sentences([summary, *self._changed_photos(labels), *notes])
+        changed = self._changed.intersection(file_of(path) for path, _ in labels.faces())
+        self.report.show_sentences([summary, *changed_notes(changed), *notes])
         self._export.setEnabled(faces > 0)
-
-    def _changed_photos(self, labels: LabelSet) -> list[str]:
-        count = sum(ProjectImage.of(image).photo_changed for image in labels.images if image.faces)
-        sentence = f"Changed since labelling, so the points may not fit: {counted(count, 'photo')}."
-        return [sentence] if count else []
 
     def _ask_target(self) -> Path | None:
         format, project = self._format, self._session.projects.path
@@ -121,9 +115,9 @@ class ExportDialog(Dialog):
         name = f"{project.stem if project and format.name != 'project' else 'labels'}{suffix}"
         return ask_save_path(self, "Export labels", f"{format.title} (*{suffix})", name)
 
-    def _write(self, target: Path, *, replace: bool) -> list[str]:
+    def _write(self, target: Path) -> list[str]:
         """Returns what went wrong with single photos, and the notes not shown yet."""
-        if target.resolve() == self._session.document.storage.store.path:
+        if target.resolve() == (project := self._session.document.storage.store.path):
             raise WorkbenchError(f"{target}: is the open project; choose another name")
         faults: list[WorkbenchError] = []
         write = partial(
@@ -131,15 +125,15 @@ class ExportDialog(Dialog):
             self._chosen_labels(),
             target,
             self._format,
-            replace=replace,
             convention=self.switches.convention,
             copy_photos=self._copy.isChecked(),
             crop_side=self.side.value(),
+            keep=project_files(self._session),
+            source=(project, self._session.document.label_set()),
             is_partial=self._current.isChecked(),
             on_error=faults.append,
         )
-        try:
-            notes = wait_for(self, "Exporting…", lambda progress: write(progress=progress))
-        except StoppedError:
-            raise WorkbenchError(f"The export was stopped, so {target} is incomplete.") from None
+        notes = asking_to_replace(
+            self, target, "Exporting…", lambda may, progress: write(replace=may, progress=progress)
+        )
         return list(dict.fromkeys([*map(str, faults), *(n for n in notes if n not in self._notes)]))
