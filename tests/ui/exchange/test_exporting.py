@@ -47,4 +47,5 @@ def test_a_person_s_table_is_kept_and_the_project_s_own_export_is_not(user, tmp_
 
 def test_a_clip_that_changes_while_it_is_open_is_named(user, tmp_path):
     film(tmp_path / "a.mp4", 5)
-    assert "may not fit: a.mp4." in open_dialog(user, "COCO keypoints").report.toPlainText()
+    said = open_dialog(user, "COCO keypoints").report.toPlainText()
+    assert "3 faces in 1 clip." in said and "may not fit: a.mp4." in said

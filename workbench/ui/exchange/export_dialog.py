@@ -1,5 +1,6 @@
 """Chooses a format and the faces to write, and says what the format cannot hold."""
 
+from collections import Counter
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -8,7 +9,7 @@ from PySide6.QtWidgets import QSpinBox
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import LabelSet
-from workbench.io.clips.names import file_of
+from workbench.io.clips.names import file_of, is_clip
 from workbench.io.formats import FORMATS, Format, approved_faces, export_notes, write_labels
 from workbench.io.formats.base import DEFAULT_CROP_SIDE, Holds
 from workbench.io.formats.pictures.crops import SIDES
@@ -101,7 +102,10 @@ class ExportDialog(Dialog):
             labels = self._chosen_labels()
             notes = self._notes = export_notes(labels, self._format, self.switches.convention)
         faces = labels.face_count
-        summary = f"{counted(faces, labels.scheme.noun)} in {counted(len(labels.images), 'photo')}."
+        files = {file_of(image.path) for image in labels.images}
+        kinds = Counter("clip" if is_clip(file) else "photo" for file in files)
+        within = " and ".join(counted(kinds[kind], kind) for kind in sorted(kinds, reverse=True))
+        summary = f"{counted(faces, labels.scheme.noun)} in {within or counted(0, 'photo')}."
         notes = notes or ["This format holds all of it."]
         changed = self._changed.intersection(file_of(path) for path, _ in labels.faces())
         self.report.show_sentences([summary, *changed_notes(changed), *notes])
