@@ -90,6 +90,17 @@ SAMPLES = {
         "scorer,ann,ann,ann,ann,ann,ann\nbodyparts,a,a,b,b,c,c\ncoords,x,y,x,y,x,y\n"
         "photo.png,20,10,150,30,80,90\n",
     ),
+    "nts": ("labels.nts", '" a comment\n1 1L 6 1 -999 Dim=2\nphoto.png\n20 90\n150 70\n80 10\n'),
+    "imagej": (
+        "Results.csv",
+        " ,Label,Area,X,Y\n1,photo.png,0,20,10\n2,photo.png,0,150,30\n3,photo.png,0,80,90\n",
+    ),
+    "stereomorph": (
+        "photo.txt",
+        "<shapes type=list>\n"
+        "\t<landmarks.pixel type=matrix rownames=TRUE nrow=3 ncol=2 as.numeric=TRUE >\n"
+        "\t\ta\t20\t10\n\t\tb\t150\t30\n\t\tc\t80\t90\n\t</landmarks.pixel>\n</shapes>\n",
+    ),
     "eye": ("photo.eye", "#LX\tLY\tRX\tRY\n150\t30\t20\t10\n"),
     "muct": ("muct-opencv.csv", "name,tag,x00,y00,x01,y01,x02,y02\nphoto,0,20,10,150,30,80,90\n"),
 }

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from tests.io.formats.samples import POINTS, make_photo, only_face, write_sample
+from tests.io.formats.samples import POINTS, SAMPLES, make_photo, only_face, write_sample
 from workbench.core.errors import WorkbenchError
 from workbench.io.formats import FORMATS, Convention, read_labels, write_labels
 
@@ -64,6 +64,29 @@ def test_tables_of_other_programs(tmp_path, text):
     assert_allclose(face.points, POINTS)
 
 
+@pytest.mark.parametrize(("score", "confidence"), [("0.8", 0.8), ("1.0", None)])
+def test_a_coco_annotation_with_a_score_is_a_prediction(tmp_path, score, confidence):
+    path = write_sample(tmp_path, "coco", '"image_id"', f'"score": {score}, "image_id"')
+    face = only_face(read_labels(path))
+    assert (face.confidence, face.is_truth) == (confidence, confidence is None)
+
+
+@pytest.mark.parametrize("format", ["csv", "tps", "dlib", "coco", "cvat", "deeplabcut"])
+def test_a_photo_s_name_may_lack_its_suffix(tmp_path, format):
+    labels = read_labels(write_sample(tmp_path, format, "photo.png", "photo"))
+    assert [photo for photo, _ in labels.faces()] == [tmp_path / "photo.png"]
+
+
+@pytest.mark.parametrize("format", ["csv", "pts", "dlib", "coco", "labelme", "stereomorph"])
+def test_labels_of_absent_photos_are_kept_and_mentioned(tmp_path, format):
+    path, notes = write_sample(tmp_path, format), []
+    read_labels(path, on_note=notes.append)
+    assert not notes
+    (tmp_path / "photo.png").unlink()
+    assert read_labels(path, on_note=notes.append).face_count == 1
+    assert ["1 file that cannot be found: photo." in note for note in notes] == [True]
+
+
 def test_frames_of_a_video_are_not_faces_of_one_photo(tmp_path):
     text = "frame,confidence,x_0,x_1,y_0,y_1\n1,0.9,20,50,10,30\n2,0.9,21,51,10,30\n"
     with pytest.raises(WorkbenchError, match="line 3: the rows are frames of a video"):
@@ -106,6 +129,7 @@ def test_yolo_rows_of_any_layout(tmp_path, count, width, spare):
     face = only_face(read(tmp_path, "photo.txt", text))
     assert_allclose(face.points, points * [200, 100] - 0.5, atol=1e-3)
     assert not face.hidden.any()
+    assert face.is_truth == (width == 2 and not spare)
 
 
 def test_cvat_subsets_may_use_one_name(tmp_path):
@@ -143,7 +167,96 @@ def test_tps_curves_of_differing_lengths_are_resampled(tmp_path):
     assert [face.points[1:, 0].tolist() for _, face in labels.faces()] == [[0, 5, 10]] * 2 + [
         [0, 2, 4]
     ]
-    assert "curve 1 has 2 to 3 points" in notes[-1]
+    assert "curve 1 has 2 to 3 points" in notes[0]
+
+
+def curved(name, *heights, turn=1):
+    """Each curve runs level at its height; `turn` multiplies all places, as complex numbers."""
+
+    def pairs(*places):
+        return "".join(f"{(turn * z).real:g} {(turn * z).imag:g}\n" for z in places)
+
+    curves = "".join(f"POINTS=2\n{pairs(2 + y * 1j, 8 + y * 1j)}" for y in heights)
+    return f"LM=2\n{pairs(1 + 5j, 9 + 5j)}CURVES={len(heights)}\n{curves}ID={name}\n"
+
+
+def test_a_tps_record_that_lacks_a_curve_has_missing_points_there(tmp_path):
+    records = [curved("a", 2, 9), curved("b", 2, 9), curved("c"), curved("d", 2), curved("e", 9)]
+    records += [curved("f", 9, turn=-3), curved("g"), curved("h")]
+    notes = []
+    labels = read(tmp_path, "s.tps", "".join(records), on_note=notes.append)
+    lacking = [face.missing[2::2].tolist() for _, face in labels.faces()]
+    first, second, both = [True, False], [False, True], [True, True]
+    assert lacking == [[False, False]] * 2 + [both, second, first, first, both, both]
+    assert "a curve is lacking in c, d, e, f and 2 more" in notes[0]
+
+
+def test_an_empty_tps_curve_leaves_the_others_as_they_are(tmp_path):
+    text = "LM=1\n5 5\nCURVES=1\nPOINTS=3\n0 7\n1 7\n10 7\nLM=1\n5 5\nCURVES=1\nPOINTS=0\n"
+    (_, whole), (_, empty) = read(tmp_path, "s.tps", text).faces()
+    assert (whole.points[1:, 0].tolist(), empty.missing[1:].all()) == ([0, 1, 10], True)
+
+
+@pytest.mark.parametrize(
+    "matrix",
+    [
+        "1 2L 4 0 DIM=2\nw1 w2\n1 2 30 4\n5 6 70 8\n",
+        "'made up\n1 2b 4 0\nw1 1 2\n30 4\nw2 5,0 6,0\n70 8\n",
+        "1 2E 4L 1 999\nx1 y1 x2 y2\n1 2 30 4 w1\n5 6 70 8 w2\n",
+    ],
+)
+def test_nts_labels_come_first_or_with_each_row(tmp_path, matrix):
+    found = [(p.name, f.points.tolist()) for p, f in read(tmp_path, "s.nts", matrix).faces()]
+    assert found == [("w1", [[1, 2], [30, 4]]), ("w2", [[5, 6], [70, 8]])]
+
+
+def test_an_nts_file_of_one_specimen_has_a_row_a_point(tmp_path):
+    labels = read(tmp_path, "photo.nts", "1 3 2 0 dim=2\n20 90\n150 70\n80 10\n")
+    assert_allclose(only_face(labels).points, POINTS)
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "row"),
+    [
+        ("photo.csv", "X,Y", "{x},{y}"),
+        ("photo.xls", " \tArea\tX\tY\tSlice", "{n}\t0\t{x}\t{y}\t1"),
+        ("photo.csv", " ,XM,YM", "{n},{x}.5,{y}.5"),
+        ("Results.csv", " ,Label,X,Y,BX,BY,FeretX,FeretY", "{n},photo.png:00{n},{x},{y},1,1,1,1"),
+        ("Results.csv", " ,Label,X,Y", "{n},photo,{x},{y}"),
+        ("long.csv", "image,landmark,x,y", "photo.png,lm{n},{x},{y}"),
+    ],
+)
+def test_a_row_a_point(tmp_path, name, header, row):
+    rows = [row.format(n=n, x=x, y=y) for n, (x, y) in enumerate(POINTS, 1)]
+    ((photo, face),) = read(tmp_path, name, "\n".join([header, *rows])).faces()
+    assert photo == tmp_path / "photo.png"
+    assert_allclose(face.points, POINTS)
+
+
+def test_points_in_rows_are_matched_by_name_and_keep_what_they_share(tmp_path):
+    rows = "a,f,ok,tip,1,2\na,f,torn,base,30,4\nb,m,ok,base,70,8\n"
+    labels = read(tmp_path, "t.csv", f"specimen,sex,note,point,x,y\n{rows}")
+    (_, a), (_, b) = labels.faces()
+    assert (labels.scheme.names, b.missing.tolist()) == (("tip", "base"), [True, False])
+    assert (a.extras["sex"], "note" in a.extras) == ("f", False)
+
+
+def test_an_imagej_photo_with_a_point_too_few_is_named(tmp_path):
+    rows = "".join(f"1,{name}.png,{x},9\n" for name in "abc" for x in range(0, 30, 10))
+    faults, text = [], " ,Label,X,Y\n" + rows.replace("1,b.png,10,9\n", "")
+    assert read(tmp_path, "t.csv", text, on_error=faults.append).face_count == 2
+    assert "line 5: b.png has 2 points, where the others have 3" in str(faults[0])
+
+
+def test_stereomorph_keeps_its_shapes_beside_the_folder_of_photos(tmp_path):
+    curves = "<curves.pixel type=list>\n<rim ncol=2 >\n1\t2\n</rim>\n</curves.pixel>\n</shapes>"
+    text, notes = SAMPLES["stereomorph"][1].replace("</shapes>", curves), []
+    photos = [make_photo(tmp_path / "Images" / f"{name}.jpg") for name in "ab"]
+    for name in "ab":
+        read(tmp_path, f"Shapes/{name}.txt", text)
+    labels = read_labels(tmp_path / "Shapes", on_note=notes.append)
+    assert [photo for photo, _ in labels.faces()] == photos
+    assert ["not its curves" in note for note in notes] == [True]
 
 
 def test_specimens_without_photos_keep_their_numbers_and_outlines(tmp_path):
@@ -199,7 +312,8 @@ def test_one_face_off_its_photo_is_named_and_kept(tmp_path):
         ("a.xml", "<annotation><filename>a.png</filename></annotation>"),
         ("a.xml", "<catalog><dataset/></catalog>"),
         ("a.txt", "0 0.5 0.5 0.2 0.2\n"),
-        ("a.csv", "image,point,x,y\nphoto.png,0,1,2\n"),
+        ("a.csv", "image,x,y\nphoto.png,1,2\n"),
+        ("a.csv", "point,x,y\nnose,1,2\n"),
         ("a.yaml", "names: [face]\n"),
         ("a.mat", "MATLAB 5.0"),
     ],

@@ -152,10 +152,22 @@ def test_a_slow_file_can_be_cancelled_while_it_is_read(fitted, monkeypatch, qtbo
     assert user.session.document.undo_text is None
 
 
+def test_a_user_s_columns_come_in_and_join_a_face_that_is_kept(start, tmp_path):
+    make_photo(tmp_path / "a.png")
+    (tmp_path / "t.csv").write_text("image,sex,x0,y0,x1,y1,x2,y2\na.png,f,20,10,150,30,80,90")
+    (tmp_path / "u.csv").write_text("image,line,x0,y0,x1,y1,x2,y2\na.png,7,21,10,150,30,80,90")
+    user = start(tmp_path / "t.csv")
+    user.push("Import", dialog_of(user))
+    drop(user, tmp_path / "u.csv")
+    assert "own columns to 1 " in dialog_of(user).report.toPlainText()
+    user.push("Import", dialog_of(user))
+    assert (user.face.extras, user.face.points[0, 0]) == ({"sex": "f", "line": "7"}, 20)
+
+
 def test_photos_can_be_located(start, tmp_path):
     user = start(write_sample(tmp_path / "photos", "csv").rename(tmp_path / "t.csv"))
     dialog = dialog_of(user)
-    assert "Not found: 1 photo" in dialog.report.toPlainText()
+    assert "1 file that cannot be found: photo.png" in dialog.report.toPlainText()
     user.will_type_path(tmp_path / "photos")
     user.push("The photos are elsewhere…", dialog)
     assert dialog.preview.view.photo.image.shape == (100, 200)

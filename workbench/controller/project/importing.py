@@ -11,6 +11,7 @@ from workbench.controller.project.schemes import labels_for_other_scheme, withou
 from workbench.core.labels import Face, LabelSet
 from workbench.core.scheme import Scheme
 from workbench.io.clips.names import file_of
+from workbench.io.formats.conventions import CARRIED_KEYS
 from workbench.io.project.layout import same_face
 from workbench.io.project.records import ImageLabels, ProjectImage, image_id
 
@@ -20,6 +21,7 @@ class ImportCounts:
     files_added: frozenset[Path] = frozenset()
     faces_added: int = 0
     faces_replaced: int = 0
+    faces_given_columns: int = 0  # whose points are kept
     # Faces that the file has too, and that hold someone's work or were deleted here.
     conflicts: int = 0
 
@@ -72,6 +74,12 @@ def _in_scheme(labels: LabelSet, scheme: Scheme) -> LabelSet | None:
     return LabelSet(scheme, labels.with_faces(lambda face: face.renumbered(origins)).images)
 
 
+def _new_columns(old: Face, new: Face) -> dict[str, str]:
+    """The user's own, such as `sex`. They take nothing from the work on a face."""
+    known = {*old.extras, *CARRIED_KEYS}
+    return {key: value for key, value in new.extras.items() if key not in known}
+
+
 def _merged(
     stored: ImageLabels,
     offered: Sequence[Face],
@@ -91,6 +99,11 @@ def _merged(
         if was_deleted or (old and not faces.is_automatic(old)):
             counts.conflicts += 1
             if not replace_work:
+                if match is not None and (columns := _new_columns(result[match], face)):
+                    result[match] = replace(
+                        result[match], extras={**result[match].extras, **columns}
+                    )
+                    counts.faces_given_columns += 1
                 continue
         if match is None or old is None:
             result.append(face)

@@ -22,7 +22,8 @@ class Holds(Flag):
     ANCHORS = auto()
     CONFIDENCE = auto()  # with the points' uncertainty
     SUBJECT = auto()
-    EXTRAS = auto()
+    EXTRAS = auto()  # a specimen's name, scale and comment
+    COLUMNS = auto()  # the user's own
     MOMENT = auto()  # frame, time and track
     EMPTY_IMAGES = auto()
     NAMES = auto()
@@ -44,7 +45,7 @@ class Import:
     photos: PhotoFinder
     on_error: OnError
     on_note: OnNote
-    keeps_columns: bool = False  # a table's other columns become the faces' extras
+    foreign_clips: set[Path] = field(default_factory=set)  # see `footage.foreign_frame`
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from pathlib import Path
 from workbench.core.labels import LabelledImage, LabelSet
 from workbench.core.scheme import Scheme
 from workbench.io.errors import RequestError
-from workbench.io.files import as_written
+from workbench.io.files import as_written, portable_name
 from workbench.io.folders import has_image_suffix
 from workbench.io.formats.base import Export, Plan
 from workbench.io.text import write_text
@@ -78,9 +78,22 @@ def photo_places(
     if folder.is_file():
         raise RequestError(f"{folder}: is a file; name a folder")
     if all(photo.is_relative_to(folder) for photo in photos):
-        return {photo: photo for photo in photos}
+        return _portable({photo: photo for photo in photos}, folder, frames)
     common = common_folder([photo for photo in photos if photo not in frames], folder)
-    return {p: p if p in frames else folder / p.relative_to(common) for p in photos}
+    places = {p: p if p in frames else folder / p.relative_to(common) for p in photos}
+    return _portable(places, folder, frames)
+
+
+def _portable(places: dict[Path, Path], folder: Path, frames: Container[Path]) -> dict[Path, Path]:
+    """A specimen without a photo may have a name that no file can have, such as `con` or `a:b`."""
+    renamed: dict[Path, Path] = {}
+    for photo, place in places.items():
+        if photo not in frames and not os.path.isfile(as_written(photo)):  # noqa: PTH113
+            portable = folder.joinpath(*map(portable_name, place.relative_to(folder).parts))
+            renamed |= {photo: portable} if portable != place else {}
+    kept = {photo: place for photo, place in places.items() if photo not in renamed}
+    unique = unique_places(kept | renamed) if renamed else {}
+    return {photo: unique[photo] if photo in renamed else places[photo] for photo in places}
 
 
 def common_folder(photos: Collection[Path], target: Path) -> Path:

@@ -7,11 +7,14 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, LabelSet, Source, Status
 from workbench.core.scheme import Scheme
 from workbench.io.formats.base import Format, Holds
-from workbench.io.formats.conventions import Convention
+from workbench.io.formats.conventions import CARRIED_KEYS, Convention
 from workbench.io.formats.pictures.frames import without_bare_frames
 from workbench.io.images import exif_orientation
 from workbench.io.schemes import is_bundled
-from workbench.io.text import count_note, counted
+from workbench.io.text import count_note, counted, listed
+
+_MOST_NAMED = 20
+_UNCHECKED = "Unchecked fits are written like a person's labels, as this format cannot mark them"
 
 
 def _shows_progress(face: Face) -> bool:
@@ -33,7 +36,10 @@ _FACE_LOSSES: dict[Holds, tuple[Callable[[Face], object], str]] = {
     ),
     Holds.SUBJECT: (lambda face: face.subject, "Subjects are not kept"),
     Holds.MOMENT: (lambda face: face.moment, "Tracks and times are not kept"),
-    Holds.EXTRAS: (lambda face: face.extras, "Specimen names, scales and comments are not kept"),
+    Holds.EXTRAS: (
+        lambda face: face.extras.keys() & CARRIED_KEYS,
+        "Specimen names, scales and comments are not kept",
+    ),
 }
 
 
@@ -42,6 +48,9 @@ def export_notes(
 ) -> list[str]:
     """What `write_labels` would return, without writing."""
     notes, labels = [], without_bare_frames(labels)
+    if Holds.PROGRESS not in format.holds:
+        count = sum(not (face.is_truth or face.missing.all()) for _, face in labels.faces())
+        notes += count_note(_UNCHECKED, count, "face")
     for feature, (applies, sentence) in _FACE_LOSSES.items():
         if feature is Holds.MISSING and format.needs_every_point:
             sentence = (
@@ -50,6 +59,8 @@ def export_notes(
         if feature not in format.holds:
             count = sum(bool(applies(face)) for _, face in labels.faces())
             notes += count_note(sentence, count, "face")
+    if Holds.COLUMNS not in format.holds:
+        notes += _column_losses(labels)
     if Holds.ANCHORS not in format.holds:
         count = sum(bool(face.missing.all()) for _, face in labels.faces())
         notes += count_note("Faces without points are left out", count, "face")
@@ -60,6 +71,12 @@ def export_notes(
     if format.ignores_exif and not (convention or format.convention).unrotated:
         notes += _rotation_note(labels)
     return notes + (format.caveats(labels) if format.caveats else [])
+
+
+def _column_losses(labels: LabelSet) -> list[str]:
+    keys = {key: None for _, face in labels.faces() for key in face.extras}
+    own = [key for key in keys if key not in CARRIED_KEYS]
+    return [f"Your own columns are not kept: {listed(own, _MOST_NAMED)}."] if own else []
 
 
 def _scheme_losses(scheme: Scheme, holds: Holds) -> list[str]:

@@ -1,5 +1,6 @@
 """Notices points that cannot be where a file's usual coordinates put them."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from workbench.core.labels import Face, LabelledImage, LabelSet
 from workbench.core.scale import Scale
-from workbench.io.clips.names import frame_number
+from workbench.io.clips.names import file_of, frame_number
 from workbench.io.formats import values
 from workbench.io.formats.conventions import Convention, is_without_photo, translated
 from workbench.io.text import listed
@@ -34,18 +35,21 @@ class Misplacement:
 
 
 def find_misplacement(
-    raw: LabelSet, labels: LabelSet, convention: Convention, source: Path
+    raw: LabelSet, labels: LabelSet, convention: Convention, source: Path, clips: Container[Path]
 ) -> Misplacement | None:
-    """`labels` is what `convention` made of the file's `raw` coordinates."""
+    """`labels` is what `convention` made of the file's `raw` coordinates.
+
+    Frames are looked at only in `clips`: opening one takes long, and our own rows fit theirs.
+    """
     images = [each for each in labels.images if each.faces and not is_without_photo(each.faces[0])]
     images = images[:: len(images) // MOST_PHOTOS + 1]
-    images = [each for each in images if frame_number(each.path) is None]  # our own tables' rows
+    images = [i for i in images if frame_number(i.path) is None or i.path.parent in clips]
     faults = {image.path: fault for image in images if (fault := _fault(image))}
     if not faults:
         return None
     names, fault = listed([path.name for path in faults]), next(iter(faults.values()))
     message = f"{source}: the points of {names} {fault}."
-    there = [path for path in faults if path.is_file()]
+    there = [path for path in faults if file_of(path).is_file()]
     sample = LabelSet(raw.scheme, tuple(each for each in raw.images if each.path in there[:20]))
     for word, meaning in _LIKELY.items():
         tried = translated(sample, convention.switched(word), source, lambda error: None).images

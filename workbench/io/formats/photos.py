@@ -8,7 +8,15 @@ from functools import cache
 from pathlib import Path, PureWindowsPath
 from typing import TypeVar, cast
 
-from workbench.io.folders import IMAGE_SUFFIXES, absolute, has_image_suffix, name_key, route_to
+from workbench.io.clips.names import CLIP_SUFFIXES, has_clip_suffix, is_clip
+from workbench.io.folders import (
+    IMAGE_SUFFIXES,
+    absolute,
+    has_image_suffix,
+    has_media_suffix,
+    name_key,
+    route_to,
+)
 from workbench.io.images import is_image
 
 T = TypeVar("T")
@@ -33,7 +41,7 @@ class PhotoFinder:
         self._answers: dict[tuple[object, Path], object] = {}
 
     def named(self, name: str, label_file: Path, also_in: Iterable[Path] = ()) -> Path:
-        """Either slash will do, and any letter case if it fits only one file."""
+        """Either slash will do, and any letter case if it fits only one file; or no suffix."""
         if "\0" in name:
             raise ValueError("the image's name holds a NUL character")
         if len(name) > _LONGEST_PATH:
@@ -43,7 +51,7 @@ class PhotoFinder:
             return absolute(home / name)
         route, slash, last = name.replace("\\", "/").rpartition("/")
         stated = self._folder(home, route + slash) / last
-        found = self._existing(stated)
+        found = self._spelt(stated)
         if found is not None:
             return found
         foreign = PureWindowsPath(name)
@@ -51,7 +59,7 @@ class PhotoFinder:
         starts = range(len(foreign.parts)) if foreign.drive or self._photo_folder else [0]
         for folder in (home, *also_in):
             for start in starts:
-                found = self._existing(self._folder(folder, *foreign.parts[start:-1]) / last)
+                found = self._spelt(self._folder(folder, *foreign.parts[start:-1]) / last)
                 if found is not None and self._claims.setdefault(found, stated) == stated:
                     return found
         return stated
@@ -89,6 +97,17 @@ class PhotoFinder:
         photos = photos or [file for file in files if file.is_file() and is_image(file)]
         return min(photos, key=lambda photo: _preference(photo, stem), default=None)
 
+    def clip_called(self, name: str, label_file: Path) -> Path:
+        """For a name that may lack its suffix. A clip that is absent is taken for an MP4."""
+        home = self._photo_folder or label_file.parent
+        # OpenFace puts a copy with the points drawn in beside its table, in `processed`.
+        routes = ("..", ".") if home.name == "processed" else (".", "videos", "..", "../videos")
+        for route in routes:
+            files = self._listing(self._folder(home, route)).get(name_key(name), [])
+            if clips := [file for file in files if is_clip(file)]:
+                return min(clips, key=lambda clip: CLIP_SUFFIXES.index(clip.suffix.lower()))
+        return self.named(name if has_clip_suffix(Path(name)) else f"{name}.mp4", label_file)
+
     def exists(self, photo: Path) -> bool:
         return self._existing(photo) is not None
 
@@ -97,6 +116,12 @@ class PhotoFinder:
         if (look_up, folder) not in self._answers:
             self._answers[look_up, folder] = look_up(folder)
         return cast(T, self._answers[look_up, folder])
+
+    def _spelt(self, path: Path) -> Path | None:
+        found = self._existing(path)
+        if found is None and not has_media_suffix(path):
+            return self.with_stem(path.parent, path.name)
+        return found
 
     def _existing(self, path: Path) -> Path | None:
         """As its folder spells it. A disk that ignores case would answer to any spelling."""

@@ -10,10 +10,12 @@ from pathlib import Path
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import LabelledImage, LabelSet
 from workbench.core.scheme import Scheme
+from workbench.io.clips.names import file_of
 from workbench.io.errors import ForeignFileError, OnError, OnNote, RequestError, ignore, stop
 from workbench.io.folders import absolute, find_images, natural_key
 from workbench.io.formats.base import Format, Import, Points
-from workbench.io.formats.conventions import Convention, translated
+from workbench.io.formats.conventions import Convention, is_without_photo, translated
+from workbench.io.formats.footage import on_their_clips
 from workbench.io.formats.matching import in_likely_scheme, in_scheme, united
 from workbench.io.formats.misplaced import find_misplacement
 from workbench.io.formats.photos import PhotoFinder
@@ -26,7 +28,7 @@ from workbench.io.formats.recognition import (
 )
 from workbench.io.formats.registry import FORMATS
 from workbench.io.schemes import load_scheme
-from workbench.io.text import blamed, listed
+from workbench.io.text import blamed, counted, listed
 
 
 def read_labels(
@@ -47,9 +49,9 @@ def read_labels(
     With `scheme` the points come in its order, or the file is refused. `convention` replaces the
     format's usual one; without it, a file whose points cannot lie as usual is refused.
     `photo_folder` is where the photos are, if not where the file says. With `shapes_only`, a y that
-    points up needs no photo. With `keep_columns`, a table's own columns, such as `sex`, are among
-    the faces' extras. `on_error` hears of each file or record that is bad, and of each photo that
-    is needed and absent; if it returns, the rest is read.
+    points up needs no photo. A table's other columns, such as `sex`, are among the faces' extras.
+    `on_error` hears of each file or record that is bad, and of each photo that is needed and
+    absent; if it returns, the rest is read.
     """
     given = [path] if isinstance(path, str | os.PathLike) else path
     data_sets = {_data_set(absolute(each)) for each in given}
@@ -58,7 +60,7 @@ def read_labels(
     chosen = format_of(absolute(given[0])) if format is None else named_format(format)
     wanted = scheme if scheme is None or isinstance(scheme, Scheme) else load_scheme(scheme)
     job = Import(
-        PhotoFinder(photo_folder and absolute(photo_folder)), on_error, on_note, keep_columns
+        PhotoFinder(photo_folder and absolute(photo_folder)), on_error, _once_each(on_note)
     )
     if len(sources) > 1 or source.is_dir():
         raw = _read_several(sources, chosen, job, progress)
@@ -67,10 +69,13 @@ def read_labels(
     coordinates = convention or chosen.convention
     labels = translated(raw, coordinates, source, on_error, shapes_only=shapes_only)
     is_project = chosen.name == "project"
-    if not is_project and (misplaced := find_misplacement(raw, labels, coordinates, source)):
-        if misplaced.is_general and convention is None:
-            raise WorkbenchError(misplaced.message)
-        on_note(misplaced.message)
+    if not is_project:
+        labels = on_their_clips(labels, source, job)
+        if misplaced := find_misplacement(raw, labels, coordinates, source, job.foreign_clips):
+            if misplaced.is_general and convention is None:
+                raise WorkbenchError(misplaced.message)
+            on_note(misplaced.message)
+    _mention_absent_photos(labels, source, job)
     if wanted is None:
         return labels if is_project else in_likely_scheme(labels, source, chosen.points)
     try:
@@ -110,6 +115,28 @@ def source_files(path: Path, format: Format) -> list[Path]:
     """The label files that reading `path` opens."""
     source = _data_set(absolute(path))
     return [absolute(path), *(folder_contents(source).files_of(format) if source.is_dir() else [])]
+
+
+def _once_each(on_note: OnNote) -> OnNote:
+    """The files of a folder often have the same to say."""
+    said = set[str]()
+
+    def say(note: str) -> None:
+        if note not in said:
+            said.add(note)
+            on_note(note)
+
+    return say
+
+
+def _mention_absent_photos(labels: LabelSet, source: Path, job: Import) -> None:
+    labelled = (each for each in labels.images if each.faces)
+    files = {file_of(each.path): None for each in labelled if not is_without_photo(each.faces[0])}
+    if absent := [file.name for file in files if not job.photos.exists(file)]:
+        job.on_note(
+            f"{source}: labels {counted(len(absent), 'file')} that cannot be found:"
+            f" {listed(absent)}. The labels are kept."
+        )
 
 
 def _data_set(path: Path) -> Path:

@@ -9,8 +9,8 @@ from workbench.io.formats.base import Format, Holds, Points
 from workbench.io.formats.conventions import Convention
 from workbench.io.formats.layouts import beside_photos, one_file
 from workbench.io.formats.pictures import crops
-from workbench.io.formats.plain import asf, eye, pts, tem, tps, yolo
-from workbench.io.formats.tables import deeplabcut, muct, table
+from workbench.io.formats.plain import asf, eye, nts, pts, stereomorph, tem, tps, yolo
+from workbench.io.formats.tables import deeplabcut, imagej, muct, table
 from workbench.io.formats.tables.columns import has_points
 from workbench.io.formats.tables.spreadsheet import has_header
 from workbench.io.formats.trees import coco, cvat, dlib, labelme, ljson
@@ -122,6 +122,15 @@ _ROWS = (
         per_image=True,
     ),
     Format(
+        "stereomorph",
+        "StereoMorph shapes",
+        (".txt",),
+        stereomorph.read,
+        signature=_holding(stereomorph.SIGNATURE),
+        points=Points.BY_NAME,
+        per_image=True,
+    ),
+    Format(
         "yolo",
         "YOLO pose",
         (".txt", *yolo.CONFIG_SUFFIXES),
@@ -167,6 +176,21 @@ _ROWS = (
         (".csv",),
         muct.read,
         signature=partial(has_header, is_header=muct.is_header),
+    ),
+    Format(
+        "nts",
+        "NTSYS matrix",
+        (".nts",),
+        nts.read,
+        signature=_holding(nts.SIGNATURE),
+        convention=Convention(y_up=True),
+    ),
+    Format(
+        "imagej",
+        "ImageJ table, a row a point",
+        (".csv", ".tsv"),
+        imagej.read,
+        signature=partial(has_header, is_header=imagej.is_header),
     ),
     Format(
         "deeplabcut",

@@ -1,6 +1,7 @@
 """Small pieces that readers and writers share. Parsers raise ValueError; callers add the line."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -12,12 +13,14 @@ from numpy.typing import ArrayLike
 from workbench.core.arrays import Floats
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, LabelledImage, LabelSet, Source, Status
+from workbench.core.scale import UNSTATED, Scale
 from workbench.core.scheme import MAX_POINTS, Scheme
 from workbench.io.images import image_size
 from workbench.io.limits import MAX_COORDINATE
 from workbench.io.text import quoted
 
 DECIMALS = 6
+THREE_DIMENSIONS = "these are 3-D landmarks, and only 2-D ones are read"
 _NO_VALUE = ("", "na", "n/a", "#n/a", "null", "none")
 
 
@@ -56,6 +59,27 @@ def imported_face(points: ArrayLike, hidden: ArrayLike = False) -> Face:
     for index in np.flatnonzero(absent[:, 0] != absent[:, 1]):
         raise ValueError(f"point {index} has only one of x and y")
     return replace(face, hidden=np.asarray(hidden, bool) & ~absent[:, 0])
+
+
+def predicted(face: Face, score: float | None = None) -> Face:
+    """Another program's model placed the points, and nobody has checked them."""
+    return replace(
+        face,
+        sources=np.full_like(face.sources, Source.MODEL),
+        status=Status.FITTED,
+        confidence=None if score is None or math.isnan(score) else min(max(score, 0.0), 1.0),
+    )
+
+
+def scale_extras(text: str, unit: str = "") -> dict[str, str]:
+    """A face's extras for a scale as it was typed. By 0 some programs say that there is none."""
+    plain = text.strip().replace(",", ".")
+    if plain.lower() in (*_NO_VALUE, "nan") or re.fullmatch(r"[0.]+([eE][-+]?\d+)?", plain):
+        return {}
+    if (scale := Scale.read(text, unit)) is None:
+        raise ValueError(f"{quoted(text)} is not a scale, such as 0.125 or 0.125 mm")
+    extras = {"scale": plain if plain.replace(".", "").isdecimal() else f"{scale.per_pixel:.15g}"}
+    return extras | ({} if scale.unit == UNSTATED else {"unit": scale.unit})
 
 
 def unnamed_scheme(

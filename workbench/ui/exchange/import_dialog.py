@@ -160,7 +160,7 @@ class ImportDialog(Dialog):
         sentences = ["Reading…"] if self._request else []
         possible = labels is not None and bool(labels.images)
         if labels is not None:
-            sentences = [*self._notes, *_contents(labels)]
+            sentences = [_contents(labels), *self._notes]
         if labels is not None and not self._new.isChecked():
             try:
                 with busy_cursor():
@@ -196,16 +196,13 @@ def _counted_files(files: Collection[Path]) -> str:
     return " and ".join(photos + [counted(clips, "clip")] * bool(clips))
 
 
-def _contents(labels: LabelSet) -> list[str]:
+def _contents(labels: LabelSet) -> str:
     faces, scheme = labels.face_count, labels.scheme
     files = {file_of(image.path) for image in labels.images}
-    sentences = [
+    return (
         f"{counted(faces, labels.scheme.noun)} in {_counted_files(files)}, "
         f"with the {scheme.size} points of {scheme.name}."
-    ]
-    if absent := [file for file in files if not file.is_file()]:
-        sentences.append(f"Not found: {_counted_files(absent)}. Their labels are kept.")
-    return sentences
+    )
 
 
 def _effects(counts: ImportCounts, replaces_work: bool, noun: str) -> list[str]:
@@ -213,6 +210,9 @@ def _effects(counts: ImportCounts, replaces_work: bool, noun: str) -> list[str]:
         f"Adds {_counted_files(counts.files_added)} and {counted(counts.faces_added, noun)}, "
         f"and replaces {counted(counts.faces_replaced, noun)}."
     ]
+    if counts.faces_given_columns:
+        faces = counted(counts.faces_given_columns, noun)
+        sentences.append(f"Adds the file's own columns to {faces}.")
     if counts.conflicts:
         fate = "The file replaces that work." if replaces_work else "That work is kept."
         faces = counted(counts.conflicts, noun)

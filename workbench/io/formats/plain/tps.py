@@ -14,18 +14,19 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, LabelSet
 from workbench.core.scale import UNSTATED, Scale, usual_unit, with_scale
 from workbench.core.scheme import Scheme
-from workbench.core.shape.geometry import resampled
+from workbench.core.shape.geometry import Similarity, lengths, resampled
 from workbench.io.errors import FileError
-from workbench.io.folders import has_image_suffix
-from workbench.io.formats import values
+from workbench.io.formats import specimens, values
 from workbench.io.formats.base import Import
-from workbench.io.formats.conventions import WITHOUT_PHOTO, is_without_photo
+from workbench.io.formats.conventions import is_without_photo
 from workbench.io.formats.photos import relative_name
 from workbench.io.formats.plain.lines import Lines, open_lines, pair_lines, text_of, words_of
-from workbench.io.text import blamed, counted, quoted
+from workbench.io.limits import MAX_COORDINATE
+from workbench.io.text import blamed, counted, listed, quoted
 
 _EXTRAS = ("id", "scale", "comment", "variables")
 _LANDMARKS, _CURVE, _OUTLINE = "landmarks", "curve", "outline"
+_COMPARED_AT = 5  # places along two curves
 
 
 @dataclass
@@ -58,22 +59,31 @@ def read(path: Path, job: Import) -> LabelSet:
         if not (records := list(_records(lines))):
             raise ValueError("there is no LM= record")
     with blamed(path):
-        photos, has_photos = _photos(records, path, job)
-        layouts = Counter(record.layout for record in records if record.is_digitised)
-        usual = max(layouts, key=lambda layout: (layouts[layout], layout), default=(0, 0, 0))
-        faces: dict[Path, list[Face]] = {photo: [] for photo in photos}
-        whole = []
+        photos = [
+            _photo(record, number, len(records), path, job)
+            for number, record in enumerate(records, 1)
+        ]
+        usual, whole = _usual_layout(records), []
         for record, photo in zip(records, photos, strict=True):
             if cause := _fault(record, usual):
-                cause = f"the record of {photo.name} {cause}"
+                name = photo.name if record.fields.get("image") else photo.stem
+                cause = f"the record of {name} {cause}"
                 job.on_error(FileError(path, cause, f"line {record.line}"))
             elif record.is_digitised:
                 whole.append((record, photo))
+        if short := [photo.stem for record, photo in whole if record.layout != usual]:
+            job.on_note(f"{path}: a curve is lacking in {listed(short)}; its points are missing.")
+            _add_lacking_parts([record for record, _ in whole], usual)
         counts = _even_out([record for record, _ in whole], path, job)
+        faces: dict[Path, list[Face]] = {photo: [] for photo in photos}
         for record, photo in whole:
-            faces[photo].append(replace(_face(record, has_photos), line=record.line))
+            faces[photo].append(_face(record))
         contours = _contours(whole[0][0], counts) if whole else {}
-        return values.label_set(values.unnamed_scheme(sum(counts), contours), faces)
+        labels = values.label_set(values.unnamed_scheme(sum(counts), contours), faces)
+    if any(record.fields.get("image") for record in records):
+        return labels
+    lacks_photos = specimens.lack_photos(photos, job)
+    return specimens.without_photos(labels, path, job) if lacks_photos else labels
 
 
 def render(labels: LabelSet, path: Path) -> Iterator[str]:
@@ -112,7 +122,7 @@ def _records(lines: Lines) -> Iterator[_Record]:
         key, equals, value = (piece.strip() for piece in line.partition("="))
         key = key.lower()
         if key == "lm3":
-            raise ValueError("these are 3-D landmarks")
+            raise ValueError(values.THREE_DIMENSIONS)
         if key == "lm":
             yield from [record] if record else []
             record, kind = _Record(lines.number, [_part(_LANDMARKS, value)]), _CURVE
@@ -127,7 +137,7 @@ def _records(lines: Lines) -> Iterator[_Record]:
         elif key in record.fields and key in ("image", "id", "scale"):
             raise ValueError(f"a second {key.upper()}= in one record")
         elif key == "scale":
-            record.fields[key] = value.replace(",", ".") if values.number(value) > 0 else ""
+            record.fields |= {key: "", **values.scale_extras(value)}
         else:
             record.fields[key] = value.strip('"') if key == "image" else value
     yield from [record] if record else []
@@ -137,19 +147,19 @@ def _part(kind: str, count: str) -> _Part:
     return _Part(kind, values.point_count(values.whole_number(count)))
 
 
-def _photos(records: list[_Record], path: Path, job: Import) -> tuple[list[Path], bool]:
-    """Each record's photo, and whether there are any: specimens without are known by their IDs."""
-    also_in, photos = [path.parent / "images"], []
-    for number, record in enumerate(records, 1):
-        if name := record.fields.get("image"):
-            photos.append(job.photos.named(name, path, also_in))
-        else:
-            name = record.fields.get("id") or path.stem + f"_{number}" * (len(records) > 1)
-            photos.append(job.photos.called(name, path, also_in))
-    if any(record.fields.get("image") for record in records) or any(map(job.photos.exists, photos)):
-        return photos, True
-    job.on_note(f"{path}: its specimens have no photos, so y stays as it is, pointing up.")
-    return [photo.with_suffix("") if has_image_suffix(photo) else photo for photo in photos], False
+def _photo(record: _Record, number: int, count: int, path: Path, job: Import) -> Path:
+    if name := record.fields.get("image"):
+        return job.photos.named(name, path, [path.parent / "images"])
+    name = record.fields.get("id") or path.stem + f"_{number}" * (count > 1)
+    return specimens.photo_of(name, path, job)
+
+
+def _usual_layout(records: list[_Record]) -> tuple[int, int, int]:
+    """The commonest number of landmarks, with the most curves that are not just one record's."""
+    layouts = Counter(record.layout for record in records if record.is_digitised)
+    usual = max(layouts, key=lambda layout: (layouts[layout], layout), default=(0, 0, 0))
+    shared = [each for each in layouts if each[0] == usual[0] and layouts[each] > 1]
+    return max([usual, *shared], key=sum)
 
 
 def _fault(record: _Record, usual: tuple[int, int, int]) -> str:
@@ -159,23 +169,45 @@ def _fault(record: _Record, usual: tuple[int, int, int]) -> str:
     if record.is_digitised:
         kinds = "landmark", _CURVE, _OUTLINE
         for kind, own, others in zip(kinds, record.layout, usual, strict=True):
-            if own != others:
+            if own > others or (own < others and kind == "landmark"):
                 return f"has {counted(own, kind)}, where the others have {others}"
     return ""
+
+
+def _add_lacking_parts(records: list[_Record], usual: tuple[int, int, int]) -> None:
+    """Empty ones. Which of the curves a record does have is told by where they lie."""
+    from scipy.optimize import linear_sum_assignment
+
+    complete = next(record for record in records if record.layout == usual)
+    for record in (each for each in records if each.layout != usual):
+        ours, theirs = _points(record.parts[0]), _points(complete.parts[0])
+        shared = ~np.isnan(ours + theirs).any(axis=1)
+        onto = Similarity.between(ours[shared], theirs[shared]) if shared.sum() > 1 else np.asarray
+        parts = record.parts[:1]
+        for kind in (_CURVE, _OUTLINE):
+            own = [part for part in record.parts if part.kind == kind]
+            wanted = [_resampled(p, _COMPARED_AT) for p in complete.parts if p.kind == kind]
+            places = [onto(_resampled(part, _COMPARED_AT)) for part in own]
+            gaps = np.array([lengths(place - line).sum() for place in places for line in wanted])
+            gaps = np.nan_to_num(gaps, nan=MAX_COORDINATE).reshape(len(own), len(wanted))
+            found = dict(zip(linear_sum_assignment(gaps)[1], own, strict=True))
+            parts += [found.get(place, _Part(kind, 0)) for place in range(len(wanted))]
+        record.parts = parts
 
 
 def _even_out(records: list[_Record], path: Path, job: Import) -> list[int]:
     """Resample each part to its commonest number of points, and return those numbers."""
     counts = []
     for number, parts in enumerate(zip(*map(_in_order, records), strict=True)):
-        seen = Counter(part.stated for part in parts)
-        counts.append(count := max(seen, key=lambda count: (seen[count], count)))
+        seen = Counter(part.stated for part in parts if part.stated)
+        counts.append(count := max(seen, key=lambda count: (seen[count], count), default=0))
         if len(seen) > 1:
             job.on_note(
                 f"{path}: {parts[0].kind} {number} has {min(seen)} to {max(seen)} points; it is"
                 f" resampled to {count}, evenly spaced, in every record."
             )
-            for part in parts:
+        for part in parts:
+            if len(seen) > 1 or not part.stated:
                 part.pairs = _resampled(part, count).tolist()
     return counts
 
@@ -200,11 +232,10 @@ def _points(part: _Part) -> Floats:
     return points
 
 
-def _face(record: _Record, has_photo: bool) -> Face:
-    extras = {key: record.fields[key] for key in _EXTRAS if record.fields.get(key)}
+def _face(record: _Record) -> Face:
+    extras = {key: record.fields[key] for key in (*_EXTRAS, "unit") if record.fields.get(key)}
     points = np.concatenate([_points(part) for part in _in_order(record)])
-    face = values.imported_face(points)
-    return replace(face, extras=extras if has_photo else extras | WITHOUT_PHOTO)
+    return replace(values.imported_face(points), extras=extras, line=record.line)
 
 
 def _contours(record: _Record, counts: list[int]) -> dict[str, tuple[int, ...]]:

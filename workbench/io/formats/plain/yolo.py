@@ -47,7 +47,8 @@ def read(path: Path, job: Import) -> LabelSet:
                 raise ValueError("this row has no points after its class and box")
             if np.isin(numbers[5:], (-1, 0)).all():  # a box without landmarks
                 continue
-            face = _face(_point_rows(numbers[1:5], numbers[5:], config))
+            rows = _point_rows(numbers[1:5], numbers[5:], config)
+            face = _with_confidence(_face(rows), rows[:, 2:], numbers[5 + rows.size :])
             count = count or len(face.points)
             if len(face.points) != count:
                 raise ValueError(f"this row has {len(face.points)} points, not {count}")
@@ -135,6 +136,14 @@ def _face(rows: Floats) -> Face:
     # Where no point has 2, the third number is a confidence, or 1 means visible.
     hidden = (states == _HIDDEN) & (states == _VISIBLE).any()
     return values.imported_face(np.where(absent[:, None], np.nan, rows[:, :2]), hidden)
+
+
+def _with_confidence(face: Face, states: Floats, of_box: Floats) -> Face:
+    """Only a prediction has any, for its box or in place of its points' states."""
+    if of_box.size:
+        return values.predicted(face, float(of_box[0]))
+    are_confidences = ((states > 0) & (states < 1)).any() and (states <= 1).all()
+    return values.predicted(face, float(states.mean())) if are_confidences else face
 
 
 def _twin_folders(folder: Path) -> list[Path]:

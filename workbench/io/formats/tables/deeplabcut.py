@@ -1,16 +1,19 @@
 """DeepLabCut's table: a row a photo, under three header rows, or four for several animals."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from workbench.core.labels import Face, LabelSet
+from workbench.core.labels import Face, LabelSet, Moment
 from workbench.io.formats import values
 from workbench.io.formats.base import Export, Import, Plan
+from workbench.io.formats.footage import ONLY_TRACK, clip_of_table, foreign_frame
 from workbench.io.formats.layouts import photo_copies, unique_places
 from workbench.io.formats.matching import united
 from workbench.io.formats.photos import relative_name
@@ -20,6 +23,20 @@ from workbench.io.text import csv_lines, guarded, guarded_path, unguarded, write
 _FOLDER, _PREFIX = "labeled-data", "CollectedData_"
 # The individual that stands for the points of no animal.
 _NO_ANIMAL = "single"
+# Its predictions for a clip have the frame's number, from 0, in place of a photo.
+_FRAME = re.compile(r"[0-9]+([.,]0+)?")
+
+
+@dataclass
+class _Animal:
+    parts: list[str] = field(default_factory=list)
+    places: list[int] = field(default_factory=list)  # of x0, y0, x1, …
+    likelihoods: list[int] = field(default_factory=list)  # which only predictions have
+
+    def face_in(self, row: Row) -> Face:
+        face, scores = values.imported_face(row.points(self.places)), row.numbers(self.likelihoods)
+        scores = scores[~np.isnan(scores)]
+        return values.predicted(face, float(scores.mean())) if scores.size else face
 
 
 def is_header(cells: list[str]) -> bool:
@@ -28,24 +45,27 @@ def is_header(cells: list[str]) -> bool:
 
 def read(path: Path, job: Import) -> LabelSet:
     with open_sheet(path, is_header) as sheet:
-        rows, animals = iter(sheet), defaultdict[str, dict[Path, list[Face]]](dict)
-        columns = _columns(sheet, rows)
-        first = min(min(pair) for parts in columns.values() for pair in parts.values())
-        if len(columns) > 1 and _NO_ANIMAL in columns:
-            del columns[_NO_ANIMAL]
+        rows, faces = iter(sheet), defaultdict[str, dict[Path, list[Face]]](dict)
+        animals, clip = _animals(sheet, rows), clip_of_table(path, job)
+        first = min(min(animal.places) for animal in animals.values())
+        if len(animals) > 1 and _NO_ANIMAL in animals:
+            del animals[_NO_ANIMAL]
             job.on_note(f"{path}: the body parts that belong to no animal are passed over.")
         for row in rows:
             name = "/".join(filter(None, map(row.__getitem__, range(first))))
             if row.is_aside(name):
                 continue
-            if not name or name.isdecimal():
-                raise ValueError("the row names no photo; frames of a video are not read")
-            photo = _photo(name, path, job)
-            for animal, parts in columns.items():
-                face = values.imported_face(row.points([at for xy in parts.values() for at in xy]))
-                animals[animal].setdefault(photo, []).extend([] if face.missing.all() else [face])
-        schemes = {animal: values.unnamed_scheme(list(parts)) for animal, parts in columns.items()}
-        return united([values.label_set(schemes[animal], animals[animal]) for animal in columns])
+            if not name:
+                raise ValueError("the row names no photo")
+            frame = values.whole_number(name) if _FRAME.fullmatch(name) else None
+            photo = _photo(name, path, job) if frame is None else foreign_frame(clip, frame, job)
+            for track, animal in animals.items():
+                face = animal.face_in(row)
+                if frame is not None:
+                    face = replace(face, moment=Moment(frame, track=track or ONLY_TRACK))
+                faces[track].setdefault(photo, []).extend([] if face.missing.all() else [face])
+        schemes = {track: values.unnamed_scheme(animal.parts) for track, animal in animals.items()}
+        return united([values.label_set(schemes[track], faces[track]) for track in animals])
 
 
 def is_in_project(table: Path) -> bool:
@@ -68,8 +88,7 @@ def plan(labels: LabelSet, export: Export) -> Plan:
     return result
 
 
-def _columns(sheet: Sheet, rows: Iterator[Row]) -> dict[str, dict[str, tuple[int, int]]]:
-    """By animal and body part, the places of x and y."""
+def _animals(sheet: Sheet, rows: Iterator[Row]) -> dict[str, _Animal]:
     heads: dict[str, Row] = {}
     for row in islice(rows, 3):
         heads[row[0].lower()] = row
@@ -81,16 +100,21 @@ def _columns(sheet: Sheet, rows: Iterator[Row]) -> dict[str, dict[str, tuple[int
     for place in range(1, len(sheet.titles)):
         animal = heads["individuals"][place] if "individuals" in heads else ""
         key = (animal, unguarded(heads["bodyparts"][place]), heads["coords"][place].lower())
-        if key[2] in ("x", "y") and places.setdefault(key, place) != place:
+        if key[2] == "z":
+            raise ValueError(values.THREE_DIMENSIONS)
+        if key[2] in ("x", "y", "likelihood") and places.setdefault(key, place) != place:
             raise ValueError(f"two columns hold the {key[2]} of {key[1]}")
-    columns: dict[str, dict[str, tuple[int, int]]] = defaultdict(dict)
-    for animal, part, _ in places:
-        if not {(animal, part, "x"), (animal, part, "y")} <= places.keys():
+    animals: dict[str, _Animal] = defaultdict(_Animal)
+    for name, part in dict.fromkeys(key[:2] for key in places):
+        if not {(name, part, "x"), (name, part, "y")} <= places.keys():
             raise ValueError(f"{part} has only one of x and y")
-        columns[animal][part] = places[animal, part, "x"], places[animal, part, "y"]
-    if not columns:
+        animals[name].parts.append(part)
+        animals[name].places += [places[name, part, axis] for axis in "xy"]
+        if (name, part, "likelihood") in places:
+            animals[name].likelihoods.append(places[name, part, "likelihood"])
+    if not animals:
         raise ValueError("the row coords names no x and y")
-    return columns
+    return animals
 
 
 def _photo(name: str, path: Path, job: Import) -> Path:

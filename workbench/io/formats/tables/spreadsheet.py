@@ -103,6 +103,9 @@ class Row:
             column = self._sheet.columns.get(column_key(column), len(self.cells))
         return self.cells[column].strip() if column < len(self.cells) else ""
 
+    def has(self, title: str) -> bool:
+        return column_key(title) in self._sheet.columns
+
     def parsed(self, title: str, parse: Callable[..., T], *arguments: object) -> T:
         """`parse(cell, *arguments)`. A fault names the column, which may be the user's own."""
         try:
@@ -111,8 +114,8 @@ class Row:
             hint = f"if the column {title} means something else, rename it"
             raise ValueError(f"{error}; {hint}") from error
 
-    def numbers(self, titles: Sequence[str]) -> Floats:
-        return self._as_numbers([self[title] for title in titles])
+    def numbers(self, columns: Sequence[str | int]) -> Floats:
+        return self._as_numbers([self[column] for column in columns])
 
     def points(self, places: Sequence[int]) -> Floats:
         """From the places of x0, y0, x1, …"""

@@ -1,29 +1,33 @@
 """The native table: one row a face. It holds all that a project does."""
 
 import math
-import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 
 from workbench.core.arrays import Floats, Mask
 from workbench.core.labels import Face, LabelSet, Moment, Source, Status
-from workbench.core.scale import SCALE_KEYS
 from workbench.core.scheme import Scheme
-from workbench.io.clips.names import file_of, frame_number, frame_path, is_clip
-from workbench.io.folders import has_media_suffix
+from workbench.io.clips.names import file_of, frame_number, is_clip
 from workbench.io.formats import values
 from workbench.io.formats.base import Import
-from workbench.io.formats.conventions import WITHOUT_PHOTO
 from workbench.io.formats.photos import relative_name
-from workbench.io.formats.tables.columns import column_key, has_points, point_columns
+from workbench.io.formats.tables.columns import (
+    PointColumns,
+    column_key,
+    has_points,
+    paired_names,
+    point_columns,
+)
+from workbench.io.formats.tables.extras import extra_columns, extras_of, title_of
+from workbench.io.formats.tables.moments import Moments
+from workbench.io.formats.tables.naming import NamedRows
 from workbench.io.formats.tables.spreadsheet import Row, Sheet, open_sheet
-from workbench.io.limits import MAX_FRAMES
+from workbench.io.formats.tables.tools import NO_TOOL, Tool, tool_of
 from workbench.io.project.records import ImageFile, Place, ProjectImage
 from workbench.io.project.relink import Problem, examine
 from workbench.io.schemes import scheme_from_text, scheme_to_text
@@ -34,16 +38,11 @@ _STATES = ("face", "confidence", "subject", "status", "sources", "hidden", "pinn
 MOMENT = ("frame", "time", "track")
 _STATUSES = tuple(Status)
 _DELETED = "deleted_faces"
-MOST_OTHER_COLUMNS = 40
-_EXTRA = "extra:"
-_RESERVED = (*SCALE_KEYS, *WITHOUT_PHOTO)
 _SOURCE_LETTERS = b"MIP"
 _TO_LETTERS = bytes.maketrans(bytes(Source), _SOURCE_LETTERS)
 _FROM_LETTERS = bytes.maketrans(_SOURCE_LETTERS, bytes(Source))
 _PHOTO_HASH = "changed_from"
-# Titles of the column that names the photos, where its cells do not give it away.
-_PHOTO_TITLES = ("filename", "file", "imagename", "imageid", "img", "photo", "picture", "path")
-_SPECIMEN_TITLES = ("input", "specimen", "id", "name", "")
+_OURS = {*map(column_key, ("image", *_STATES, "uncertainty", _DELETED, _PHOTO_HASH, "scheme"))}
 
 
 def read(path: Path, job: Import) -> LabelSet:
@@ -51,113 +50,76 @@ def read(path: Path, job: Import) -> LabelSet:
     faces: dict[Path, list[Face]] = defaultdict(list)
     stated = None
     with open_sheet(path, has_points) as sheet:
-        columns = point_columns(sheet.titles)
-        extra_titles = [title for title in sheet.titles if title.lower().startswith(_EXTRA)]
-        extras = _other_columns(sheet, columns.places, job)
-        extras |= {title[len(_EXTRA) :].lower(): title for title in extra_titles}
-        for photo, row in _photo_rows(sheet, columns.places, path, job):
-            moment = _moment(row, photo)
-            photo = frame_path(photo, moment.frame) if moment and is_clip(photo) else photo
+        columns, tool = point_columns(sheet.titles), tool_of(sheet.titles)
+        free, moments = _free_places(sheet, columns, tool), Moments(sheet, tool, job)
+        rows = NamedRows(sheet, free, path, job, tool, may_be_unnamed="confidence" in sheet.columns)
+        kept = (place for place in free if place != rows.column or rows.names_specimens)
+        extra_places = extra_columns(sheet, kept, path, job, tool)
+        for file, row in rows:
+            photo, moment = moments.place(row, file, is_named=rows.column is not None)
             image = images.setdefault(photo, ProjectImage(photo, ()))
             if row[_DELETED]:
                 image = images[photo] = replace(image, deleted=row.parsed(_DELETED, _places))
             if row[_PHOTO_HASH]:
-                file = ImageFile(str(file_of(photo)), row[_PHOTO_HASH].removeprefix("sha256:"))
-                has_changed = examine(file) is Problem.CHANGED
-                images[photo] = replace(image, file=file, photo_changed=has_changed)
-            points = row.points(columns.places)
-            has_failed = row["success"] == "0"  # OpenFace then writes zeros
-            if row["status"] or row[_ANCHORS[0]] or not (has_failed or np.isnan(points).all()):
+                known = ImageFile(str(file), row[_PHOTO_HASH].removeprefix("sha256:"))
+                has_changed = examine(known) is Problem.CHANGED
+                images[photo] = replace(image, file=known, photo_changed=has_changed)
+            points = _points(row, columns, tool)
+            if row["status"] or row[_ANCHORS[0]] or not np.isnan(points).all():
                 # A photo may be named like a clip, and once it is missing nothing tells.
                 if is_clip(photo) and (photo.exists() or "frame" in sheet.columns):
                     raise ValueError(
                         f"{photo.name} is a clip, and the column frame does not say where"
                     )
-                faces[photo].append(_face(row, points, extras, moment, sheet.line))
+                extras = extras_of(row, extra_places) | ({} if moment else moments.as_extras(row))
+                faces[photo].append(
+                    _as_from(tool, row, _face(row, points, extras, moment, sheet.line))
+                )
             stated = stated or scheme_from_text(row["scheme"])
         if stated is None or stated.size != len(columns.names):
             stated = values.unnamed_scheme(columns.names)
-    return LabelSet(stated, tuple(replace(images[at], faces=tuple(faces[at])) for at in images))
+    if tool is not NO_TOOL and any(not face.is_truth for own in faces.values() for face in own):
+        job.on_note(f"{tool.name}'s predictions count as fits that nobody has checked.")
+    labelled = tuple(replace(images[at], faces=tuple(faces[at])) for at in images)
+    return rows.completed(LabelSet(stated, labelled))
 
 
 def render(labels: LabelSet, path: Path) -> Iterator[str]:
     return csv_lines(_rows(labels, path))
 
 
-def _other_columns(sheet: Sheet, points: list[int], job: Import) -> dict[str, str]:
-    """Another program's table may have hundreds, which are no one's way to group faces."""
-    ours = {
-        *map(column_key, (*_STATES, _DELETED, _PHOTO_HASH)),
-        *MOMENT * ("frame" in sheet.columns),
-        "image",
-        "uncertainty",
-        "scheme",
-        "",
-    }
-    titles = (title for at, title in enumerate(sheet.titles) if at not in points)
-    others = [t for t in titles if column_key(t) not in ours and not t.lower().startswith(_EXTRA)]
-    is_wanted = job.keeps_columns and len(others) <= MOST_OTHER_COLUMNS
-    # A plain "scale" may be a rating, or the size of a box. Only `extra:scale` scales a face.
-    keys = (key + "_column" * (key in _RESERVED) for key in map(str.lower, others))
-    return dict(zip(keys, others, strict=True)) if is_wanted else {}
+def _free_places(sheet: Sheet, points: PointColumns, tool: Tool) -> list[int]:
+    """Of the columns that mean nothing to us."""
+    known = _OURS | {tool.score, tool.success} - {""}
+    if tool.frame in sheet.columns:
+        known |= {tool.frame, tool.time, tool.track}
+    if tool.lists_labels:
+        known |= {f"{name}score" for name in paired_names(sheet.titles)}
+    taken = {*points.places, *points.depths}
+    titles = ((at, title) for at, title in enumerate(sheet.titles) if at not in taken)
+    return [place for place, title in titles if column_key(title) not in known]
 
 
-def _photo_rows(
-    sheet: Sheet, points: list[int], path: Path, job: Import
-) -> Iterator[tuple[Path, Row]]:
-    rows = iter(sheet)
-    # Only another program's table has to be looked into, for the column that names the photos.
-    first = [] if "image" in sheet.columns else [(sheet.line, row) for row in islice(rows, 3)]
-    column = _photo_column(sheet, points, [row for _, row in first])
-    is_openface = "confidence" in sheet.columns
-    if column is None and not (is_openface or job.photos.exists(job.photos.beside(path))):
-        raise ValueError("no column names the photos; title it image")
-    for sheet.line, row in chain(first, ((sheet.line, row) for row in rows)):
-        if column is None:  # as in OpenFace's tables, which have their photo's name
-            if row["frame"] not in ("", "0", "1"):
-                raise ValueError(
-                    "the rows are frames of a video, and no column names their pictures"
-                )
-            if not row.is_aside(""):
-                yield job.photos.beside(path), row
-            continue
-        name = row[column]
-        photo = job.photos.named(name, path) if name else None
-        if photo and not (has_media_suffix(photo) or job.photos.exists(photo)):
-            with_suffix = job.photos.called(name, path)
-            photo = with_suffix if job.photos.exists(with_suffix) else photo
-        if row.is_aside(name) and not (photo and (row["status"] or job.photos.exists(photo))):
-            if name and row.filled > 1:
-                job.on_note(
-                    f"{path}, line {sheet.line}: {quoted(name)} is taken for a row of totals."
-                )
-        elif photo is None:
-            raise ValueError("the image cell is empty")
-        else:
-            yield photo, row
+def _points(row: Row, columns: PointColumns, tool: Tool) -> Floats:
+    if columns.depths and np.nan_to_num(row.numbers(columns.depths)).any():
+        hint = "if x and y alone are places in a photo, delete the columns of z"
+        raise ValueError(f"{values.THREE_DIMENSIONS}; {hint}")
+    points = row.points(columns.places)
+    if tool is NO_TOOL:
+        return points
+    has_failed = tool.success and row.parsed(tool.success, values.number) == 0
+    return np.full_like(points, np.nan) if has_failed or not points.any() else points
 
 
-def _photo_column(sheet: Sheet, points: list[int], rows: list[Row]) -> int | None:
-    if list(map(column_key, sheet.titles)).count("image") > 1:
-        raise ValueError("two columns are named image")
-    others = sorted(set(range(len(sheet.titles))) - set(points))
-    by_content = (at for at in others if any(has_media_suffix(Path(row[at])) for row in rows))
-    titles = _PHOTO_TITLES + _SPECIMEN_TITLES
-    by_title = (sheet.columns[key] for key in titles if key in sheet.columns)
-    return sheet.columns.get("image", next(chain(by_content, by_title), None))
-
-
-def _moment(row: Row, photo: Path) -> Moment | None:
-    """Other programs number photos as frames too, but give them no track."""
-    if not (row["frame"] and (is_clip(photo) or row["track"])):
-        return None
-    frame, time = row.parsed("frame", values.number), row.parsed("time", values.number)
-    if not (frame.is_integer() and 0 <= frame < MAX_FRAMES):
-        raise ValueError(
-            f"a frame is a whole number from 0 to {MAX_FRAMES - 1:,}, not {quoted(row['frame'])}"
-        )
-    track = re.sub(r"^(\d+)[.,]0$", r"\1", unguarded(row["track"]))  # as pandas writes a number
-    return Moment(int(frame), None if math.isnan(time) else time, track)
+def _as_from(tool: Tool, row: Row, face: Face) -> Face:
+    """A status that a person added to the tool's table holds."""
+    if tool is NO_TOOL:
+        return face
+    score = row.parsed(tool.score, _confidence)
+    if score is None and tool.lists_labels and row.has(tool.score):
+        return face
+    fit = values.predicted(face, score)
+    return replace(fit, status=face.status) if row["status"] else fit
 
 
 def moment_cells(moment: Moment | None) -> list[str]:
@@ -187,7 +149,7 @@ def _face(
         confidence=row.parsed("confidence", _confidence),
         uncertainty=row.parsed("uncertainty", _uncertainty, count),
         subject=unicodedata.normalize("NFC", unguarded(row["subject"])),
-        extras={key: _extra(key, row[title]) for key, title in extras.items() if row[title]},
+        extras=extras,
         moment=moment,
         line=line,
     )
@@ -242,14 +204,14 @@ def _numbers(cell: str) -> Floats:
     return np.array(cell.replace(",", ".").split(), dtype=np.float64)
 
 
-def _extra(key: str, cell: str) -> str:
-    return cell.replace(",", ".") if key == "scale" else unguarded(cell)
-
-
 def _rows(labels: LabelSet, path: Path) -> Iterator[list[str]]:
     extras = sorted({key for _, face in labels.faces() for key in face.extras})
     titles = [f"{axis}{index}" for index in range(labels.scheme.size) for axis in "xy"]
-    titles += [*_STATES, "uncertainty", *(_EXTRA + key for key in extras)]
+    titles += [
+        *_STATES,
+        "uncertainty",
+        *(guarded(title_of(key, {*_OURS, *MOMENT})) for key in extras),
+    ]
     images = _with_rows(list(map(ProjectImage.of, labels.images)))
     is_timed = any(face.moment for _, face in labels.faces()) or any(
         frame_number(image.path) is not None for image in images

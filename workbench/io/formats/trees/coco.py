@@ -53,7 +53,7 @@ def read(path: Path, job: Import) -> LabelSet:
                 if (image := word(annotation, "image_id")) not in paths:
                     raise ValueError(f"no image has the id {quoted(image)}")
                 hides = hides or bool((triples[:, 2] == _VISIBLE).any())
-                if not (face := _face(triples)).missing.all():
+                if not (face := _face(triples, annotation.get("score"))).missing.all():
                     faces.setdefault(kind, {}).setdefault(paths[image], []).append(face)
         if not schemes:
             raise ValueError("there are no keypoints in this file")
@@ -116,9 +116,11 @@ def _scheme(category: JsonObject) -> Scheme:
     return values.unnamed_scheme(names, contours)
 
 
-def _face(triples: Floats) -> Face:
+def _face(triples: Floats, score: object) -> Face:
+    """Only a prediction has a score, but for the 1 that some programs give a person's points."""
     triples[~(triples[:, 2] > _UNLABELLED), :2] = np.nan
-    return values.imported_face(triples[:, :2], triples[:, 2] == _HIDDEN)
+    face = values.imported_face(triples[:, :2], triples[:, 2] == _HIDDEN)
+    return values.predicted(face, score) if isinstance(score, float) and score != 1 else face
 
 
 def _all_visible(face: Face) -> Face:

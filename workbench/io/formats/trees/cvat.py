@@ -14,6 +14,7 @@ from workbench.core.labels import Face, LabelSet
 from workbench.core.scheme import Scheme
 from workbench.io.formats import values
 from workbench.io.formats.base import Import, Points
+from workbench.io.formats.footage import foreign_frame
 from workbench.io.formats.layouts import common_folder
 from workbench.io.formats.matching import united
 from workbench.io.formats.photos import relative_name
@@ -29,22 +30,29 @@ from workbench.io.text import blamed, quoted
 
 # Ours: the way from the file to the photos, whose names must be those that a task has.
 _PHOTO_FOLDER = "photo_folder"
+_TAGS = ("label", "image", "track", "source", _PHOTO_FOLDER)
+_FRAME = re.compile(r"frame_([0-9]{6})(\.png)?", re.IGNORECASE)
 _DATA_ATTRIBUTE = re.compile(r"""data-([\w-]{1,20})=(["'])(.*?)\2""")
 
 
 def read(path: Path, job: Import) -> LabelSet:
     labels, skeletons, kinds = list[Element](), list[LabelSet](), set[str]()
     loose, subsets, folder = dict[Path, list[Element]](), dict[Path, str](), ""
+    clips: list[Path] = []  # of a video task
     with blamed(path):
-        for element in read_elements(path, "annotations", "label", "image", "track", _PHOTO_FOLDER):
+        for element in read_elements(path, "annotations", *_TAGS):
             if element.tag == "track":
                 raise ValueError("this is CVAT for video; export the task as CVAT for images")
             if element.tag == "label":
                 labels.append(copy(element))
             elif element.tag == _PHOTO_FOLDER:
                 folder = element.text or ""
+            elif element.tag == "source":
+                clips.append(job.photos.clip_called(element.text or "", path))
             else:
                 photo = _photo(element, folder, subsets, path, job)
+                if len(clips) == 1:
+                    photo = _frame_instead(photo, clips[0], job)
                 loose.setdefault(photo, []).extend(element.findall("points"))
                 with blamed(path, photo.name):
                     for skeleton in element.findall("skeleton"):
@@ -84,6 +92,14 @@ def _photo(image: Element, folder: str, subsets: dict[Path, str], path: Path, jo
         return in_subset
     photo = job.photos.named(name, path, [path.parent / "images"])
     return in_subset if subsets.setdefault(photo, subset) != subset and in_subset else photo
+
+
+def _frame_instead(picture: Path, clip: Path, job: Import) -> Path:
+    """A video task may be exported without its pictures."""
+    frame = _FRAME.fullmatch(picture.name)
+    if frame and job.photos.exists(clip) and not job.photos.exists(picture):
+        return foreign_frame(clip, int(frame[1]), job)
+    return picture
 
 
 def _loose_faces(shapes: dict[Path, list[Element]], path: Path) -> Iterator[LabelSet]:
