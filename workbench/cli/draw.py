@@ -36,7 +36,7 @@ def draw(
         checked_output([output], force, faults, inputs, MAKER).writing(),
         progress_bar() as progress,
     ):
-        count = write_clip_with_points(reel, given, output, True, partial(progress, "Drawing"))
+        count = write_clip_with_points(reel, given, output, partial(progress, "Drawing"))
     if fits := sum(not (face.is_truth or face.missing.all()) for _, face in given.faces()):
         note(f"unchecked fits among those drawn: {fits:,}")
     typer.echo(f"Wrote {output}: {counted(count, 'frame')}.")

@@ -64,7 +64,6 @@ def write_clip_with_points(
     reel: Reel,
     labels: LabelSet,
     path: Path,
-    replace: bool = False,
     progress: Callable[[float], None] = lambda share: None,
 ) -> int:
     """As H.264 without sound, each frame at its own time. Returns how many there are."""

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -11,10 +10,8 @@ from PySide6.QtCore import QObject, Signal
 from workbench.controller.background.worker import Worker
 from workbench.controller.project.document import Changed, Document, DocumentChange
 from workbench.core.errors import WorkbenchError
-from workbench.core.labels import LabelSet
-from workbench.io.clips.names import file_of
 from workbench.io.project.catalogue import is_unnamed
-from workbench.io.project.records import ImageFile, ProjectImage, frame_ids, is_frame, listed_id
+from workbench.io.project.records import ImageFile, frame_ids, is_frame, listed_id
 from workbench.io.project.relink import Problem, Survey, match_by_name, match_lost, survey
 
 
@@ -39,18 +36,6 @@ class PhotoMonitor(QObject):
         if self.lost.get(image) is Problem.MISSING:
             return Problem.MISSING.value
         return self._damage.get(image) or (self.lost[image].value if image in self.lost else None)
-
-    def label_set(self) -> LabelSet:
-        """The project's, with the photos that have changed marked as such."""
-        labels, entries = self._document.label_set(), self._document.entries
-        changed = {
-            entries[i].path for i in self.lost.keys() & entries if self.lost[i] is Problem.CHANGED
-        }
-        images = (
-            replace(ProjectImage.of(each), photo_changed=file_of(each.path) in changed)
-            for each in labels.images
-        )
-        return LabelSet(labels.scheme, tuple(images))
 
     def check(self, also_in: Iterable[Path] = ()) -> None:
         """In the background, hash new photos and look for lost ones, also in these folders."""

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QInputDialog, QMenu
 from workbench.controller.video import tracks
 from workbench.controller.video.series import Series
 from workbench.io.text import counted
-from workbench.ui.dialogs import ask_save_path, busy_cursor, reporting, wait_for
+from workbench.ui.dialogs import ask_save_path, busy_cursor, reporting
+from workbench.ui.exporting import export
 from workbench.ui.video.plot import TrackPlot
 from workbench.ui.widgets import menu_text
 from workbench.ui.window import Window
@@ -122,14 +123,13 @@ def _add_tracking(window: Window) -> None:
 
 
 def _export(window: Window) -> None:
-    from workbench.video.drawing import write_clip_with_points
+    from workbench.video.drawing import MAKER, write_clip_with_points
 
     if (reel := window.session.cursor.reel) is None:
         return
     if path := ask_save_path(
         window, "Export the clip", "Clips (*.mp4)", f"{reel.files[0].path.stem}-points.mp4"
     ):
-        write = partial(
-            write_clip_with_points, reel, window.session.document.label_set(), path, True
-        )
-        window.say(f"Wrote {counted(wait_for(window, 'Drawing…', write), 'frame')} to {path}")
+        write = partial(write_clip_with_points, reel, window.session.document.label_set(), path)
+        count = export(window, path, "Drawing…", write, MAKER)
+        window.say(f"Wrote {counted(count, 'frame')} to {path}")
