@@ -64,6 +64,7 @@ def test_a_tool_s_many_results_give_way_to_the_user_s_column(read, notes):
         ("weight,wing", "1.5,{name}"),
         (",wing", "{number},{name}"),
         ("sex,wing", "f,{name}"),
+        ("extra:scale,wing", "{number}.5 mm,{name}"),
     ],
 )
 @pytest.mark.parametrize("has_photos", [False, True])
@@ -76,6 +77,11 @@ def test_a_column_of_text_names_the_specimens(read, tmp_path, titles, row, has_p
     write_labels(labels, tmp_path / "out.tps")
     text = (tmp_path / "out.tps").read_text()
     assert "ID=w.2" in text and ("20.000000 10.000000" in text) != has_photos
+
+
+def test_the_column_whose_photos_exist_comes_before_any_other(read, tmp_path):
+    labels = read(f"id,site,wing,{TITLES}", f"1,north,a,{NUMBERS}", f"2,south,a,{NUMBERS}")
+    assert [path for path, _ in labels.faces()] == [tmp_path / "a.png"] * 2
 
 
 @pytest.mark.parametrize(

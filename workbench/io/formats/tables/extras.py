@@ -15,7 +15,7 @@ from workbench.io.text import listed, unguarded
 
 # Another program's table may have many hundreds, which would be stored with each frame.
 MOST_COLUMNS = 100
-_PREFIX = "extra:"
+EXTRA_PREFIX = "extra:"
 
 
 def extra_columns(
@@ -23,7 +23,7 @@ def extra_columns(
 ) -> dict[str, int]:
     """Of the columns at `places`, those that are kept, by their keys among the extras."""
     titles = {place: unguarded(sheet.titles[place]) for place in places if sheet.titles[place]}
-    kept = {at: title for at, title in titles.items() if title.lower().startswith(_PREFIX)}
+    kept = {at: title for at, title in titles.items() if title.lower().startswith(EXTRA_PREFIX)}
     others = [place for place in titles if place not in kept]
     if len(others) > MOST_COLUMNS:
         others = [place for place in others if not tool.wrote(titles[place])][:MOST_COLUMNS]
@@ -37,7 +37,7 @@ def extra_columns(
         if title.lower() == "scale":
             job.on_note(
                 f"{path}: the column {title} scales nothing, and is kept as {key}. If it gives the"
-                f" length of a pixel, such as 0.125 mm, title it {_PREFIX}scale."
+                f" length of a pixel, such as 0.125 mm, title it {EXTRA_PREFIX}scale."
             )
     return columns
 
@@ -53,11 +53,11 @@ def title_of(key: str, taken: Container[str]) -> str:
     """A user's column keeps its title, unless that would be read as one of the `taken`."""
     plain = column_key(key)
     is_ours = key in CARRIED_KEYS or plain in taken or re.fullmatch(r"([xyz]\d+)?", plain)
-    return _PREFIX + key if is_ours or key.startswith(_PREFIX) else key
+    return EXTRA_PREFIX + key if is_ours or key.startswith(EXTRA_PREFIX) else key
 
 
 def _key(title: str) -> str:
     """A plain "scale" may be a rating, or a ruler's length. Only `extra:scale` scales a face."""
-    if title.startswith(_PREFIX):
-        return title.removeprefix(_PREFIX).strip()
+    if title.startswith(EXTRA_PREFIX):
+        return title.removeprefix(EXTRA_PREFIX).strip()
     return title + "_column" * (title in (*SCALE_KEYS, *WITHOUT_PHOTO))

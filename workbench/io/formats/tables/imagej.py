@@ -32,7 +32,7 @@ def is_header(titles: list[str]) -> bool:
     if not ({"x", "y"} <= set(keys) or {"xm", "ym", ""} <= set(keys)):
         return False
     names_points = len(keys) > 3 and not set(keys).isdisjoint(_POINT_TITLES)
-    is_imagej = not keys[0] or "label" in keys or all(map(_MEASURED.fullmatch, keys))
+    is_imagej = not keys[0] or "label" in keys or all(map(_MEASURED.fullmatch, filter(None, keys)))
     return (names_points or is_imagej) and paired_names(titles) <= _MEASURED_PAIRS
 
 

@@ -11,6 +11,7 @@ from workbench.io.formats import specimens
 from workbench.io.formats.base import Import
 from workbench.io.formats.footage import clip_of_table
 from workbench.io.formats.tables.columns import column_key
+from workbench.io.formats.tables.extras import EXTRA_PREFIX
 from workbench.io.formats.tables.spreadsheet import Row, Sheet
 from workbench.io.formats.tables.tools import NO_TOOL, Tool
 from workbench.io.text import quoted
@@ -20,6 +21,7 @@ _PHOTO_TITLES = ("filename", "file", "imagename", "imageid", "img", "photo", "pi
 _CLIP_TITLES = ("video", "videopath", "videoname", "clip")
 _SPECIMEN_TITLES = ("input", "specimen", "id", "name")
 _LOOKED_AT = 50  # rows
+_LONGEST_NAME = 256
 _NO_TEXT = re.compile(r"[-+−.,\d\s%]*(e[-+]?\d+)?|na|nan|n/a|#n/a|null|none", re.IGNORECASE)
 _AFTER_THE_NAME = re.compile(f"({'|'.join(map(re.escape, IMAGE_SUFFIXES))}):.*", re.IGNORECASE)
 
@@ -105,7 +107,7 @@ class NamedRows:
         return other if photos.exists(other) else file
 
     def _choose(self, free: Collection[int], may_be_unnamed: bool) -> None:
-        """The surest sign first: file names, a title, the table's own name, a column of text."""
+        """The surest sign first: photos' names, a title, the table's own name, any text."""
         photos = self._job.photos
         rows = [row for _, row in self._first if not row.is_aside("")]
         with_files = (
@@ -120,34 +122,41 @@ class NamedRows:
         if self._has_frames and (photos.exists(clip) or (is_tools and not photos.exists(photo))):
             self._file = clip
             return
-        self.column = next(self._titled(_SPECIMEN_TITLES), None)
-        if self.column is None and (is_tools or photos.exists(photo)):
-            self._file = photo
-            return
-        if self.column is None:
-            self.column = self._column_of_names(free, rows)
-        if self.column is None and may_be_unnamed:
-            self._file = photo
-        elif self.column is None:
-            raise ValueError("no column names the photos; title it image")
+        titled, texts = list(self._titled(_SPECIMEN_TITLES)), self._text_columns(free, rows)
+        with_photos = (at for at in (*titled, *texts) if self._names_a_photo(at, rows))
+        self.column = next(chain(with_photos, titled), None)
+        if self.column is None and not (is_tools or photos.exists(photo)):
+            self.column = self._likeliest_names(texts, free, rows)
+            if self.column is None and not may_be_unnamed:
+                raise ValueError("no column names the photos; title it image")
         self.names_specimens = self.column is not None
+        self._file = None if self.names_specimens else photo
 
     def _titled(self, titles: tuple[str, ...]) -> Iterator[int]:
         return (self._sheet.columns[key] for key in titles if key in self._sheet.columns)
 
-    def _column_of_names(self, free: Collection[int], rows: list[Row]) -> int | None:
-        """The one column of text; of several, the one that tells the most rows apart."""
-        kinds = {
-            place: len({row[place] for row in rows})
+    def _text_columns(self, free: Collection[int], rows: list[Row]) -> list[int]:
+        return [
+            place
             for place in (*free, *self._titled(("subject",)))
-            if all(row[place] for row in rows)
+            if not self._sheet.titles[place].lower().startswith(EXTRA_PREFIX)
+            and all(row[place] for row in rows)
             and 2 * sum(not _NO_TEXT.fullmatch(row[place]) for row in rows) > len(rows)
-        }
-        if not kinds:
-            # R and pandas leave their row names untitled.
+        ]
+
+    def _names_a_photo(self, place: int, rows: list[Row]) -> bool:
+        names = (row[place] for row in rows if 0 < len(row[place]) < _LONGEST_NAME)
+        photos = (specimens.photo_of(name, self._path, self._job) for name in names)
+        return not specimens.lack_photos(photos, self._job)
+
+    def _likeliest_names(
+        self, texts: list[int], free: Collection[int], rows: list[Row]
+    ) -> int | None:
+        """Of several columns of text, the one that tells the most rows apart."""
+        if not texts:  # R and pandas leave their row names untitled.
             return next((place for place in self._titled(("",)) if place in free), None)
-        column = max(kinds, key=kinds.__getitem__)
-        if len(kinds) > 1:
+        column = max(texts, key=lambda place: len({row[place] for row in rows}))
+        if len(texts) > 1:
             title = self._sheet.titles[column] or "without a title"
             self._job.on_note(f"{self._path}: the column {title} is taken to name the specimens.")
         return column

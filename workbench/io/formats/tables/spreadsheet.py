@@ -111,6 +111,8 @@ class Row:
         try:
             return parse(self[title], *arguments)
         except ValueError as error:
+            place = self._sheet.columns.get(column_key(title))
+            title = title if place is None else self._sheet.titles[place]
             hint = f"if the column {title} means something else, rename it"
             raise ValueError(f"{error}; {hint}") from error
 
