@@ -9,6 +9,7 @@ import shutil
 import tomllib
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import workbench
@@ -61,6 +62,26 @@ def scaled_in_millimetres(run):
     assert list(map(Scale.of, faces_in("out.csv"))) == [Scale(0.05, "mm")]
 
 
+def ends_at_the_stated_time(run):
+    assert faces_in("out.csv")[-1].moment.time == pytest.approx(1.759, abs=1e-3)
+
+
+def keeps_its_width(run):
+    widths = {face.moment.frame: np.ptp(face.points[:, 0]) for face in faces_in("out.csv")}
+    before, after = ([widths[at] for at in widths if (at < 12) == is_] for is_ in (True, False))
+    assert np.mean(after) == pytest.approx(np.mean(before), rel=0.03)
+
+
+def has_four_frames(run):
+    assert [face.moment.frame for face in faces_in("out.csv")] == [0, 1, 2, 3]
+
+
+def keeps_its_size(run):
+    face = faces_in("out/consensus.csv")[0]
+    size = np.linalg.norm(face.points - face.points.mean(axis=0))
+    assert size * (Scale.of(face) or Scale(1, "")).per_pixel == pytest.approx(15.23, abs=0.01)
+
+
 EXPECTED = {
     "video-openface": frames_are("talk.mp4", "fitted", (0, 0, "0"), (2, 0.08, "0")),
     "video-openface-frame-1": frames_are("talk.mp4", "fitted", (0, 0, "0"), (2, 0.08, "0")),
@@ -74,6 +95,10 @@ EXPECTED = {
     "video-py-feat-unchecked": times_are_the_clips,
     "table-3d": no_report,
     "stereomorph": scaled_in_millimetres,
+    "video-repeated-time": ends_at_the_stated_time,
+    "video-size-change": keeps_its_width,
+    "video-gif-without-delay": has_four_frames,
+    "compare-other-frames": keeps_its_size,
 }
 
 
