@@ -134,3 +134,21 @@ def test_the_axes_read_the_scores_after_a_redraw(study):
             ticks = [float(text) for *_, text in axis.generateDrawSpecs(painter)[2]]
         assert any(ticks)
         assert all(min(axis.range) <= tick <= max(axis.range) for tick in ticks)
+
+
+def test_the_measures_and_the_report_replace_nobodys_work(study, tmp_path):
+    workbench.write_labels(study.session.document.label_set(), table := tmp_path / "labels.csv")
+    labelled = table.read_bytes()
+    study.will_type_path(table)
+    study.choose("Export the measures…")
+    assert "labels.csv" in study.messages()[0]
+    assert labelled in [each.read_bytes() for each in tmp_path.glob("labels.csv*")]
+    (out := tmp_path / "out").mkdir()
+    panel = study.panel(Dock.SHAPES, ShapesPanel)
+    study.wait()
+    (out / "scores.csv").write_text("mine")
+    study.will_type_path(out)
+    study.will_answer(lambda box: next(b for b in box.buttons() if b.text() == "Replace").click())
+    study.push("Report…", panel)
+    assert (out / "scores.csv.bak").read_text() == "mine"
+    assert "pc1" in (out / "scores.csv").read_text("utf-8")

@@ -64,14 +64,14 @@ class Cursor(QObject):
 
     def settled_face(self) -> Face | None:
         """The face for a command to start from: any edit under way is stored first."""
-        self._document.settle()
+        self._document.settle([self.image or 0])
         return self.face
 
     def edit(
         self, text: str, change: Callable[[ImageLabels], ImageLabels | None], key: object = None
     ) -> bool:
         """Of the current image's labels, as one undo step. `change` gives None to leave them."""
-        self._document.settle()
+        self._document.settle([self.image or 0])
         if self.image is None or (changed := change(self.labels)) is None:
             return False
         is_added = len(changed.faces) > len(self.labels.faces)

@@ -22,8 +22,9 @@ from workbench.controller.project.document import Changed
 from workbench.core.errors import WorkbenchError
 from workbench.core.measure import PLACES, RATIO, Measure
 from workbench.core.scale import PIXELS, Scale
-from workbench.ui.dialogs import ask_save_path, reporting, tell_faults, wait_for
+from workbench.ui.dialogs import ask_save_path, reporting
 from workbench.ui.drawing.viewport import Viewport
+from workbench.ui.exporting import export, tell_remarks
 from workbench.ui.findings.measure_tool import MeasureTool, draw_measure
 from workbench.ui.panels.panel import Panel
 from workbench.ui.widgets import Picker, button, column, holding, label, plain_tip, row
@@ -40,14 +41,14 @@ def export_measures(window: Window) -> None:
         if path.suffix.lower() != ".csv":
             raise WorkbenchError(f"{path}: the measures are a table, whose name ends in .csv")
         specimens = Specimens.of(window.session.document.label_set())
-        wait_for(
+        export(
             window,
+            path,
             "Measuring…",
             lambda _: write_measures(path, specimens, measure_table(specimens)),
         )
         window.say(f"Exported {path.name}. {specimens.census()}")
-        remarks = [*specimens.left_out, *specimens.scale_remarks()]
-        tell_faults(window, f"Exported {path.name}, with remarks.", remarks)
+        tell_remarks(window, [*specimens.left_out, *specimens.scale_remarks()])
 
 
 class MeasuresPanel(Panel):
@@ -81,8 +82,8 @@ class MeasuresPanel(Panel):
         self._draft = holding(
             column(self._terms, row(self.name, self._confirm, button("Cancel", self._end)))
         )
-        export = button("Export…", partial(export_measures, window))
-        self._usual = holding(row(self.new, self._remove, None, export))
+        exporting = button("Export…", partial(export_measures, window))
+        self._usual = holding(row(self.new, self._remove, None, exporting))
         self.setLayout(column(self.list, column(self._draft, self._usual, margin=8), spacing=0))
         self._draft.hide()
         window.canvas.layers.append(self._paint)

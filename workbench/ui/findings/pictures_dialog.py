@@ -17,6 +17,7 @@ from workbench.stimuli.output import SETTINGS, TABLE
 from workbench.ui import theme
 from workbench.ui.dialogs import Dialog, ask_folder, confirm, tell_faults
 from workbench.ui.drawing.photo import to_qimage
+from workbench.ui.exporting import changed_files, changed_notes
 from workbench.ui.findings.recipe_form import RecipeForm
 from workbench.ui.panels.analysis_bar import AnalysisBar
 from workbench.ui.panels.panel import scrolling
@@ -211,8 +212,9 @@ class PicturesDialog(Dialog):
             done = f"Wrote {counted(written.count, 'picture')} to {self._folder}"
             self._window.say(done)
             self.census.setText(f"{done}.")
+            changed = changed_notes(changed_files(self._window.session))
             tell_faults(
                 self if self.isVisible() else self._window,
                 f"{done}, with remarks.",
-                [*written.faults, *written.remarks[1:]],
+                [*changed, *written.faults, *written.remarks[1:]],
             )

@@ -14,7 +14,8 @@ from workbench.core.arrays import Floats, Ints
 from workbench.evaluation.gallery import series_colour
 from workbench.evaluation.truth import FaceRef
 from workbench.ui import theme
-from workbench.ui.dialogs import ask_folder, confirm, wait_for
+from workbench.ui.dialogs import ask_folder
+from workbench.ui.exporting import export
 from workbench.ui.findings.scatter import Scatter
 from workbench.ui.findings.shape_view import ShapeView
 from workbench.ui.panels.panel import Panel
@@ -211,11 +212,11 @@ class ShapesPanel(Panel):
             self._window.canvas.setFocus()
 
     def _save_report(self) -> None:
-        from workbench.analysis.reports.shapes import SHAPE_FILES, write_shape_report
+        from workbench.analysis.reports.shapes import write_shape_report
 
         analysis = self.shapes.analysis
         if analysis and (folder := ask_folder(self, "A folder for the report and its tables")):
-            taken = [name for name in SHAPE_FILES if (folder / name).exists()]
-            if not taken or confirm(self, f"Replace {', '.join(taken)}?", "Replace"):
-                page = wait_for(self, "Writing…", lambda _: write_shape_report(analysis, folder))
-                self._window.say(f"Wrote {page}")
+            page = export(
+                self._window, folder, "Writing…", lambda _: write_shape_report(analysis, folder)
+            )
+            self._window.say(f"Wrote {page}")

@@ -17,6 +17,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.io.schemes import bundled_schemes, save_scheme
 from workbench.ui import theme
 from workbench.ui.dialogs import Dialog, ask_file, ask_save_path, busy_cursor, confirm, reporting
+from workbench.ui.exporting import export
 from workbench.ui.names import Command
 from workbench.ui.teach import editor_tools as tools
 from workbench.ui.teach.editor_lists import ContourList, DraftPointList
@@ -160,7 +161,13 @@ class SchemeEditor(Dialog):
             if path := ask_save_path(self, "Save the scheme", SCHEME_FILES, "scheme.toml"):
                 if path.suffix.lower() != ".toml":
                     raise WorkbenchError(f"{path}: a scheme file's name ends in .toml")
-                save_scheme(scheme, path)
+                export(
+                    self._window,
+                    path,
+                    "Saving…",
+                    lambda _: save_scheme(scheme, path),
+                    of_labels=False,
+                )
                 self._say(f"Saved {path.name}")
 
     def _adopt(self) -> None:

@@ -8,6 +8,7 @@ from workbench.controller.teach.training import TrainingController
 from workbench.core.errors import WorkbenchError
 from workbench.io.models.files import save_model
 from workbench.ui.dialogs import ask_save_path, busy_cursor
+from workbench.ui.exporting import export
 from workbench.ui.names import Command, Dock
 from workbench.ui.panels.panel import scrolling
 from workbench.ui.teach.editor import SchemeEditor
@@ -113,6 +114,6 @@ def _save_copy(window: Window) -> None:
     if model and (path := ask_save_path(window, "Save the model", "Models (*.npz)", name)):
         if path.suffix.lower() != ".npz":
             raise WorkbenchError(f"{path}: a model file's name ends in .npz")
-        with busy_cursor():
-            save_model(replace(model, info=replace(model.info, name=path.stem)), path)
+        named = replace(model, info=replace(model.info, name=path.stem))
+        export(window, path, "Saving…", lambda _: save_model(named, path), of_labels=False)
         window.say(f"Saved {path}")
