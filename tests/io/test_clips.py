@@ -156,6 +156,18 @@ def test_a_clip_is_never_passed_over_whether_or_not_it_is_read(tmp_path):
         workbench.read_image(paths[0].rename(tmp_path / "a.film"))
 
 
+def test_seeking_past_a_change_of_palette(tmp_path, monkeypatch):
+    with av.open(str(path := tmp_path / "a.avi"), "w") as clip:
+        stream = clip.add_stream("rawvideo", 25)
+        encoder = stream.codec_context
+        encoder.width, encoder.height, encoder.pix_fmt = 64, 48, "pal8"
+        for number, picture in enumerate(PICTURES[:9]):
+            palette = np.random.default_rng(number // 3).integers(0, 255, (256, 4), np.uint8)
+            frame = av.VideoFrame.from_ndarray((picture[..., 0].copy(), palette), "pal8")
+            clip.mux(stream.encode(frame))
+    assert_seeks_as_it_reads(path, monkeypatch)
+
+
 def test_metadata_that_is_not_utf_8(tmp_path):
     data = write_clip(path := tmp_path / "a.avi", PICTURES[:3], "mpeg4").read_bytes()
     path.write_bytes(data.replace(b"Lavf", b"\xca\xd3\xc6\xff"))

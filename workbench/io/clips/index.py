@@ -94,6 +94,7 @@ def _listing(path: Path) -> tuple[list[tuple[int, bool]], bool]:
         is_plain = codec.intra_only or (
             codec.name in _ONE_TO_ONE and clip.format.name.startswith(_WITH_STAMPS)
         )
+        is_plain &= stream.codec_context.pix_fmt != "pal8"  # A seek may pass a change of palette.
     known = {stamp: is_key for stamp, is_key in rows if stamp is not None}
     is_trusted = is_plain and not is_cut_short and len(known) == len(rows)
     return sorted(known.items()) if is_trusted else [], is_cut_short
