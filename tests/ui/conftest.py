@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
 
 from workbench.controller.project import models
 from workbench.ui.app import open_window
+from workbench.ui.names import Workspace
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
@@ -162,10 +163,12 @@ def start(qtbot, monkeypatch, model):
     )
     windows = []
 
-    def start(*paths):
+    def start(*paths, workspace=Workspace.CORRECT):
         windows.append(window := open_window(paths))
         window.showNormal()
         window.resize(1366, 740)
+        if workspace:
+            window.workspaces.enter(workspace)
         user = User(window)
         user.wait()
         return user

@@ -71,6 +71,7 @@ def test_the_finders_map_explains_a_face_and_the_lack_of_one(start, portrait, tm
     Image.fromarray(portrait).save(tmp_path / "a.png")
     Image.fromarray(portrait[260:]).save(tmp_path / "b.png")
     user = start(tmp_path)
+    user.choose("Explain")
     line = user.window.findChild(timeline.Timeline)
     QTest.mouseClick(line, Qt.MouseButton.LeftButton, pos=QPoint(6, 20))
     (peak,) = heat.peaks(user.canvas.maps.overlay.maps)
@@ -147,6 +148,7 @@ def test_a_truth_beyond_the_map_is_still_seen(user):
 
 def test_stepping_clicking_and_playing_through_the_stages(user, qtbot):
     view, face = user.window.view, user.face
+    user.choose("Explain")
     line = user.window.findChild(timeline.Timeline)
     assert [line.stages[at].title for at in (0, -1)] == ["Finder", "Result"]
     user.keys("Z", "Z", "X")
@@ -170,6 +172,7 @@ def test_stepping_clicking_and_playing_through_the_stages(user, qtbot):
 @pytest.mark.parametrize("method", METHODS)
 def test_every_stage_of_every_method_is_drawn(user, method):
     use_method(user, method)
+    user.choose("Explain")
     pictures = set()
     stages = user.window.findChild(timeline.Timeline).stages
     for stage in stages:
@@ -201,7 +204,7 @@ def test_the_aam_and_asm_panels_show_the_steps_own_arrays(user):
 
 def test_a_panel_behind_a_tab_does_no_work(user, monkeypatch):
     aam, refreshed = user.panel("AAM", AamPanel), []
-    user.window.show_dock("Points")
+    user.window.show_dock("Settings")
     user.wait()
     monkeypatch.setattr(aam, "refresh", lambda: refreshed.append(True))
     user.drag(user.face.points[8], user.face.points[8] + 5)

@@ -326,15 +326,15 @@ def test_theme_overlay_and_docks_are_remembered(start):
     user = start()
     user.choose("Dark")
     user.keys("1")
-    user.window.docks["Inspector"].close()
+    user.window.docks["Points"].close()
     user.window.close()
     theme.apply_theme("light")
     user = start()
     assert user.sees(user.window.menuBar()).mean() < 80
     assert user.window.view.options.overlay == "voting"
-    assert not user.window.docks["Inspector"].isVisible()
+    assert not user.window.docks["Points"].isVisible()
     user.choose("Reset the layout")
-    assert user.window.docks["Inspector"].isVisible()
+    assert user.window.docks["Points"].isVisible()
 
 
 def test_no_two_commands_share_a_key_and_the_sheet_lists_them_all(user):

@@ -6,6 +6,7 @@ FEATURES = (
     "workbench.ui.menus.model",
     "workbench.ui.menus.face",
     "workbench.ui.menus.view",
+    "workbench.ui.menus.workspace",
     "workbench.ui.exchange.menu",
     "workbench.ui.menus.export",
     "workbench.ui.menus.help",

@@ -7,7 +7,7 @@ from typing import Literal
 FileSection = Literal["open", "project", "exchange", "export", "quit"]
 EditSection = Literal["history", "copy", "select", "points", "arrange", "refit"]
 FaceSection = Literal["approve", "go", "faces", "fit", "subject"]
-ViewSection = Literal["zoom", "maps", "marks", "steps", "window"]
+ViewSection = Literal["workspaces", "zoom", "maps", "marks", "steps", "window"]
 ModelSection = Literal["choose", "scheme", "train", "evaluate", "review"]
 AnalysisSection = Literal["scale", "measures", "shapes", "pictures"]
 VideoSection = Literal["frames", "corrections", "tracking", "tracks", "clip"]
@@ -22,7 +22,7 @@ Section = Literal[
     VideoSection,
     HelpSection,
 ]
-ToolbarSection = Literal["open", "history", "model", "fit", "points", "tools", "end"]
+ToolbarSection = Literal["workspaces", "open", "history", "model", "fit", "points", "tools", "end"]
 
 
 class Command(Enum):
@@ -41,8 +41,14 @@ class Command(Enum):
     TRAIN = auto()
 
 
+class Workspace(StrEnum):
+    CORRECT = "Correct"
+    EXPLAIN = "Explain"
+    ANALYSE = "Analyse"
+
+
 class Dock(StrEnum):
-    """A value is the dock's title, and its key in the stored layout."""
+    """A value is the dock's title, and its key in the stored layouts. `workspaces` places it."""
 
     PHOTOS = "Photos"
     INSPECTOR = "Inspector"

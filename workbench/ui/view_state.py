@@ -17,7 +17,9 @@ from workbench.core.fitting.search import finder_step
 from workbench.core.networks.object_finder import ObjectFinder
 from workbench.core.stages.hough.learned import WideLevel
 from workbench.ui.drawing.heat import COLOUR_MAPS
+from workbench.ui.names import Workspace
 from workbench.ui.preferences import preferences
+from workbench.ui.workspaces import Workspaces
 
 MAP_NAMES = ("voting", "response", "fused")
 # To ask a step itself would make its maps, and run a second opinion.
@@ -57,17 +59,19 @@ class ViewState(QObject):
     step_changed = Signal()
     changed = Signal()  # anything that a picture of the trace depends on
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, workspaces: Workspaces) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._workspaces = session, workspaces
         self.options = _remembered_options()
         self._step: int | None = None  # None: the labels themselves
         self._searched = Cache[object, tuple[Step, ...]]()
         session.cursor.face_changed.connect(self.show_result)
+        workspaces.changed.connect(self.show_result)
         session.models.changed.connect(self._leave_other_method)
         for signal in (
             self.options_changed,
             self.step_changed,
+            workspaces.changed,
             session.live.fit_changed,
             session.photos.changed,
             session.cursor.selection_changed,
@@ -88,6 +92,11 @@ class ViewState(QObject):
         for name, value in asdict(self.options).items():
             if name not in _NOT_REMEMBERED:
                 stored.setValue(f"view/{name}", value)
+
+    @property
+    def overlay(self) -> str:
+        """The name of the maps that lie on the photo, or ""."""
+        return "" if self._workspaces.current is Workspace.ANALYSE else self.options.overlay
 
     @property
     def trace(self) -> tuple[Step, ...]:
@@ -123,6 +132,8 @@ class ViewState(QObject):
 
     def go_to_step(self, position: int) -> None:
         step = max(position, 0) if position < len(self.trace) - 1 else None
+        if step is not None:
+            self._workspaces.enter(Workspace.EXPLAIN)
         if step != self._step:
             self._step = step
             self.step_changed.emit()

@@ -5,7 +5,7 @@ from importlib import import_module
 
 from PySide6.QtCore import QByteArray, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
+from PySide6.QtWidgets import QMainWindow, QWidget
 
 from workbench.controller.project.document import Changed
 from workbench.controller.session import Session
@@ -19,8 +19,8 @@ from workbench.ui.opening import Opening, dropped_paths
 from workbench.ui.preferences import preferences
 from workbench.ui.view_state import ViewState
 from workbench.ui.widgets import column, holding
+from workbench.ui.workspaces import Workspaces
 
-Area = Qt.DockWidgetArea
 MESSAGE_MS = 6000
 FIRST_SIZE = QSize(1500, 940)
 
@@ -32,14 +32,15 @@ class Window(QMainWindow):
         super().__init__()
         self.setAcceptDrops(True)
         self.session = session = Session()
-        self.view = ViewState(session)
+        self.workspaces = Workspaces(self)
+        self.view = ViewState(session, self.workspaces)
         theme.apply_theme(self.view.options.theme)
         self.setWindowIcon(theme.application_icon())
         self.commands = Commands(self)
         self.banners = Banners()
         self.opening = Opening(self, session)
         self.canvas = Canvas(session, self.view, self.commands.on_canvas)
-        self.docks: dict[Dock, QDockWidget] = {}
+        self.docks = self.workspaces.docks
         self.centre = column(self.banners, self.canvas, spacing=0)
         self.setCentralWidget(holding(self.centre))
         self._panels_menu = self.commands.add_menu("window", "&Panels")
@@ -53,40 +54,22 @@ class Window(QMainWindow):
             session.fit_all.running_changed,
             self.view.options_changed,
             self.view.step_changed,
+            self.workspaces.changed,
         ):
             signal.connect(self.commands.refresh)
         session.document.when(
             Changed.SETUP, lambda: self.commands.speak_of(session.document.scheme.noun)
         )
-        self.commands.refresh()
-        self._restore_layout()
-        self.canvas.setFocus()
+        self.workspaces.changed.connect(self.canvas.setFocus)
+        self._restore_geometry()
+        self.workspaces.arrange()
 
-    def add_dock(
-        self,
-        title: Dock,
-        widget: QWidget,
-        area: Area = Area.RightDockWidgetArea,
-        *,
-        tabbed_with: Dock | None = None,
-        visible: bool = True,
-    ) -> QDockWidget:
-        dock = self.docks[title] = QDockWidget(title, self)
-        dock.setObjectName(title)
-        dock.setWidget(widget)
-        self.addDockWidget(area, dock)
-        if tabbed_with:
-            self.tabifyDockWidget(self.docks[tabbed_with], dock)
-            self.docks[tabbed_with].raise_()
-        if not visible:
-            dock.hide()
-        dock.toggleViewAction().triggered.connect(dock.raise_)
-        self._panels_menu.addAction(dock.toggleViewAction())
-        return dock
+    def add_dock(self, title: Dock, widget: QWidget) -> None:
+        """`workspaces.LAYOUTS` says where it goes."""
+        self._panels_menu.addAction(self.workspaces.add(title, widget).toggleViewAction())
 
     def show_dock(self, title: Dock) -> None:
-        self.docks[title].show()
-        self.docks[title].raise_()
+        self.workspaces.show_dock(title)
 
     def say(self, text: str) -> None:
         """For a few seconds, in the status bar."""
@@ -100,22 +83,13 @@ class Window(QMainWindow):
         show(self.worded(text))
         self.session.document.when(Changed.SETUP, lambda: show(self.worded(text)))
 
-    def reset_layout(self) -> None:
-        self.restoreState(self._default_layout)
-
-    def _restore_layout(self) -> None:
+    def _restore_geometry(self) -> None:
         room = self.screen().availableSize()
         self.resize((room * 0.92).boundedTo(FIRST_SIZE))
         if room.height() < FIRST_SIZE.height():
             self.setWindowState(Qt.WindowState.WindowMaximized)
-        sides = [self.docks[title] for title in (Dock.PHOTOS, Dock.INSPECTOR)]
-        self.resizeDocks(sides, [236, 336], Qt.Orientation.Horizontal)
-        self._default_layout = self.saveState()
-        stored = preferences()
-        for key, restore in (("geometry", self.restoreGeometry), ("layout", self.restoreState)):
-            if isinstance(value := stored.value(key), QByteArray):
-                restore(value)
-        self.docks[Dock.PHOTOS].raise_()  # the panels that share its place start empty
+        if isinstance(geometry := preferences().value("geometry"), QByteArray):
+            self.restoreGeometry(geometry)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if dropped_paths(event.mimeData()):
@@ -135,6 +109,5 @@ class Window(QMainWindow):
         self.closing.emit()
         self.session.close()
         self.view.remember()
-        stored = preferences()
-        stored.setValue("geometry", self.saveGeometry())
-        stored.setValue("layout", self.saveState())
+        self.workspaces.remember()
+        preferences().setValue("geometry", self.saveGeometry())

@@ -41,7 +41,7 @@ class Captions:
 
     def map_note(self) -> str:
         """In place of the colour bar, where the chosen maps are not to be had."""
-        view, name = self._view, self._view.options.overlay
+        view, name = self._view, self._view.overlay
         is_lacking = name and self._session.live.fit and view.step_with(name) is None
         return f"This fit has no {name} maps" if is_lacking else ""
 

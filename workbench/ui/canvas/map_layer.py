@@ -40,7 +40,7 @@ class MapLayer:
     def overlay(self) -> Overlay | None:
         """Made when it is first drawn, so a fit that is never shown costs nothing."""
         view, options = self._view, self._view.options
-        step = view.step_with(options.overlay)
+        step = view.step_with(view.overlay)
         if (shown := view.step) and shown.stage == "finder" and shown.maps:
             if options.overlay != "response" or "response" not in shown.maps:
                 key: Hashable = (shown, options.log, options.colours)

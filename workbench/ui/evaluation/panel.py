@@ -20,7 +20,7 @@ INTRODUCTION = "Measures the model against the approved and imported labels."
 
 def install(window: Window) -> None:
     panel = EvaluationPanel(window)
-    window.add_dock(Dock.EVALUATION, panel, tabbed_with=Dock.PHOTOS, visible=False)
+    window.add_dock(Dock.EVALUATION, panel)
     window.commands.add(
         "evaluate",
         "&Evaluate",

@@ -4,7 +4,6 @@ from functools import cache, partial
 from importlib import import_module
 from typing import Any
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from workbench.controller.project.document import Changed
@@ -12,8 +11,6 @@ from workbench.ui.findings.scale_bar import paint_scale_bar
 from workbench.ui.names import Dock
 from workbench.ui.panels.panel import Deferred
 from workbench.ui.window import Window
-
-SHAPES_WIDTH = 420
 
 
 def _part(name: str) -> Any:
@@ -36,23 +33,16 @@ def install(window: Window) -> None:
     def made(name: str) -> Any:
         return _part(name)(window, population())
 
-    def add_dock(title: Dock, name: str, beside: Dock) -> None:
+    def add_dock(title: Dock, name: str) -> None:
         def panel() -> QWidget:
             widget: QWidget = made(name)
             return widget
 
-        window.add_dock(title, Deferred(panel), tabbed_with=beside, visible=False)
+        window.add_dock(title, Deferred(panel))
 
-    def show_shapes() -> None:
-        window.show_dock(Dock.SHAPES)
-        if window.docks[Dock.SHAPES].width() < SHAPES_WIDTH:
-            window.resizeDocks(
-                [window.docks[Dock.SHAPES]], [SHAPES_WIDTH], Qt.Orientation.Horizontal
-            )
-
-    add_dock(Dock.MEASURES, "measures_panel.MeasuresPanel", Dock.POINTS)
-    add_dock(Dock.SHAPES, "shapes_panel.ShapesPanel", Dock.PHOTOS)
-    add_dock(Dock.COMPARISON, "comparison_panel.ComparisonPanel", Dock.PHOTOS)
+    add_dock(Dock.MEASURES, "measures_panel.MeasuresPanel")
+    add_dock(Dock.SHAPES, "shapes_panel.ShapesPanel")
+    add_dock(Dock.COMPARISON, "comparison_panel.ComparisonPanel")
     add = partial(window.commands.add, enabled=lambda: session.document.entries)
     add(
         "scale",
@@ -72,7 +62,13 @@ def install(window: Window) -> None:
     add(
         "measures", "E&xport the measures…", lambda: _part("measures_panel.export_measures")(window)
     )
-    add("shapes", "&Shapes", show_shapes, icon="chart-scatter-plot", tip="Procrustes analysis")
+    add(
+        "shapes",
+        "&Shapes",
+        lambda: window.show_dock(Dock.SHAPES),
+        icon="chart-scatter-plot",
+        tip="Procrustes analysis",
+    )
     add(
         "shapes",
         "&Compare with labels…",

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu, QToolBar, QToolButton, QWidgetAction
 
 from workbench.ui import theme
 from workbench.ui.drawing.heat import COLOUR_MAPS
-from workbench.ui.names import Section
+from workbench.ui.names import Section, Workspace
 from workbench.ui.widgets import button, form, holding, label, slider, stretch
 from workbench.ui.window import Window
 
@@ -52,7 +52,6 @@ def install(window: Window) -> None:
     ):
         choices = [(value.capitalize(), value, "", "") for value in values]
         _add_choice(window, menu, option, choices)
-    commands.add("window", "Reset the layout", window.reset_layout)
     view.options_changed.connect(lambda: theme.apply_theme(view.options.theme))
     QGuiApplication.styleHints().colorSchemeChanged.connect(view.options_changed)
 
@@ -113,6 +112,13 @@ def _add_bar(
     opacity.setToolTip("Opacity of the maps")
     bar.addWidget(label("Opacity ", "muted"))
     bar.addWidget(opacity)
+    for_maps = bar.actions()
+
+    def follow() -> None:
+        for action in for_maps:
+            action.setVisible(window.workspaces.current is not Workspace.ANALYSE)
+
+    window.workspaces.changed.connect(follow)
     bar.addWidget(stretch())
     bar.addWidget(_tone_button(window))
     bar.addActions(zooms)

@@ -24,7 +24,7 @@ TILES = {
 
 
 def install(window: Window) -> None:
-    window.add_dock(Dock.AAM, scrolling(AamPanel(window)), tabbed_with=Dock.POINTS)
+    window.add_dock(Dock.AAM, scrolling(AamPanel(window)))
 
 
 class AamPanel(Panel):

@@ -21,7 +21,7 @@ EXPLANATION = (
 
 
 def install(window: Window) -> None:
-    window.add_dock(Dock.ASM, scrolling(AsmPanel(window)), tabbed_with=Dock.POINTS)
+    window.add_dock(Dock.ASM, scrolling(AsmPanel(window)))
 
 
 class AsmPanel(Panel):

@@ -21,7 +21,7 @@ TENTHS, REACH = 10, 3
 
 
 def install(window: Window) -> None:
-    window.add_dock(Dock.MODES, scrolling(ModesPanel(window)), tabbed_with=Dock.POINTS)
+    window.add_dock(Dock.MODES, scrolling(ModesPanel(window)))
 
 
 class ModesPanel(Panel):

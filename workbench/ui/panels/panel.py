@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, QTimer, SignalInstance
-from PySide6.QtGui import QPaintEvent, QShowEvent
+from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QApplication, QScrollArea, QWidget
 
 from workbench.ui.widgets import column
@@ -48,13 +48,17 @@ class Panel(QWidget):
 
 
 class Deferred(QWidget):
-    """Stands in for a panel until that is first shown, so that an unused one costs nothing."""
+    """Stands in for a panel until that is first seen, so that an unused one costs nothing."""
 
     def __init__(self, make: Callable[[], QWidget]) -> None:
         super().__init__()
         self._make = make
 
-    def showEvent(self, event: QShowEvent) -> None:
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """A dock behind another's tab is shown too, but never painted."""
+        QTimer.singleShot(0, self, self._fill)
+
+    def _fill(self) -> None:
         if self.layout() is None:
             self.setLayout(column(self._make()))
 

@@ -39,7 +39,7 @@ ORDERS = {Sorting.ADDED: "As added", Sorting.CONFIDENCE: "Least sure"}
 
 def install(window: Window) -> None:
     panel = PhotoList(window)
-    window.add_dock(Dock.PHOTOS, panel, Qt.DockWidgetArea.LeftDockWidgetArea)
+    window.add_dock(Dock.PHOTOS, panel)
     only_within(window.commands[Command.APPROVE], panel.table)
 
 

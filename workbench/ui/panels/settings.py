@@ -40,7 +40,7 @@ APPLY_MS = 40
 
 
 def install(window: Window) -> None:
-    window.add_dock(Dock.SETTINGS, scrolling(SettingsPanel(window)), tabbed_with=Dock.POINTS)
+    window.add_dock(Dock.SETTINGS, scrolling(SettingsPanel(window)))
 
 
 class SettingsPanel(Panel):

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from workbench.core.fitting.fit import Step
 from workbench.ui import theme
-from workbench.ui.names import Dock
+from workbench.ui.names import Dock, Workspace
 from workbench.ui.view_state import ViewState, mean_trust
 from workbench.ui.widgets import row, tool_button
 from workbench.ui.window import Window
@@ -66,6 +66,9 @@ def install(window: Window) -> None:
     footer.setProperty("role", "footer")
     footer.setLayout(row(row(*map(tool_button, actions), spacing=0), timeline, margin=6))
     window.centre.addWidget(footer)
+    window.workspaces.changed.connect(
+        lambda: footer.setVisible(window.workspaces.current is Workspace.EXPLAIN)
+    )
 
 
 class Timeline(QWidget):

@@ -32,7 +32,7 @@ def install(window: Window) -> None:
         panel.reviewing.start()
 
     panel, sheet = ReviewPanel(window), cache(lambda: ContactSheetDialog(window))
-    window.add_dock(Dock.REVIEW, panel, tabbed_with=Dock.PHOTOS, visible=False)
+    window.add_dock(Dock.REVIEW, panel)
     add = partial(window.commands.add, enabled=lambda: window.session.document.entries)
     add(
         "review",

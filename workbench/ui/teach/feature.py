@@ -46,7 +46,7 @@ def _add_schemes(window: Window) -> None:
 
 def _add_guide(window: Window, guide: Guide) -> None:
     place, session = GuidePanel(window, guide), window.session
-    window.add_dock(Dock.GUIDE, place, tabbed_with=Dock.PHOTOS, visible=False)
+    window.add_dock(Dock.GUIDE, place)
     window.commands.add(
         "faces",
         "Place point by point",
@@ -79,7 +79,7 @@ def _add_training(window: Window, training: TrainingController) -> None:
 
     add, session = partial(window.commands.add, "train"), window.session
     panel = TrainingPanel(window, training)
-    window.add_dock(Dock.TRAINING, scrolling(panel), tabbed_with=Dock.POINTS, visible=False)
+    window.add_dock(Dock.TRAINING, scrolling(panel))
     add(
         "T&rain",
         train,
