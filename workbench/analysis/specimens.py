@@ -13,16 +13,15 @@ from workbench.analysis.left_out import left_out_of
 from workbench.core.arrays import Floats, Ints, Mask
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, LabelSet, Status
-from workbench.core.scale import PIXELS, SCALE_KEYS, Scale, usual_unit
+from workbench.core.scale import PIXELS, Scale, usual_unit
 from workbench.core.scheme import Scheme
 from workbench.evaluation.truth import FaceRef, numbered_faces
 from workbench.io.clips.names import file_of
 from workbench.io.folders import natural_key
-from workbench.io.formats.conventions import WITHOUT_PHOTO, is_without_photo
+from workbench.io.formats.conventions import NO_COLUMNS, is_without_photo
 from workbench.io.text import counted, listed
 
 MOST_NAMED = 50
-_NO_COLUMNS = {*SCALE_KEYS, *WITHOUT_PHOTO}
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +97,7 @@ class Specimens:
 
     @property
     def column_names(self) -> list[str]:
-        extras = {key for face in self.faces for key in face.extras} - _NO_COLUMNS
+        extras = {key for face in self.faces for key in face.extras} - set(NO_COLUMNS)
         own = ["status", "subject", "folder", *["track"] * any(face.track for face in self.faces)]
         return [*own, *sorted(extras.difference(own))]
 

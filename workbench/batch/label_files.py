@@ -24,7 +24,6 @@ def read_for(
         path,
         format,
         wanted,
-        keep_columns=True,
         on_error=on_error,
         on_note=on_note,
         progress=progress,

@@ -21,9 +21,12 @@ from workbench.io.project.records import (
     frame_ids,
     is_frame,
     listed_id,
+    project_images,
 )
 from workbench.io.project.relink import match_by_name, survey
 from workbench.io.project.store import ConflictError, ProjectStore
+from workbench.io.sheets.joining import match_sheet
+from workbench.io.sheets.stored import with_cells
 
 Starts = Mapping[Path, Sequence[Face]]
 
@@ -117,13 +120,20 @@ class GrowingProject:
         self._stored_at = time.monotonic()
 
     def fitted(self) -> LabelSet:
-        images = (
-            LabelledImage(file.path_of(image), labels.faces)
-            for image, file, labels in self._store.records()
-        )
+        stored = project_images(self._store.records())
+        images = (LabelledImage(image.path, image.faces) for image in stored)
         return LabelSet(self._fitter.model.scheme, tuple(images)).only(
             lambda face: not faces.is_blank(face)
         )
+
+    def join(self, sheet: Path) -> tuple[str, ...]:
+        """Stores a specimen sheet's columns, and returns what is to be said of that."""
+        records = list(self._store.records())
+        labels = LabelSet(self._fitter.model.scheme, tuple(project_images(records)))
+        join = match_sheet(sheet, labels)
+        new = with_cells(records, join.cells)
+        self._store.write({i: Change(file, old, new[i]) for i, file, old in records if i in new})
+        return join.summary, *join.remarks
 
     def _frames(self, clip: int) -> set[int]:
         started = (

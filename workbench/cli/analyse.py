@@ -14,6 +14,7 @@ from workbench.cli.common import (
     MissingOption,
     MissingPoints,
     SchemeOption,
+    SheetOption,
     checked_output,
     label_files_in,
     read_for_analysis,
@@ -36,6 +37,7 @@ def analyse(
     ] = None,
     missing: MissingOption = MissingPoints.ESTIMATE,
     checked_only: CheckedOption = False,
+    sheet: SheetOption = None,
     force: ForceOption = False,
 ) -> None:
     """Align the shapes, and find how they vary."""
@@ -43,8 +45,8 @@ def analyse(
     from workbench.analysis.reports.shapes import SHAPE_FILES, write_shape_report
 
     files, faults = [output / name for name in SHAPE_FILES], Faults()
-    result = checked_output(files, force, faults, label_files_in(labels))
-    given = read_for_analysis(labels, faults, scheme, checked_only)
+    result = checked_output(files, force, faults, label_files_in(labels, sheet))
+    given = read_for_analysis(labels, faults, scheme, checked_only, sheet=sheet)
     with blamed(labels):
         analysis = analyse_shapes(
             Specimens.of(given), slide.value if slide else None, missing.value

@@ -10,6 +10,7 @@ from workbench.cli.common import (
     ForceOption,
     LabelsArgument,
     SchemeOption,
+    SheetOption,
     checked_output,
     label_files_in,
     model_named,
@@ -18,7 +19,9 @@ from workbench.cli.common import (
     scheme_named,
     wrong_call,
 )
+from workbench.core.labels import LabelSet
 from workbench.evaluation.mistakes.finder import Review, find_mistakes
+from workbench.evaluation.truth import numbered_faces
 from workbench.evaluation.wording import review_headline
 from workbench.io.files import make_folder
 from workbench.io.formats.matching import in_scheme
@@ -43,6 +46,7 @@ def check(
         Path | None,
         typer.Option("--output", "-o", metavar="CSV", help="Write the ranking of every face."),
     ] = None,
+    sheet: SheetOption = None,
     force: ForceOption = False,
 ) -> None:
     """List likely labelling mistakes, the most suspect face first."""
@@ -50,8 +54,8 @@ def check(
     if output:
         if output.suffix.lower() != ".csv":
             wrong_call(f"{output}: the ranking is a table, whose name ends in .csv")
-        result = checked_output([output], force, faults, label_files_in(labels))
-    faces = read_input(labels, faults, scheme=scheme_named(scheme), shapes_only=True)
+        result = checked_output([output], force, faults, label_files_in(labels, sheet))
+    faces = read_input(labels, faults, sheet, scheme=scheme_named(scheme), shapes_only=True)
     if model is None:
         reference = bundled_model_for(faces.scheme) if faces.scheme.face else None
     else:
@@ -65,7 +69,7 @@ def check(
         faults(problem)
     if output:
         with result.writing():
-            _write_ranking(review, output)
+            _write_ranking(review, faces, output)
     faults.exit_if_any()
 
 
@@ -79,14 +83,16 @@ def _print_ranking(review: Review, count: int) -> None:
         typer.echo(f"{rank:4}  {finding.score:5.1f}  {title:{width}}  {finding.verdict}")
 
 
-def _write_ranking(review: Review, path: Path) -> None:
-    from workbench.evaluation.report.tables import Row, csv_text, face_columns
+def _write_ranking(review: Review, labels: LabelSet, path: Path) -> None:
+    from workbench.evaluation.report.tables import Row, csv_text, face_columns, own_columns
 
     naming, name = face_columns([finding.face for finding in review.findings])
-    rows: list[Row] = [("rank", *naming, "score", "likely", "kind", "why")]
+    first = ("rank", *naming, "score", "likely", "kind", "why")
+    own_titles, own = own_columns(dict(numbered_faces(labels)), first)
+    rows: list[Row] = [(*first, *own_titles)]
     for rank, finding in enumerate(review.findings, 1):
         face, kind = finding.face, finding.reasons[0].kind
         likely = "yes" if finding.likely else "no"
-        rows.append((rank, *name(face), finding.score, likely, kind, finding.text))
+        rows.append((rank, *name(face), finding.score, likely, kind, finding.text, *own(face)))
     make_folder(path.parent)
     write_text(path, [csv_text(rows)])

@@ -34,6 +34,15 @@ LabelsArgument = Annotated[
 SchemeOption = Annotated[
     str | None, typer.Option(metavar="NAME|FILE", help="The scheme that the points belong to.")
 ]
+SheetOption = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE",
+        exists=True,
+        dir_okay=False,
+        help="A table of your own columns, with one that names the photo or the ID.",
+    ),
+]
 
 FolderOption = Annotated[
     Path, typer.Option("--output", "-o", metavar="DIR", file_okay=False, help="Where to write.")
@@ -122,22 +131,38 @@ def check_output(file: Path, force: bool, *inputs: Path) -> None:
     checked_output([file], force, Faults(), inputs)
 
 
-def label_files_in(path: Path) -> list[Path]:
-    """The file itself, or all label files and projects of a folder."""
+def label_files_in(path: Path, sheet: Path | None = None) -> list[Path]:
+    """The file itself, or all label files and projects of a folder; and the sheet."""
     from workbench.io.formats import folder_contents
 
+    sheets = [sheet] if sheet else []
     if not path.is_dir():
-        return [path]
+        return [path, *sheets]
     contents = folder_contents(path)
-    return [*chain(*contents.labels.values()), *contents.projects]
+    return [*chain(*contents.labels.values()), *contents.projects, *sheets]
 
 
-def read_input(path: Path, faults: Faults, **options: Any) -> "LabelSet":
+def read_input(path: Path, faults: Faults, sheet: Path | None = None, **options: Any) -> "LabelSet":
     """With all that a person should hear of it. `options` are those of `read_labels`."""
     from workbench.io.formats import read_labels
 
     labels = read_labels(path, on_error=faults, on_note=note, **options)
     note_changed_photos(labels)
+    return with_sheet(labels, sheet)
+
+
+def with_sheet(labels: "LabelSet", sheet: Path | None, is_first: bool = True) -> "LabelSet":
+    """A sheet is about the first labels of a command. Any further take from it what fits them."""
+    if sheet is None:
+        return labels
+    from workbench.io.sheets.joining import join_sheet
+    from workbench.io.sheets.reading import NoPartnerError
+
+    try:
+        return join_sheet(labels, sheet, note) if is_first else join_sheet(labels, sheet)
+    except WorkbenchError as error:
+        if is_first or not isinstance(error, NoPartnerError):
+            wrong_call(str(error))
     return labels
 
 
@@ -150,10 +175,15 @@ def note_changed_photos(labels: "LabelSet") -> None:
 
 
 def read_for_analysis(
-    path: Path, faults: Faults, scheme: str | None, checked_only: bool, shapes_only: bool = True
+    path: Path,
+    faults: Faults,
+    scheme: str | None,
+    checked_only: bool,
+    shapes_only: bool = True,
+    sheet: Path | None = None,
 ) -> "LabelSet":
     wanted = scheme_named(scheme)
-    labels = read_input(path, faults, scheme=wanted, shapes_only=shapes_only, keep_columns=True)
+    labels = read_input(path, faults, sheet, scheme=wanted, shapes_only=shapes_only)
     if not checked_only:
         return labels
     # Blanked, not dropped, so that each face keeps its number in its photo.

@@ -14,11 +14,13 @@ from workbench.cli.common import (
     MissingOption,
     MissingPoints,
     SchemeOption,
+    SheetOption,
     checked_output,
     label_files_in,
     model_named,
     progress_bar,
     read_for_analysis,
+    with_sheet,
     wrong_call,
 )
 from workbench.io.folders import route_to
@@ -36,6 +38,7 @@ def compare(
     scheme: SchemeOption = None,
     missing: MissingOption = MissingPoints.ESTIMATE,
     checked_only: CheckedOption = False,
+    sheet: SheetOption = None,
     force: ForceOption = False,
 ) -> None:
     """Measure how well several labellings of the same photos agree."""
@@ -52,14 +55,14 @@ def compare(
         wrong_call("name at least two label files, or one and --model")
     if len(set(paths)) < len(paths):
         wrong_call("a file is named twice, and would agree with itself")
-    inputs, faults = [file for path in paths for file in label_files_in(path)], Faults()
+    inputs, faults = [file for path in paths for file in label_files_in(path, sheet)], Faults()
     result = checked_output([output / name for name in AGREEMENT_FILES], force, faults, inputs)
     fitter, are_distinct = model and model_named(model), len({p.name for p in paths}) == len(paths)
     names = [
         p.name if are_distinct else route_to(str(p.parent), str(Path.cwd())) + p.name for p in paths
     ]
     raters = {
-        n: read_for_analysis(p, faults, scheme, checked_only)
+        n: with_sheet(read_for_analysis(p, faults, scheme, checked_only), sheet, n == names[0])
         for n, p in zip(names, labels, strict=True)
     }
     if fitter:

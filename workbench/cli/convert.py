@@ -11,6 +11,7 @@ from workbench.cli.common import (
     Faults,
     ForceOption,
     SchemeOption,
+    SheetOption,
     note,
     read_input,
     scheme_named,
@@ -73,13 +74,14 @@ def convert(
     crop_size: Annotated[
         int, Option(metavar="PIXELS", help="The side of each picture of --to crops.")
     ] = DEFAULT_CROP_SIDE,
+    sheet: SheetOption = None,
     force: ForceOption = False,
 ) -> None:
     """Convert labels from one format to another, or cut aligned crops."""
     written = formats.output_format(target, target_format)
     read = named_format(source_format) if source_format else formats.format_of(source)
     reading, writing = _switched(read.convention, read_as), _switched(written.convention, write_as)
-    inputs = formats.source_files(source, read)
+    inputs = [*formats.source_files(source, read), *filter(None, [sheet])]
     if written.per_image and not os.path.isfile(target):  # noqa: PTH113
         Output(target).check_places([])
     else:
@@ -90,6 +92,7 @@ def convert(
     given = read_input(
         source,
         faults,
+        sheet,
         format=read,
         scheme=wanted,
         convention=reading if read_as else None,

@@ -10,6 +10,7 @@ from workbench.cli.common import (
     Faults,
     ForceOption,
     LabelsArgument,
+    SheetOption,
     checked_output,
     label_files_in,
     note,
@@ -24,14 +25,15 @@ def draw(
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="OUT.mp4", help="The new clip.")
     ],
+    sheet: SheetOption = None,
     force: ForceOption = False,
 ) -> None:
     """Draw the points on a copy of their clip."""
     from workbench.video.drawing import MAKER, reel_of, write_clip_with_points
 
-    given = read_input(labels, faults := Faults())
+    given = read_input(labels, faults := Faults(), sheet)
     reel = reel_of(given)
-    inputs = [*label_files_in(labels), *(file.path for file in reel.files)]
+    inputs = [*label_files_in(labels, sheet), *(file.path for file in reel.files)]
     with (
         checked_output([output], force, faults, inputs, MAKER).writing(),
         progress_bar() as progress,

@@ -17,6 +17,7 @@ from workbench.cli.common import (
     ForceOption,
     LabelsArgument,
     MirroredOption,
+    SheetOption,
     checked_output,
     label_files_in,
     model_named,
@@ -60,6 +61,7 @@ def evaluate(
         Path | None,
         typer.Option(metavar="DIR", file_okay=False, help="Write an HTML page and CSV tables."),
     ] = None,
+    sheet: SheetOption = None,
     force: ForceOption = False,
 ) -> None:
     """Measure a model against approved or imported labels."""
@@ -70,9 +72,9 @@ def evaluate(
         from workbench.evaluation.report import REPORT_FILES, write_report
 
         files = [report / name for name in REPORT_FILES]
-        result = checked_output(files, force, faults, label_files_in(labels))
+        result = checked_output(files, force, faults, label_files_in(labels, sheet))
     fitter = None if model is None else model_named(model)
-    truth = read_input(labels, faults, scheme=fitter.scheme if fitter else None)
+    truth = read_input(labels, faults, sheet, scheme=fitter.scheme if fitter else None)
     fitter = fitter or bundled_model_for(truth.scheme)
     names = dict.fromkeys(name.strip().lower() for name in methods.split(",") if name.strip())
     settings = FitSettings(any_turn=any_turn, mirrored=mirrored)

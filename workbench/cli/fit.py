@@ -21,6 +21,7 @@ from workbench.cli.common import (
     AnyTurnOption,
     Faults,
     MirroredOption,
+    SheetOption,
     checked_output,
     label_files_in,
     model_named,
@@ -31,7 +32,7 @@ from workbench.cli.common import (
     wrong_call,
 )
 from workbench.core.errors import WorkbenchError
-from workbench.core.labels import LabelSet
+from workbench.core.labels import LabelledImage, LabelSet
 from workbench.core.settings import DEFAULT_METHOD, METHODS
 from workbench.io.clips.names import file_of, is_clip
 from workbench.io.files import make_folder
@@ -51,6 +52,7 @@ from workbench.io.output import Output
 from workbench.io.project.records import Setup, is_frame
 from workbench.io.project.sequences import numbered_runs, with_sequences
 from workbench.io.project.store import ProjectStore
+from workbench.io.sheets.joining import match_sheet
 from workbench.io.text import counted
 from workbench.video.reel import Reel, reels_in
 from workbench.video.tasks import ReelTask, track_reels
@@ -89,6 +91,7 @@ def fit(
     to: Annotated[
         str | None, Option(metavar="FORMAT", help="Where OUT's suffix does not tell.")
     ] = None,
+    sheet: SheetOption = None,
     force: Annotated[
         bool, Option("--force", help="Replace its earlier fits. A project is only added to.")
     ] = False,
@@ -96,6 +99,7 @@ def fit(
     """Find the faces in photos and clips, and fit their landmarks."""
     format, faults = output_format(output, to), Faults()
     kept = [*inputs, *(label_files_in(anchors_from) if anchors_from else [])]
+    kept += filter(None, [sheet])
     if format.name == "project":  # it is only added to
         Output(output.parent, replace=True).check_places([output])
     elif format.per_image and not os.path.isfile(output):  # noqa: PTH113
@@ -128,6 +132,8 @@ def fit(
     suffix = format.per_image and format.suffixes and format.suffixes[0]
     if suffix and names_a_file(output, suffix, len(photos)) and is_clip(photos[0]):
         wrong_call(f"{output}: such a file holds one image, and not a clip; name a folder")
+    if sheet:
+        _check_sheet(sheet, photos, starts, setup)
 
     if format.name != "project":
         store = ProjectStore.in_memory(setup)
@@ -149,6 +155,11 @@ def fit(
             found, _ = run(fit_in_parallel(fit_photos, spec, ready, jobs), len(ready))
             begun = [ReelTask(reel, project.begun(reel.rows)) for reel in reels]
             followed, frames = run(fit_in_parallel(track_reels, spec, begun, jobs), len(begun))
+        try:
+            for sentence in project.join(sheet) if sheet else ():
+                note(sentence)
+        except WorkbenchError as error:  # The fits are still written.
+            faults(error)
         if format.name != "project":
             _write(project.fitted(), output, format, force, kept, faults)
     parts = [counted(len(tasks), "photo")] * bool(tasks or not reels)
@@ -156,6 +167,16 @@ def fit(
     done = f"; {len(stills) - len(tasks)} were done already" if len(tasks) < len(stills) else ""
     typer.echo(f"{output}: fitted {counted(found + followed, noun)} in {' and '.join(parts)}{done}")
     faults.exit_if_any()
+
+
+def _check_sheet(sheet: Path, photos: list[Path], starts: Starts, setup: Setup) -> None:
+    """What would be refused is refused before the fitting, but which face is which must wait."""
+    known = {**dict.fromkeys(photos, ()), **starts}
+    images = tuple(LabelledImage(path, tuple(faces)) for path, faces in known.items())
+    try:
+        match_sheet(sheet, LabelSet(setup.scheme, images))
+    except WorkbenchError as error:
+        wrong_call(str(error))
 
 
 def _write(

@@ -11,6 +11,7 @@ from workbench.cli.common import (
     ForceOption,
     LabelsArgument,
     SchemeOption,
+    SheetOption,
     checked_output,
     label_files_in,
     note,
@@ -31,6 +32,7 @@ def measure(
     ] = None,
     scheme: SchemeOption = None,
     checked_only: CheckedOption = False,
+    sheet: SheetOption = None,
     force: ForceOption = False,
 ) -> None:
     """Take the scheme's measures of every face."""
@@ -41,8 +43,8 @@ def measure(
     if output.suffix.lower() != ".csv":
         wrong_call(f"{output}: the measures are a table, whose name ends in .csv")
     faults, wanted = Faults(), None
-    result = checked_output([output], force, faults, label_files_in(labels))
-    given = read_for_analysis(labels, faults, scheme, checked_only)
+    result = checked_output([output], force, faults, label_files_in(labels, sheet))
+    given = read_for_analysis(labels, faults, scheme, checked_only, sheet=sheet)
     if measures:
         try:
             with blamed(measures):

@@ -19,10 +19,12 @@ from workbench.cli.common import (
     ForceOption,
     LabelsArgument,
     SchemeOption,
+    SheetOption,
     label_files_in,
     note,
     progress_bar,
     read_for_analysis,
+    with_sheet,
     wrong_call,
 )
 from workbench.core.scheme import Scheme
@@ -65,6 +67,7 @@ class Call:
     to: Annotated[str | None, Option(metavar="FORMAT", help="Also write the points so.")] = None
     scheme: SchemeOption = None
     checked_only: CheckedOption = False
+    sheet: SheetOption = None
     force: ForceOption = False
 
     def __post_init__(self) -> None:
@@ -73,8 +76,9 @@ class Call:
     def read(self, path: Path) -> "Specimens":
         from workbench.analysis import Specimens
 
-        self._inputs += label_files_in(path)
         labels = read_for_analysis(path, self._faults, self.scheme, self.checked_only, False)
+        labels = with_sheet(labels, self.sheet, is_first=not self._inputs)
+        self._inputs += label_files_in(path, self.sheet)
         with blamed(path):
             return Specimens.of(labels)
 

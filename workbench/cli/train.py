@@ -14,6 +14,7 @@ from workbench.cli.common import (
     LabelsArgument,
     MirroredOption,
     SchemeOption,
+    SheetOption,
     check_output,
     model_named,
     note,
@@ -64,6 +65,7 @@ def train(
     seed: Annotated[int, Option(min=0, help="The same seed gives the same model.")] = 0,
     terms: Annotated[str, Option(help="Terms of use to store in the model.")] = "",
     credits: Annotated[str, Option(help="Credits to store in the model.")] = "",
+    sheet: SheetOption = None,
     force: Annotated[bool, Option("--force", help="Replace the model file if it exists.")] = False,
 ) -> None:
     """Train a model on approved and imported faces."""
@@ -73,7 +75,7 @@ def train(
         wrong_call(f"{output}: a model file's name ends in .npz")
     check_output(output, force, labels, Path(base or labels))
     faults = Faults()
-    given = read_input(labels, faults, scheme=scheme_named(scheme))
+    given = read_input(labels, faults, sheet, scheme=scheme_named(scheme))
     faces = _trusted(given, labels)
     if base is None:
         parent = default_base(faces.scheme) if preset is PresetName.DEFAULT else None

@@ -1,6 +1,7 @@
 """The labelled faces that a model is measured against, as arrays."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
@@ -43,6 +44,7 @@ class Truth:
     trained: Mask  # (k,) the model was trained on this photo
     groups: Ints  # (k,) faces of one subject share a number
     left_out: tuple[tuple[FaceRef, str], ...]  # with the reason
+    given: Mapping[FaceRef, Face] = field(default_factory=dict)  # those left out too
 
 
 def truth_of(labels: LabelSet, model: Model) -> Truth:
@@ -83,6 +85,7 @@ def truth_of(labels: LabelSet, model: Model) -> Truth:
         np.array([hash_of(place.path) in known for place in faces]),
         _groups([face.subject_in(place.path) for place, (face, _) in faces.items()]),
         tuple(left_out),
+        dict(numbered_faces(labels)),
     )
 
 

@@ -368,5 +368,7 @@ def _found_unasked(now: ImageLabels | None, then: ImageLabels | None) -> bool:
     """Whether all that may have happened in between is a first view of the photo."""
     if now is None or then is None or (now.deleted, now.scale) != (then.deleted, then.scale):
         return False
+    if now.columns != then.columns:
+        return False
     work = (tuple(f for f in labels.faces if not is_automatic(f)) for labels in (now, then))
     return same_labels(*map(ImageLabels, work))

@@ -8,6 +8,7 @@ from workbench.batch import faces
 from workbench.batch.compatibility import with_bundled_model
 from workbench.controller.project.document import Document
 from workbench.controller.project.schemes import labels_for_other_scheme, without_models
+from workbench.core.columns import inheriting
 from workbench.core.labels import Face, LabelSet
 from workbench.core.scheme import Scheme
 from workbench.io.clips.names import file_of
@@ -90,7 +91,7 @@ def _merged(
     result = list(stored.faces)
     places = [faces.place_of(face, scheme) for face in stored.faces]
     for face in offered:
-        if any(same_face(face, other) for other in stored.faces):
+        if any(same_face(face, inheriting(other, stored.columns)) for other in stored.faces):
             continue
         place = faces.place_of(face, scheme)
         match = faces.nearest_place(place, places)

@@ -79,8 +79,9 @@ class Projects:
         setup = replace(setup, sequences=self._document.setup.sequences)
         with (storage := self._document.storage).store.snapshot():
             photos = [
-                (row, entry.file, ImageLabels(scale=(storage.labels(row) or ImageLabels()).scale))
+                (row, entry.file, ImageLabels(scale=old.scale, columns=old.columns))
                 for row, entry in entries
+                for old in [storage.labels(row) or ImageLabels()]
             ]
         self._start(setup, photos)
         if current is not None:

@@ -1,14 +1,18 @@
 """An evaluation's numbers as CSV."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import astuple
 
 import numpy as np
 
+from workbench.core.columns import columns_of
+from workbench.core.labels import Face
 from workbench.evaluation.runner import Evaluation
 from workbench.evaluation.summary import BY_ANCHORS, Section, face_errors
 from workbench.evaluation.truth import FaceRef
 from workbench.io.clips.names import file_of, frame_number
+from workbench.io.formats.conventions import NO_COLUMNS
+from workbench.io.formats.tables.extras import EXTRA_PREFIX
 from workbench.io.text import csv_lines, guarded
 
 Row = Sequence[str | float]
@@ -36,6 +40,14 @@ def face_columns(faces: Iterable[FaceRef]) -> tuple[Row, Callable[[FaceRef], Row
     return ("image", "frame", "face"), cells
 
 
+def own_columns(faces: Mapping[FaceRef, Face], taken: Row) -> tuple[Row, Callable[[FaceRef], Row]]:
+    """The titles of the user's columns, which follow those `taken`, and a face's cells."""
+    known = {place: columns_of(face) for place, face in faces.items()}
+    names = sorted({name for cells in known.values() for name in cells} - set(NO_COLUMNS))
+    titles = [EXTRA_PREFIX * (name in taken) + name for name in names]
+    return titles, lambda face: [known[face].get(name, "") for name in names]
+
+
 def _group(trained: bool) -> str:
     return "trained" if trained else "unseen"
 
@@ -56,7 +68,9 @@ def face_rows(evaluation: Evaluation) -> Iterator[Row]:
     errors = [face_errors(run) for run in evaluation.runs]
     titles = [f"{measure.name} ({measure.unit})".lower() for measure in errors[0]]
     naming, name = face_columns([*truth.faces, *(face for face, _ in truth.left_out)])
-    yield *naming, "group", "method", "found", "confidence", *titles, "note"
+    first = (*naming, "group", "method", "found", "confidence", *titles, "note")
+    own_titles, own = own_columns(truth.given, first)
+    yield *first, *own_titles
     for run, columns in zip(evaluation.runs, errors, strict=True):
         found = run.found
         for row, face in enumerate(truth.faces):
@@ -65,9 +79,10 @@ def face_rows(evaluation: Evaluation) -> Iterator[Row]:
                 *("yes" if found[row] else "no", run.confidence[row]),
                 *(column[row] for column in columns.values()),
                 run.misses.get(row, ""),
+                *own(face),
             )
     for face, reason in truth.left_out:
-        yield *name(face), "left out", *[""] * (3 + len(titles)), reason
+        yield *name(face), "left out", *[""] * (3 + len(titles)), reason, *own(face)
 
 
 def point_rows(sections: Sequence[Section]) -> Iterator[Row]:

@@ -18,6 +18,8 @@ from workbench.io.images import TURNS, exif_orientation, image_size
 WITHOUT_PHOTO = {"photo": "none"}
 # The extras that formats and scales bring. Any other is a column of the user's own.
 CARRIED_KEYS = ("id", "comment", "variables", *SCALE_KEYS, *WITHOUT_PHOTO)
+# Those that a table of results tells in its own way.
+NO_COLUMNS = (*SCALE_KEYS, *WITHOUT_PHOTO)
 
 # The words of `--read-as` and `--write-as`.
 SWITCHES: dict[str, dict[str, Any]] = {

@@ -39,7 +39,6 @@ def read_labels(
     convention: Convention | None = None,
     photo_folder: Path | None = None,
     shapes_only: bool = False,
-    keep_columns: bool = False,
     on_error: OnError = stop,
     on_note: OnNote = ignore,
     progress: Callable[[float], None] = lambda share: None,

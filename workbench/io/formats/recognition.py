@@ -47,6 +47,8 @@ def unknown_format(path: Path) -> WorkbenchError:
     message = f"{path}: not a known format; these are {', '.join(each.name for each in _READABLE)}"
     if path.suffix.lower() in FORMATS["csv"].suffixes:
         message += ". A table needs a header row that names the columns image, x0, y0, x1, y1, …"
+    if path.suffix.lower() in (*FORMATS["csv"].suffixes, ".xlsx"):
+        message += " (a specimen sheet, which has no points, is joined to labels with --sheet)"
     return WorkbenchError(message)
 
 

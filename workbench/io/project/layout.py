@@ -62,8 +62,13 @@ def _to_format_2(db: sqlite3.Connection) -> sqlite3.Connection:
     return db
 
 
+def _to_format_3(db: sqlite3.Connection) -> sqlite3.Connection:
+    db.execute("ALTER TABLE images ADD COLUMN columns TEXT NOT NULL DEFAULT ''")
+    return db
+
+
 # They run in one transaction, so a failure leaves the file as it was.
-MIGRATIONS: Migrations[sqlite3.Connection] = (_to_format_2,)
+MIGRATIONS: Migrations[sqlite3.Connection] = (_to_format_2, _to_format_3)
 # Of format 1: a new file goes through the migrations too.
 TABLES = f"""
 PRAGMA application_id = {APPLICATION_ID};
@@ -81,7 +86,7 @@ CREATE TABLE faces (
     PRIMARY KEY (image, position)
 );
 """
-SEARCH_COLUMNS = "searched, deleted, scale"
+SEARCH_COLUMNS = "searched, deleted, scale, columns"
 FACE_COLUMNS = (
     "status, confidence, subject, extras, checksum, states, points, anchors, uncertainty,"
     " frame, time, track"
@@ -167,17 +172,19 @@ def _unpacked(blob: bytes) -> Floats:
 
 def search_row(labels: ImageLabels) -> Row:
     deleted = json.dumps(labels.deleted) if labels.deleted else ""
-    return int(labels.searched), deleted, json.dumps(astuple(labels.scale)) if labels.scale else ""
+    scale = json.dumps(astuple(labels.scale)) if labels.scale else ""
+    columns = json.dumps(dict(labels.columns)) if labels.columns else ""
+    return int(labels.searched), deleted, scale, columns
 
 
 def labels_from(row: Sequence[Any], faces: tuple[Face, ...]) -> ImageLabels:
-    searched, deleted, scale = row
+    searched, deleted, scale, columns = row
     per_pixel, unit = json.loads(scale) if scale else (0, "")
     places = json.loads(deleted) if deleted else ()
     spans = tuple((float(a), float(b), float(c), float(d)) for a, b, c, d in places)
-    return ImageLabels(
-        faces, bool(searched), spans, Scale(float(per_pixel), str(unit)) if scale else None
-    )
+    known = Scale(float(per_pixel), str(unit)) if scale else None
+    own = {name: str(value) for name, value in dict(json.loads(columns)).items()} if columns else {}
+    return ImageLabels(faces, bool(searched), spans, known, own)
 
 
 def same_face(one: Face, other: Face) -> bool:
@@ -189,6 +196,7 @@ def same_labels(one: ImageLabels | None, other: ImageLabels | None) -> bool:
         return one is other
     return (
         (one.searched, one.deleted, one.scale) == (other.searched, other.deleted, other.scale)
+        and one.columns == other.columns
         and len(one.faces) == len(other.faces)
         and all(map(same_face, one.faces, other.faces))
     )

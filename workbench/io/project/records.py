@@ -6,6 +6,7 @@ from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from workbench.core.columns import inheriting
 from workbench.core.labels import Face, LabelledImage, Status
 from workbench.core.scale import Scale, with_scale
 from workbench.core.scheme import Scheme
@@ -80,6 +81,7 @@ class ImageLabels:
     searched: bool = False  # nothing looks for faces here again unasked
     deleted: tuple[Place, ...] = ()  # nothing automatic brings these faces back
     scale: Scale | None = None  # of the photo, for faces that have none of their own
+    columns: Mapping[str, str] = field(default_factory=dict)  # the user's, likewise
 
     def scale_of(self, face: Face | None) -> Scale | None:
         return (face and Scale.of(face)) or self.scale
@@ -96,6 +98,7 @@ class ProjectImage(LabelledImage):
     file: ImageFile | None = None  # as it was when it was labelled
     photo_changed: bool = False  # since then
     searched: bool = False
+    columns: Mapping[str, str] = field(default_factory=dict)
 
     @staticmethod
     def of(image: LabelledImage) -> "ProjectImage":
@@ -103,7 +106,7 @@ class ProjectImage(LabelledImage):
 
     @property
     def labels(self) -> ImageLabels:
-        return ImageLabels(self.faces, self.searched, self.deleted)
+        return ImageLabels(self.faces, self.searched, self.deleted, columns=self.columns)
 
 
 def project_images(
@@ -111,15 +114,19 @@ def project_images(
 ) -> Iterator[ProjectImage]:
     """Frames come after their clip, and have its scale. `changed` are files that have."""
     scale = None
+    columns: Mapping[str, str] = {}
     for image, file, labels in records:
         scale = scale if is_frame(image) else labels.scale
         faces = labels.faces
+        if not is_frame(image):
+            columns = labels.columns
+        if columns:
+            faces = tuple(inheriting(face, columns) for face in faces)
         if scale:
             faces = tuple(face if Scale.of(face) else with_scale(face, scale) for face in faces)
         has_changed = listed_id(image) in changed
-        yield ProjectImage(
-            file.path_of(image), faces, labels.deleted, file, has_changed, labels.searched
-        )
+        known = labels.deleted, file, has_changed, labels.searched, labels.columns
+        yield ProjectImage(file.path_of(image), faces, *known)
 
 
 def records_of(

@@ -171,7 +171,7 @@ class ProjectStore:
 
     def labels(self, image: int) -> ImageLabels | None:
         """None for a photo that is not in the project. Any frame has labels, if only empty ones."""
-        columns = "searched, deleted, ''" if is_frame(image) else layout.SEARCH_COLUMNS
+        columns = "searched, deleted, '', ''" if is_frame(image) else layout.SEARCH_COLUMNS
         table = "frames" if is_frame(image) else "images"
         with self._reading():
             rows = self._db.execute(
@@ -181,11 +181,11 @@ class ProjectStore:
             ).fetchall()
             if not rows:
                 return ImageLabels() if is_frame(image) else None
-            stored = [row[3:] for row in rows if row[3] is not None]
+            stored = [row[4:] for row in rows if row[4] is not None]
             for row in stored if is_frame(image) else ():  # too many to check on opening
                 layout.check_face_row(row, len(row[5]))
             faces = tuple(map(layout.face_from, stored))
-            return layout.labels_from(rows[0][:3], faces)
+            return layout.labels_from(rows[0][:4], faces)
 
     def changed_elsewhere(self) -> bool:
         """Whether another window or command has written since `entries` was last read."""
@@ -247,7 +247,7 @@ class ProjectStore:
             self._insert(image, change.file, change.after)
         else:
             self._db.execute(
-                "UPDATE images SET searched = ?, deleted = ?, scale = ? WHERE id = ?",
+                "UPDATE images SET searched = ?, deleted = ?, scale = ?, columns = ? WHERE id = ?",
                 (*layout.search_row(change.after), image),
             )
             self._insert_faces(image, change.after)
@@ -256,7 +256,7 @@ class ProjectStore:
         search = layout.search_row(labels)
         if not is_frame(image):
             row = (image, *layout.file_row(file, self._paths), *search)
-            self._db.execute("INSERT INTO images VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+            self._db.execute("INSERT INTO images VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
         elif labels.faces or labels.searched or labels.deleted:
             self._db.execute("INSERT INTO frames VALUES (?, ?, ?)", (image, *search[:2]))
         self._insert_faces(image, labels)
@@ -332,8 +332,8 @@ class ProjectStore:
             faces = f"SELECT {layout.FACE_COLUMNS} FROM faces WHERE image < ?"
             for row in self._db.execute(faces, (FIRST_FRAME,)):
                 layout.check_face_row(row, point_count)
-            marked = f"SELECT {layout.SEARCH_COLUMNS} FROM images WHERE deleted || scale != ''"
-            for row in self._db.execute(marked):
+            marked = f"SELECT {layout.SEARCH_COLUMNS} FROM images WHERE"
+            for row in self._db.execute(f"{marked} deleted || scale || columns != ''"):
                 layout.labels_from(row, ())
 
     @contextmanager

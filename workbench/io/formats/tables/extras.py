@@ -56,6 +56,12 @@ def title_of(key: str, taken: Container[str]) -> str:
     return EXTRA_PREFIX + key if is_ours or key.startswith(EXTRA_PREFIX) else key
 
 
+def column_named(title: str) -> str:
+    """The key of a column that a user adds. Our tables have a `status` and a `track` of theirs."""
+    key = _key(" ".join(title.lower().split()))
+    return key + "_column" * (key in ("status", "track", *WITHOUT_PHOTO))
+
+
 def _key(title: str) -> str:
     """A plain "scale" may be a rating, or a ruler's length. Only `extra:scale` scales a face."""
     if title.startswith(EXTRA_PREFIX):

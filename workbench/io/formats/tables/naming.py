@@ -17,9 +17,9 @@ from workbench.io.formats.tables.tools import NO_TOOL, Tool
 from workbench.io.text import quoted
 
 # Titles of the column that names the rows, where its cells do not give it away.
-_PHOTO_TITLES = ("filename", "file", "imagename", "imageid", "img", "photo", "picture", "path")
+PHOTO_TITLES = ("filename", "file", "imagename", "imageid", "img", "photo", "picture", "path")
 _CLIP_TITLES = ("video", "videopath", "videoname", "clip")
-_SPECIMEN_TITLES = ("input", "specimen", "id", "name")
+SPECIMEN_TITLES = ("input", "specimen", "id", "name")
 _LOOKED_AT = 50  # rows
 _LONGEST_NAME = 256
 _NO_TEXT = re.compile(r"[-+−.,\d\s%]*(e[-+]?\d+)?|na|nan|n/a|#n/a|null|none", re.IGNORECASE)
@@ -113,7 +113,7 @@ class NamedRows:
         with_files = (
             at for at in free if any(has_media_suffix(Path(_file_name(row[at]))) for row in rows)
         )
-        titles = _PHOTO_TITLES + _CLIP_TITLES * self._has_frames
+        titles = PHOTO_TITLES + _CLIP_TITLES * self._has_frames
         self.column = next(chain(with_files, self._titled(titles)), None)
         if self.column is not None:
             return
@@ -122,7 +122,7 @@ class NamedRows:
         if self._has_frames and (photos.exists(clip) or (is_tools and not photos.exists(photo))):
             self._file = clip
             return
-        titled, texts = list(self._titled(_SPECIMEN_TITLES)), self._text_columns(free, rows)
+        titled, texts = list(self._titled(SPECIMEN_TITLES)), self._text_columns(free, rows)
         with_photos = (at for at in (*titled, *texts) if self._names_a_photo(at, rows))
         self.column = next(chain(with_photos, titled), None)
         if self.column is None and not (is_tools or photos.exists(photo)):
