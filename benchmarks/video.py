@@ -3,6 +3,7 @@
 import csv
 import os
 import time
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,6 +15,7 @@ import workbench
 from benchmarks.large_project import apart, peak_megabytes
 from benchmarks.support.bench import parser_for
 from benchmarks.support.clips import crossing, scene, write_clip
+from benchmarks.support.sitters import WAYS, taking_turns
 from benchmarks.support.tables import Goal, figure
 from workbench.batch import faces
 from workbench.batch.tasks import FitterSpec
@@ -27,7 +29,7 @@ from workbench.video.tasks import ReelTask, track_reels
 
 SPEC = FitterSpec("ibug68", "combined", workbench.FitSettings())
 CORNERS, UPPER_LIDS, LOWER_LIDS = [36, 39, 42, 45], [37, 38, 43, 44], [41, 40, 47, 46]
-PAIRS, HOUR = 6, 108_000
+PAIRS, SITTERS, HOUR = 6, 12, 108_000
 BLINK_AT = {"000009M_FNN": 56}  # the frame to correct, where it is not the deepest
 
 
@@ -102,6 +104,27 @@ def crossings(data: Path, folder: Path) -> None:
         f"two-heads.gif: {sides.count(['0', '1'])} of {len(sides)} frames have tracks 0 and "
         f"1 on their sides"
     )
+
+
+def sitters(data: Path, folder: Path) -> None:
+    """Twelve people take turns in one chair, under one light, and then the first comes back."""
+    model = SPEC.fitter().model
+    for name, pattern in (("london", "*.jpg"), ("imm", "*-1?.jpg")):
+        paths = sorted((data / name / "images").glob(pattern))[:SITTERS]
+        photos = map(workbench.read_image, paths)
+        heads = [(photo, workbench.find_faces(photo, model)[0].points) for photo in photos]
+        for way in WAYS:
+            pictures, people = zip(*taking_turns([*heads, heads[0]], way), strict=True)
+            clip = write_clip(folder / f"{name} {way}.mp4", pictures, crf="20")
+            tracks = defaultdict(set)
+            for person, found in zip(people, tracked(clip), strict=True):
+                for face in found if person is not None else ():
+                    tracks[face.track].add(person % SITTERS)
+            joins = sum(len(each) - 1 for each in tracks.values())
+            print(
+                f"{SITTERS} people of {name}, {way}: {len(tracks)} tracks; wrong joins "
+                f"{figure(joins, Goal(0), 0)}"
+            )
 
 
 def pins(data: Path, folder: Path) -> None:
@@ -282,6 +305,7 @@ def window(data: Path, folder: Path) -> None:
 PARTS = {
     "blinks": blinks,
     "crossings": crossings,
+    "sitters": sitters,
     "pins": pins,
     "lids": lids,
     "speed": speed,

@@ -3,7 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import workbench
 from benchmarks.support.clips import crossing, scene
+from benchmarks.support.sitters import WAYS, taking_turns
 from workbench import FitSettings
 from workbench.batch import faces
 from workbench.batch.fitter import Fitter
@@ -30,6 +32,15 @@ def moved(heads, places, noise=0):
     return np.uint8((pictures + grain).clip(0, 255)), np.array(truths)[:, 0]
 
 
+def tracks_of_sitters(model, heads, way):
+    pictures, people = zip(*taking_turns(heads, way), strict=True)
+    frames = [*zip(people, tracked(model, pictures), strict=True)]
+    return [
+        {face.track for person, labels in frames if person == number for face in labels.faces}
+        for number in range(len(heads))
+    ]
+
+
 def test_faces_keep_their_tracks_behind_each_other_and_through_an_absence(model, heads):
     pictures, truths = zip(*crossing(heads, apart=20), strict=True)
     for frame, labels in enumerate(tracked(model, pictures)):
@@ -53,6 +64,18 @@ def test_a_cut_to_another_face_ends_a_track_but_a_cover_or_other_light_does_not(
     (covered := first.copy())[135:] = 20
     frames = tracked(model, [first, covered, np.uint8(0.6 * first), first, second, second, first])
     assert [face.track for each in frames for face in each.faces] == [*"0000110"]
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_people_who_take_turns_in_one_chair_each_have_their_own_track(model, heads, way):
+    assert tracks_of_sitters(model, [*heads, heads[0]], way) == [{"0"}, {"1"}, {"0"}]
+
+
+@pytest.mark.parametrize("way", ["cut", "empty chair"])
+def test_twelve_people_under_one_light_have_twelve_tracks(model, real_data, way):
+    photos = map(workbench.read_image, sorted((real_data / "london" / "images").iterdir())[:12])
+    heads = [(photo, workbench.find_faces(photo, model)[0].points) for photo in photos]
+    assert tracks_of_sitters(model, heads, way) == [{str(number)} for number in range(12)]
 
 
 def test_smoothing_takes_out_jitter_and_does_not_lag_a_jump(model, heads):

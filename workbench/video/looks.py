@@ -1,4 +1,4 @@
-"""What a face looks like, to know it again after an absence or a crossing."""
+"""What a head looks like, to know it again after an absence, a crossing or a cut."""
 
 import cv2
 import numpy as np
@@ -8,19 +8,31 @@ from workbench.core.pyramid import Pyramid
 from workbench.core.shape.geometry import Similarity, radius
 from workbench.video.flow import cut
 
-SIDE, REACH, BINS = 32, 1.15, 12  # pixels, radii, and levels of each colour
+SIDE, CELL, WAYS = 64, 4, 8  # pixels of the picture and of a cell; and directions of an edge
+REACH, RAISED = 2.0, 0.4  # radii: hair and ears tell people apart better than a face alone
+DARK = 20  # grey levels, below which a ratio of two is mostly noise
+
+_ANGLES = np.arange(WAYS) * 2 * np.pi / WAYS
+_DIRECTIONS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)], np.float32)
+_ACROSS = np.linspace(-1, 1, SIDE // CELL)
+# An oval with a soft rim, since all who sit in one chair have one background.
+_OVAL = (3 * (1 - np.hypot(_ACROSS, _ACROSS[:, None] / 1.15))).clip(0, 1)[..., None]
 
 
 def look_of(photo: Pyramid, points: Floats, mean: Floats, mirrored: bool = False) -> Floats:
-    """A unit vector: half its picture on the mean shape, half its colours, which outlast a turn."""
-    step = 2 * REACH * radius(mean) / SIDE
-    to_mean = Similarity(complex(step), complex(*mean.mean(axis=0) - step * SIDE / 2))
+    """A unit vector: which way the edges run in each cell of the head, laid on the mean shape.
+
+    Colour and shading are left out. Under one lamp they are much the same for everyone.
+    """
+    size = radius(mean)
+    corner = mean.mean(axis=0) - size * np.array([REACH, REACH + RAISED])
+    to_mean = Similarity(complex(2 * REACH * size / SIDE), complex(*corner))
     pixels = cut(photo, to_mean.then(Similarity.between(mean, points, None, mirrored)), SIDE)
-    pixels = np.broadcast_to(pixels.reshape(SIDE, SIDE, -1), (SIDE, SIDE, 3)).astype(np.float32)
-    picture = cv2.GaussianBlur(pixels, (0, 0), 0.8).ravel() - pixels.mean()
-    # Each pixel counts for the two nearest levels of each colour.
-    near = (1 - np.abs(pixels.reshape(-1, 3, 1) * (BINS - 1) / 255 - np.arange(BINS))).clip(0)
-    red, green, blue = near.transpose(1, 0, 2)
-    counts = (red[:, :, None] * green[:, None]).reshape(SIDE * SIDE, -1).T @ blue
-    parts = (picture, np.sqrt(counts).ravel())
-    return np.concatenate([each / (2**0.5 * np.linalg.norm(each) + 1e-6) for each in parts])
+    grey = np.log(pixels.reshape(SIDE, SIDE, -1).mean(axis=2, dtype=np.float32) + DARK)
+    slopes = np.dstack(np.gradient(cv2.GaussianBlur(grey, (0, 0), 0.7)))
+    steepness = np.linalg.norm(slopes, axis=2, keepdims=True) + 1e-6
+    shares = np.square(np.square((slopes / steepness @ _DIRECTIONS).clip(0)))
+    edges = shares * steepness / (steepness + steepness.mean())
+    cells = cv2.GaussianBlur(edges, (0, 0), 1.5)[CELL // 2 :: CELL, CELL // 2 :: CELL]
+    look = (_OVAL * (cells - cells.mean(axis=2, keepdims=True))).ravel()
+    return np.asarray(look / (np.linalg.norm(look) + 1e-6))

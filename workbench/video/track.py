@@ -55,7 +55,7 @@ class Track:
     def __init__(self, name: str, fitter: Fitter) -> None:
         self.name, self._fitter = name, fitter
         self.looks: deque[Floats] = deque(maxlen=KEPT_LOOKS)
-        self.seen_at = self.read_at = self.cut_at = self._quick_at = NEVER
+        self.seen_at = self.read_at = self._quick_at = NEVER
 
     def likeness(self, look: Floats) -> float:
         return max((float(look @ each) for each in self.looks), default=0.0)

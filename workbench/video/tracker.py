@@ -26,11 +26,10 @@ from workbench.video.track import Sighting, Track, is_same_place
 # In frames. A newcomer is followed back over those since the last search.
 SEARCH_EVERY, SEARCH_WHILE_ABSENT, LOOK_EVERY = 16, 4, 6
 SHORT_ABSENCE, LONGEST_ABSENCE = 30, 300
-# The likeness by which a face is known again: anywhere; where it was expected; and there, behind
-# another.
-ALIKE, ALIKE_NEARBY, ALIKE_BEHIND = 0.9, 0.7, 0.4
-# A face that has changed so much, and is less alike than this to the frame before, is another.
-CUT_CHANGE, CUT_LIKENESS = 0.17, 0.93
+# The likeness by which a face is known again; two people in one pose and light reach 0.88. A wrong
+# join is worse than a new track, so less will do only for one that comes out from behind another.
+ALIKE, ALIKE_BEHIND = 0.9, 0.4
+CUT_CHANGE = 0.08  # A face of which a part has changed less is the same, but covered.
 NEARBY = 1.5  # radii
 OTHER_MARGIN = 0.03  # a track that looks so much more like another has gone over to that face
 
@@ -88,9 +87,11 @@ class Tracker:
         if len(self._tracks) > 1:
             followed.sort(key=lambda pair: -pair[0].likeness(self._look(shot, pair[1].fit)))
         for track, seen in followed:
-            if self._is_cut(track, shot, seen):
-                is_doubtful, track.cut_at = True, frame
-            elif seen.is_doubtful or (seen.is_read and self._is_another(track, shot, seen.fit)):
+            if (
+                seen.is_doubtful
+                or self._is_cut(track, shot, seen)
+                or (seen.is_read and self._is_another(track, shot, seen.fit))
+            ):
                 is_doubtful = True
             elif self._is_free(shot, seen.fit):
                 self._accept(track, shot, seen)
@@ -155,15 +156,13 @@ class Tracker:
         frame, claims = shot.moment.frame, []
         for number, fit in enumerate(fits):
             look = self._look(shot, fit)
-            nearby = (
-                ALIKE_BEHIND if any(_overlap(fit, each) for each in shot.fits) else ALIKE_NEARBY
-            )
+            is_behind = any(_overlap(fit, each) for each in shot.fits)
             for track in (each for each in self._tracks.values() if each.seen_at < frame):
                 places = np.array([track.fit.points, track.expected(frame)]).mean(axis=1)
                 apart = lengths(places - fit.points.mean(axis=0)).min() / radius(fit.points)
                 is_near = apart < NEARBY and frame - track.seen_at <= SHORT_ABSENCE
-                least = CUT_LIKENESS if track.cut_at == frame else nearby if is_near else ALIKE
-                if (likeness := track.likeness(look)) > least:
+                likeness = max(track.likeness(look), self._likeness_to_last(track, look))
+                if likeness > (ALIKE_BEHIND if is_near and is_behind else ALIKE):
                     claims.append((likeness + OTHER_MARGIN * is_near, number, track.name))
         names: dict[int, str] = {}
         for _, number, name in sorted(claims, reverse=True):
@@ -199,9 +198,12 @@ class Tracker:
         )
         if seen.change < CUT_CHANGE or any(_overlap(each, seen.fit) for each in others):
             return False
-        return bool(
-            self._look(self._shots[-2], track.fit) @ self._look(shot, seen.fit) < CUT_LIKENESS
-        )
+        return self._likeness_to_last(track, self._look(shot, seen.fit)) < ALIKE
+
+    def _likeness_to_last(self, track: Track, look: Floats) -> float:
+        """To the track's latest frame; 0 if that is no longer at hand."""
+        last = next((each for each in self._shots if each.moment.frame == track.seen_at), None)
+        return float(self._look(last, track.fit) @ look) if last else 0.0
 
     def _is_another(self, track: Track, shot: Shot, fit: Fit) -> bool:
         """Only one that was near can have taken its place."""
