@@ -1,4 +1,6 @@
 import csv
+import shutil
+import sqlite3
 from contextlib import closing
 from pathlib import Path
 
@@ -8,7 +10,7 @@ from PIL import Image
 
 import workbench
 from benchmarks.support.clips import scene, write_clip
-from workbench.io.project.records import Change, ImageLabels
+from workbench.io.project.records import Change, ImageLabels, frame_ids
 from workbench.io.project.store import ProjectStore
 
 
@@ -168,3 +170,43 @@ def test_labels_that_begin_in_mid_clip_lend_their_track_to_the_frames_before(run
     assert [face.track for _, face in workbench.read_labels(line.split()[2]).faces()] == [
         "anna"
     ] * 9
+
+
+def test_frames_that_a_clip_has_lost_are_not_exported_until_it_has_them_again(run, pictures):
+    assert run("fit a.mp4 -o a.lmproj")[0] == 0
+    write_clip(Path("a.mp4"), pictures[:4])
+    for command in ("convert a.lmproj t.csv", "measure a.lmproj -o m.csv"):
+        status, said = run(command)
+        assert (status, "a.mp4 now ends at frame 3" in said) == (0, True)
+        assert [row["frame"] for row in rows(command.split()[-1])] == [*"0123"]
+    write_clip(Path("a.mp4"), pictures)
+    assert workbench.read_labels("a.lmproj").face_count == 9
+
+
+def test_a_format_1_face_on_a_clips_row_moves_to_its_first_frame(run, pictures):
+    shutil.copy(Path(__file__).parents[1] / "golden" / "study.lmproj", "old.lmproj")
+    with closing(sqlite3.connect("old.lmproj")) as db, db:
+        db.execute("UPDATE images SET path = ?, hash = '' WHERE id = 1", (b"a.mp4",))
+    assert run("convert old.lmproj t.csv")[0] == 0
+    assert [row["frame"] for row in rows("t.csv") if row["image"] == "a.mp4"] == ["0"] * 3
+    with closing(ProjectStore.open(Path("old.lmproj"))) as store:
+        assert (len(store.labels(frame_ids(1)[0]).faces), store.labels(1).faces) == (3, ())
+
+
+def test_no_format_puts_a_face_on_a_clip_as_a_whole(run, pictures):
+    parts = "".join(f"<part name='{n}' x='{10 + n}' y='{20 * n}'/>" for n in range(3))
+    image = (
+        f"<image file='a.mp4'><box top='0' left='0' width='50' height='50'>{parts}</box></image>"
+    )
+    Path("a.xml").write_text(f"<dataset><images>{image}</images></dataset>")
+    status, said = run("convert a.xml b.lmproj")
+    assert (status, "a.mp4 is a clip, and no frame of it is named" in said) == (1, True)
+
+
+@pytest.mark.parametrize("output", ["a.csv", "a.lmproj"])
+def test_a_clip_past_the_limit_is_refused_without_being_hashed(run, pictures, monkeypatch, output):
+    hashed = []
+    monkeypatch.setattr("workbench.io.clips.decoding.MAX_CLIP_BYTES", 100)
+    monkeypatch.setattr("workbench.io.project.records.content_hash", hashed.append)
+    status, said = run(f"fit a.mp4 -o {output}")
+    assert (status, "the limit is" in said, hashed) == (1, True, [])

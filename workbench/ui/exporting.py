@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.controller.session import Session
 from workbench.io.errors import OutputExistsError
 from workbench.io.output import Output
+from workbench.io.project.records import lost_frames_note
 from workbench.io.project.relink import Problem, examine
 from workbench.io.text import listed
 from workbench.ui.dialogs import StoppedError, confirm, tell_faults, wait_for
@@ -29,6 +30,7 @@ def export(
     """Runs `write`, which fills the file or folder `target`. `kind` is as in `Output`."""
     is_folder, inputs = target.is_dir(), project_files(window.session)
     notes = changed_notes(changed_files(window.session)) if of_labels else []
+    notes += lost_frames_notes(window.session) if of_labels else []
 
     def attempt(replace: bool, progress: Progress) -> T:
         folder = target if is_folder else target.parent
@@ -75,3 +77,13 @@ def changed_files(session: Session) -> set[Path]:
 def changed_notes(files: set[Path]) -> list[str]:
     names = listed(sorted(path.name for path in files))
     return [f"Changed since labelling, so the points may not fit: {names}."] if files else []
+
+
+def lost_frames_notes(session: Session) -> list[str]:
+    document = session.document
+    notes = (
+        lost_frames_note(row, entry.file, document.storage.frames(row))
+        for row, entry in document.entries.items()
+        if entry.counts
+    )
+    return [note for note in notes if note]

@@ -86,10 +86,11 @@ class Listing(QObject):
 
     def _go_on_in_clip(self, current: int) -> bool:
         """To the next such face in this frame, a later one, or else an earlier one."""
-        frames = self._document.storage.frames(listed_id(current))
-        if not frames or self._document.entries[listed_id(current)].status is Status.APPROVED:
+        entry = self._document.entries[row := listed_id(current)]
+        if not (frames := self._document.storage.frames(row)) or entry.status is Status.APPROVED:
             return False
-        for image in sorted(frames, key=lambda each: each < current):
+        existing = filter(entry.file.ids_of_frames(row).__contains__, frames)
+        for image in sorted(existing, key=lambda each: each < current):
             for index, face in enumerate(self._document.labels(image).faces):
                 if face.status is not Status.APPROVED:
                     self._cursor.go_to(image, index)

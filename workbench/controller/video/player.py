@@ -30,6 +30,7 @@ class Player(QObject):
         self._rest = QTimer(self, interval=REST_MS, singleShot=True)
         self._rest.timeout.connect(lambda: session.live.rest(self.playing))
         session.photos.fetched.connect(self._arrive)
+        session.photos.fetched.connect(self._leave_lost_frame)
         session.photos.changed.connect(self._follow_reel)
         session.document.changed.connect(self._follow_reel)
         session.cursor.image_changed.connect(self._yield_to_cursor)
@@ -106,6 +107,14 @@ class Player(QObject):
             self._is_moving = False
             self._rest.start()
         self._fetch()
+
+    def _leave_lost_frame(self, image: int) -> None:
+        """A project reopens where it was left, which a trimmed clip may no longer have."""
+        cursor, reel = self._session.cursor, self._session.cursor.reel
+        if reel and reel.is_clip and image == cursor.image and not self._session.photos.current:
+            existing = reel.files[0].ids_of_frames(reel.rows[0])
+            if image not in existing:
+                cursor.go_to(existing[-1])
 
     def _yield_to_cursor(self) -> None:
         if not self._is_moving:

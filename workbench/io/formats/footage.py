@@ -10,7 +10,7 @@ import numpy as np
 from workbench.core.arrays import Floats
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, LabelledImage, LabelSet, Moment
-from workbench.io.clips.names import frame_number, frame_path
+from workbench.io.clips.names import frame_number, frame_path, is_clip
 from workbench.io.errors import FileError
 from workbench.io.formats.base import Import
 from workbench.io.formats.conventions import moved
@@ -46,6 +46,11 @@ def on_their_clips(labels: LabelSet, source: Path, job: Import) -> LabelSet:
     """
     look_up, images, past_the_end = cache(_times_and_stretch), [], dict[Path, int]()
     for image in labels.images:
+        # A photo may be named like a clip, and once it is missing nothing tells.
+        if image.faces and is_clip(image.path) and image.path.exists():
+            cause = f"{image.path.name} is a clip, and no frame of it is named"
+            job.on_error(FileError(source, cause))
+            continue
         frame = frame_number(image.path) if image.faces else None
         clip = image.path.parent if frame is not None else None
         is_foreign = clip in job.foreign_clips

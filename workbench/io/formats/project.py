@@ -1,5 +1,6 @@
 """A project (`.lmproj`) as one of the label formats."""
 
+from collections import defaultdict
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -11,6 +12,7 @@ from workbench.io.project.records import (
     Setup,
     is_frame,
     listed_id,
+    lost_frames_note,
     project_images,
     records_of,
 )
@@ -28,8 +30,14 @@ def read(path: Path, job: Import) -> LabelSet:
             [*store.records()],
         )
     files = {listed_id(image): file for image, file, _ in records}
+    frames = defaultdict(list)
+    for image in (image for image, _, _ in records if is_frame(image)):
+        frames[listed_id(image)].append(image)
     found = survey(files, store.path.parent, first_folder, hash_new=False)
     changed = {image for image, problem in found.problems.items() if problem is Problem.CHANGED}
+    for row, file in (files | found.files).items():
+        if row in frames and (note := lost_frames_note(row, file, frames[row])):
+            job.on_note(note)
     moved = ((i, found.files.get(listed_id(i), file), labels) for i, file, labels in records)
     return LabelSet(scheme, tuple(project_images(moved, changed)))
 

@@ -13,6 +13,8 @@ from workbench.core.scheme import Scheme
 from workbench.core.settings import DEFAULT_METHOD, FitSettings
 from workbench.io.clips.names import CLIP_SUFFIXES, file_of, frame_number, frame_path, is_clip
 from workbench.io.files import content_hash
+from workbench.io.project.clips import can_be_opened, frames_in
+from workbench.io.text import counted
 
 SUFFIX = ".lmproj"
 _PROGRESS = tuple(Status)
@@ -53,13 +55,15 @@ class ImageFile:
 
     @staticmethod
     def identify(path: Path | str) -> "ImageFile":
-        """With its hash, if the file can be read."""
+        """With its hash, if the file can be read. A clip that is refused is not read through."""
+        if (unread := ImageFile(str(path))).is_clip and not can_be_opened(unread.path):
+            return unread
         try:
             status = os.stat(path)  # noqa: PTH116
             digest = content_hash(Path(path))
             return ImageFile(str(path), digest, status.st_size, status.st_mtime_ns)
         except OSError:
-            return ImageFile(str(path))
+            return unread
 
     @property
     def path(self) -> Path:
@@ -69,6 +73,10 @@ class ImageFile:
     def is_clip(self) -> bool:
         # The text first, which spares a Path for each photo.
         return self.location.lower().endswith(CLIP_SUFFIXES) and is_clip(self.path)
+
+    def ids_of_frames(self, row: int) -> range:
+        """Of those that the clip listed under `row` has now. It may have been trimmed."""
+        return frame_ids(row)[: len(frames_in(self.path))]
 
     def path_of(self, image: int) -> Path:
         """Its own, or that of one of its frames."""
@@ -112,10 +120,17 @@ class ProjectImage(LabelledImage):
 def project_images(
     records: Iterable[Record], changed: Container[int] = ()
 ) -> Iterator[ProjectImage]:
-    """Frames come after their clip, and have its scale. `changed` are files that have."""
-    scale = None
+    """Frames come after their clip, and have its scale. `changed` are files that have.
+
+    Frames that a clip has lost are left out. They stay stored, for it may get them back.
+    """
+    scale, existing = None, range(0)
     columns: Mapping[str, str] = {}
     for image, file, labels in records:
+        if is_frame(image) and listed_id(existing.start) != listed_id(image):
+            existing = file.ids_of_frames(listed_id(image))
+        if is_frame(image) and image not in existing:
+            continue
         scale = scale if is_frame(image) else labels.scale
         faces = labels.faces
         if not is_frame(image):
@@ -127,6 +142,17 @@ def project_images(
         has_changed = listed_id(image) in changed
         known = labels.deleted, file, has_changed, labels.searched, labels.columns
         yield ProjectImage(file.path_of(image), faces, *known)
+
+
+def lost_frames_note(row: int, file: ImageFile, stored: Iterable[int]) -> str | None:
+    """Of the ids of a clip's `stored` frames, those that lie past its end."""
+    existing = file.ids_of_frames(row)
+    if not (lost := sum(image not in existing for image in stored)):
+        return None
+    return (
+        f"{file.path.name} now ends at frame {len(existing) - 1:,}. The project keeps the labels "
+        f"of {counted(lost, 'later frame')}, but neither shows nor exports them."
+    )
 
 
 def records_of(

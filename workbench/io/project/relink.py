@@ -38,6 +38,8 @@ def examine(
     is_as_it_was = (status.st_size, status.st_mtime_ns) == (file.size, file.modified)
     if (is_as_it_was and not by_content) if file.hash else not hash_new:
         return file
+    if file.hash and file.size and status.st_size != file.size:
+        return Problem.CHANGED
     now = ImageFile.identify(file.location)
     if not now.hash:
         return file  # unreadable, which loading it reports

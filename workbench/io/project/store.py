@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.labels import Status
+from workbench.core.labels import Moment, Status
+from workbench.io.clips.names import CLIP_SUFFIXES
 from workbench.io.errors import FileError
 from workbench.io.files import drafted
 from workbench.io.project import layout
@@ -70,7 +71,7 @@ class ProjectStore:
             raise WorkbenchError(f"{path}: cannot be opened: {error}") from error
         store = ProjectStore(connection, path)
         try:
-            if store._is_outdated():
+            if store._is_outdated() or store._clips_with_faces():
                 store._migrate(only_read)
             elif check:
                 store._check()
@@ -314,7 +315,25 @@ class ProjectStore:
         with self._reading():
             migrated(self._db, self._version(), layout.MIGRATIONS)
             self._db.execute(f"PRAGMA user_version = {current_version(layout.MIGRATIONS)}")
+            for clip in self._clips_with_faces():
+                self._move_faces_to_first_frame(*clip)
         self._check()
+
+    def _clips_with_faces(self) -> list[tuple[int, ImageFile]]:
+        """Format 1 took any file for a photo. One that is missing may be a photo still."""
+        query = "SELECT id, path FROM images WHERE EXISTS (SELECT 1 FROM faces WHERE image = id)"
+        suffixes = tuple(suffix.encode() for suffix in CLIP_SUFFIXES)
+        with self._reading():
+            rows = [row for row in self._db.execute(query) if row[1].lower().endswith(suffixes)]
+            files = [(row, layout.file_from((path, "", 0, 0), self._paths)) for row, path in rows]
+        return [(row, file) for row, file in files if file.path.is_file() and file.is_clip]
+
+    def _move_faces_to_first_frame(self, clip: int, file: ImageFile) -> None:
+        own, first = self.labels(clip) or ImageLabels(), frame_ids(clip)[0]
+        there = self.labels(first) or ImageLabels()
+        moved = (replace(face, moment=Moment(0, 0.0)) for face in own.faces)
+        self._apply(first, Change(file, there, replace(there, faces=(*there.faces, *moved))))
+        self._apply(clip, Change(file, own, replace(own, faces=())))
 
     def _version(self) -> int:
         return int(self._db.execute("PRAGMA user_version").fetchone()[0])

@@ -21,6 +21,7 @@ from workbench.ui.exporting import (
     asking_to_replace,
     changed_files,
     changed_notes,
+    lost_frames_notes,
     project_files,
     tell_remarks,
 )
@@ -108,7 +109,8 @@ class ExportDialog(Dialog):
         summary = f"{counted(faces, labels.scheme.noun)} in {within or counted(0, 'photo')}."
         notes = notes or ["This format holds all of it."]
         changed = self._changed.intersection(file_of(path) for path, _ in labels.faces())
-        self.report.show_sentences([summary, *changed_notes(changed), *notes])
+        lost = lost_frames_notes(self._session)
+        self.report.show_sentences([summary, *changed_notes(changed), *lost, *notes])
         self._export.setEnabled(faces > 0)
 
     def _ask_target(self) -> Path | None:

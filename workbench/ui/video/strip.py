@@ -9,6 +9,7 @@ from workbench.analysis.measures import SIZE, measures_of
 from workbench.controller.project.document import Changed
 from workbench.controller.video.player import Player
 from workbench.controller.video.series import Series
+from workbench.io.project.records import lost_frames_note
 from workbench.ui import theme
 from workbench.ui.commands import only_within
 from workbench.ui.names import Command
@@ -100,7 +101,15 @@ class FrameStrip(QWidget):
     def _begin(self) -> None:
         self.plot.begin(len(self.player.times))
         self._show_frame()
+        self._show_lost_frames()
         self._track_if_new()
+
+    def _show_lost_frames(self) -> None:
+        reel, note = self._session.cursor.reel, None
+        if reel and reel.is_clip and len(self.player.times):
+            stored = self._session.document.storage.frames(reel.rows[0])
+            note = lost_frames_note(reel.rows[0], reel.files[0], stored)
+        self._window.banners.put("lost frames", note, icon="content-cut")
 
     def _go_on_tracking(self) -> None:
         """This clip may have come into view while another was tracked. Stop means stop."""
