@@ -18,6 +18,7 @@ from workbench.core.labels import Face, LabelledImage, LabelSet, Moment, Source,
 from workbench.core.scale import Scale, with_scale
 from workbench.io.clips.names import frame_path
 from workbench.io.project.layout import same_face
+from workbench.io.project.store import SaveError
 from workbench.ui.video.strip import FrameStrip
 
 LEFT, SHIFT = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier
@@ -341,3 +342,44 @@ def test_the_plot_never_joins_values_of_two_units(user):
     user.strip.series.finish()
     readings = user.strip.series.readings("0")
     assert [n for n, each in readings.items() if np.isnan(each.value)] == [0]
+
+
+def test_frames_that_a_trimmed_clip_has_lost_are_kept_but_not_shown(user, start, shots, tmp_path):
+    go(user, 12)
+    user.window.close()
+    write_clip(tmp_path / "a.mp4", [picture for picture, _ in shots[:5]])
+    again = start(tmp_path / "a.lmproj")
+    again.wait()
+    assert (again.session.cursor.frame, len(left_faces(again))) == (4, 5)
+    assert "lost frames" in again.window.banners.shown
+    assert len(again.session.document.storage.frames(1)) == COUNT
+
+
+@pytest.mark.parametrize("is_full", [False, True])
+def test_naming_and_approving_are_undone_also_on_a_full_disk(user, is_full, monkeypatch, tmp_path):
+    def refuse(*given, **named):
+        raise SaveError("The disk is full.")
+
+    session, document = user.session, user.session.document
+    with monkeypatch.context() as patch:
+        if is_full:
+            patch.setattr(document.storage.store, "write", refuse)
+        track_commands.swap_tracks(session, "0", "1", 10, None)
+        track_commands.name_track(session, "0", "Ann")
+        track_commands.approve_range(session, "Ann", 2, 4)
+        assert (tracks(user), session.listing.approved_faces) == ("A" * 10 + "1111", 3)
+        document.undo()
+        document.undo()
+        assert (tracks(user), session.listing.approved_faces) == ("0" * 10 + "1111", 0)
+        document.redo()
+    assert session.projects.retry_saving()
+    stored = workbench.read_labels(tmp_path / "a.lmproj").faces()
+    assert {(face.track, face.status) for _, face in stored} == {("Ann", "fitted"), ("1", "fitted")}
+
+
+def test_a_name_is_not_undone_over_another_windows(user, start, tmp_path):
+    track_commands.name_track(user.session, "0", "Ann")
+    track_commands.split_track(start(tmp_path / "a.lmproj").session, "Ann", 7)
+    user.session.document.undo()
+    assert "another window" in user.messages()[0]
+    assert tracks(user) == "A" * 7 + "2" * 7

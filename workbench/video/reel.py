@@ -51,6 +51,12 @@ class Reel:
     def image(self, frame: int) -> int:
         return frame_ids(self.rows[0])[frame] if self.is_clip else self.rows[frame]
 
+    def ids(self, first: int = 0, stop: int | None = None) -> list[range]:
+        """The images of those frames, in runs."""
+        if self.is_clip:
+            return [frame_ids(self.rows[0])[first:stop]]
+        return [range(row, row + 1) for row in self.rows[first:stop]]
+
     def frame_of(self, image: int) -> int | None:
         if not self.is_clip:
             return self._frames.get(image)

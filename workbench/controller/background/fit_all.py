@@ -156,7 +156,7 @@ class FitAll(QObject):
         if self._step and self._step not in history.done:
             self._abandon()
         elif history.done and history.done[-1] is not self._step:
-            self._edited.update(history.done[-1].changes)
+            self._edited.update(history.done[-1].images)
 
     def _way_of_fitting(self) -> object:
         """Without the model's path, which changes when the project is saved under a name."""

@@ -24,6 +24,7 @@ from workbench.io.project.records import (
     ImageFile,
     ImageLabels,
     Record,
+    Retag,
     Setup,
     image_id,
     is_frame,
@@ -208,6 +209,13 @@ class Document(QObject):
             self._announce(step)
         return is_stored
 
+    def retag(self, text: str, retags: Sequence[Retag]) -> None:
+        """An edit of faces' tracks and statuses alone, which is quick for an hour of frames."""
+        self.settle()
+        if retags and self._store(step := UndoEntry(text, retags=retags), is_work=True):
+            self.history.push(step)
+            self._announce(step)
+
     def record(
         self,
         labels: Mapping[int, ImageLabels],
@@ -288,7 +296,8 @@ class Document(QObject):
     def _revert(self, step: UndoEntry) -> UndoEntry | None:
         """Go back to the step's befores. Returns what that did, which in turn undoes it."""
         setups = (self.setup, step.setups[0]) if step.setups else None
-        inverse = replace(step, changes={}, setups=setups, key=None)
+        retags = [each.inverse() for each in step.retags]
+        inverse = replace(step, changes={}, setups=setups, key=None, retags=retags)
         for image, change in {**self._found_since(step), **step.changes}.items():
             now = self.storage.labels(image)
             if not same_labels(now, change.after) and not _found_unasked(now, change.after):
@@ -315,8 +324,12 @@ class Document(QObject):
 
     def _store(self, step: UndoEntry, is_work: bool, quietly: bool = False) -> bool:
         setup = step.setups[1] if step.setups else None
+        properties = {"worked": True} if is_work else {}
         try:
-            self.storage.write(step.changes, setup, properties={"worked": True} if is_work else {})
+            if step.retags:
+                self.storage.retag(step.retags, properties)
+            else:
+                self.storage.write(step.changes, setup, properties=properties)
         except ConflictError as error:
             self._refuse(None if quietly else str(error))
             return False
@@ -340,8 +353,9 @@ class Document(QObject):
     def _announce(self, step: UndoEntry, replayed: UndoEntry | None = None) -> None:
         listed = any(c.before is None or c.after is None for c in step.changes.values())
         kinds = _if(listed, Changed.IMAGES) | _if(bool(step.setups), Changed.SETUP)
-        kinds |= _if(bool(step.changes), Changed.LABELS) | Changed.HISTORY | Changed.SAVING
-        self._tell(kinds, step.changes.keys(), replayed)
+        images = step.changes.keys() or {listed_id(each.image) for each in step.retags}
+        kinds |= _if(bool(images), Changed.LABELS) | Changed.HISTORY | Changed.SAVING
+        self._tell(kinds, images, replayed)
 
     def _tell(
         self, kinds: Changed, images: Collection[int] = (), replayed: UndoEntry | None = None

@@ -1,12 +1,12 @@
 """Undo and redo. A step is a before and an after, so it needs no inverse command."""
 
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Generic, TypeVar
 
 from workbench.io.project.layout import same_labels
-from workbench.io.project.records import Change, Setup
+from workbench.io.project.records import Change, Retag, Setup
 
 MAX_STEPS = 2000
 T = TypeVar("T")
@@ -20,10 +20,15 @@ class UndoEntry:
     face: int | None = None  # which of an image's faces, if the step concerns just one
     key: object = None  # a step joins the one before it if their keys are equal
     renumbers: bool = False  # it changes which point each number stands for
+    retags: Sequence[Retag] = ()  # a step that has these has nothing else
 
     @property
     def is_empty(self) -> bool:
-        return not self.changes and self.setups is None
+        return not (self.changes or self.retags or self.setups)
+
+    @property
+    def images(self) -> set[int]:
+        return {*self.changes, *(each.image for each in self.retags)}
 
     @property
     def origin(self) -> int:

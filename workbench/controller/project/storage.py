@@ -1,11 +1,13 @@
 """A project file, overlaid with whatever could not be written to it yet."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from workbench.batch.compatibility import with_bundled_model
+from workbench.batch.faces import with_face
 from workbench.controller.project.history import UndoEntry
 from workbench.io.project.records import (
     Change,
@@ -13,10 +15,13 @@ from workbench.io.project.records import (
     ImageFile,
     ImageLabels,
     Record,
+    Retag,
     Setup,
+    Tags,
     frame_ids,
     is_frame,
     listed_id,
+    tags_of,
 )
 from workbench.io.project.store import ConflictError, ProjectStore, SaveError
 
@@ -66,9 +71,23 @@ class Storage:
         """Each clip is followed by its frames."""
         with self.store.snapshot():
             for row in sorted(self.entries) if rows is None else rows:
-                for image in (row, *self.frames(row)):
-                    if labels := self.labels(image):
-                        yield image, self.entries[row].file, labels
+                if labels := self.labels(row):
+                    yield row, (file := self.entries[row].file), labels
+                    frames = self.labels_among(frame_ids(row)) if file.is_clip else {}
+                    yield from ((image, file, each) for image, each in frames.items())
+
+    def labels_among(self, ids: range) -> dict[int, ImageLabels]:
+        """Of photos, or of the frames that hold anything, in order."""
+        return dict(sorted((self.store.labels_among(ids) | self._unsaved_among(ids)).items()))
+
+    def tags(self, ids: range) -> dict[int, list[Tags]]:
+        """Of each face, by image."""
+        unsaved = {image: tags_of(labels) for image, labels in self._unsaved_among(ids).items()}
+        return self.store.tags(ids) | unsaved
+
+    def _unsaved_among(self, ids: range) -> dict[int, ImageLabels]:
+        changes = self._unsaved.changes.items()
+        return {image: change.after or ImageLabels() for image, change in changes if image in ids}
 
     def write(
         self,
@@ -97,6 +116,37 @@ class Storage:
             self.problem = None
         self.setup = setup or self.setup
         self._update_entries(changes, files or {})
+
+    def retag(self, retags: Sequence[Retag], properties: Mapping[str, Any]) -> None:
+        """As `write`. What cannot be stored is kept as whole frames, like any other edit."""
+        if not (self.has_unsaved_edits or self.store.is_in_memory):
+            with suppress(SaveError):
+                self.store.write({}, retags=retags, properties=properties)
+                self._count_statuses(retags)
+                return
+        self.write(self._as_changes(retags), properties=properties)
+
+    def _count_statuses(self, retags: Sequence[Retag]) -> None:
+        steps = Counter((listed_id(r.image), r.before.status, r.after.status) for r in retags)
+        for (row, before, after), count in steps.items():
+            entry = self.entries[row]
+            if entry.counts is None:
+                self.entries[row] = ImageEntry.of(entry.file, self.labels(row) or ImageLabels())
+            else:
+                counts = entry.counts + Counter({after: count}) - Counter({before: count})
+                self.entries[row] = ImageEntry.of_clip(entry.file, counts, entry.tracked)
+
+    def _as_changes(self, retags: Sequence[Retag]) -> dict[int, Change]:
+        changes: dict[int, Change] = {}
+        for image, position, before, after in retags:
+            file, stored = self.entries[listed_id(image)].file, self.labels(image) or ImageLabels()
+            if tags_of(stored)[position : position + 1] != [before]:
+                raise ConflictError("the track was changed in another window")
+            face = replace(stored.faces[position], status=after.status)
+            face = face.on_track(after.track) if face.moment else face
+            so_far = (changes[image].after if image in changes else None) or stored
+            changes[image] = Change(file, stored, with_face(so_far, position, face))
+        return changes
 
     def _flush(self) -> None:
         if self.store.is_in_memory:

@@ -1,14 +1,15 @@
 """Commands on tracks and on ranges of frames. Each is one undo step."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
 
 from workbench.batch import faces
 from workbench.controller.project.document import Document
 from workbench.controller.session import Session
 from workbench.core.errors import WorkbenchError
-from workbench.core.labels import Face, Status
-from workbench.io.project.records import ImageLabels
+from workbench.core.labels import Status
+from workbench.io.project.records import ImageLabels, Retag, Tags
 from workbench.io.project.sequences import numbered_runs, with_sequences
 from workbench.video.reel import unused_names
 
@@ -28,52 +29,61 @@ def declare_sequence(session: Session) -> None:
 def dissolve_sequence(session: Session) -> None:
     document, row = session.document, session.cursor.row
     rest = tuple(rows for rows in document.setup.sequences if row not in rows)
-    changed = _changed(_frames(session), lambda face: replace(face, moment=None))
-    document.edit("Dissolve the sequence", changed, setup=replace(document.setup, sequences=rest))
+    timeless = {
+        image: replace(labels, faces=tuple(replace(face, moment=None) for face in labels.faces))
+        for image, labels in labels_between(session).items()
+    }
+    document.edit("Dissolve the sequence", timeless, setup=replace(document.setup, sequences=rest))
 
 
-def _frames(session: Session, first: int = 0, last: int | None = None) -> dict[int, ImageLabels]:
+def _runs(session: Session, first: int, last: int | None) -> list[range]:
+    session.document.settle()
     reel = session.cursor.reel
-    return _within(session, session.document.labels_within(reel.rows if reel else ()), first, last)
+    return reel.ids(first, None if last is None else last + 1) if reel else []
 
 
-def _within(
-    session: Session, stored: Mapping[int, ImageLabels], first: int, last: int | None = None
+def labels_between(
+    session: Session, first: int = 0, last: int | None = None
 ) -> dict[int, ImageLabels]:
-    reel, span = session.cursor.reel, range(first, 2**32 if last is None else last + 1)
-    return {
-        image: labels
-        for image, labels in stored.items()
-        if reel and (frame := reel.frame_of(image)) is not None and frame in span
-    }
+    """By image, those of the cursor's clip or sequence from one frame to another."""
+    runs, storage = _runs(session, first, last), session.document.storage
+    with storage.store.snapshot():
+        return {image: each for ids in runs for image, each in storage.labels_among(ids).items()}
 
 
-def _changed(
-    frames: Mapping[int, ImageLabels], change: Callable[[Face], Face]
-) -> dict[int, ImageLabels]:
-    return {
-        image: replace(each, faces=tuple(map(change, each.faces))) for image, each in frames.items()
-    }
+def _tags(session: Session, first: int = 0, last: int | None = None) -> dict[int, list[Tags]]:
+    runs, storage = _runs(session, first, last), session.document.storage
+    with storage.store.snapshot():
+        return {image: each for ids in runs for image, each in storage.tags(ids).items()}
+
+
+def _tracks_in(frames: Mapping[int, list[Tags]]) -> set[str]:
+    return {face.track for each in frames.values() for face in each}
 
 
 def _rename(
-    document: Document, text: str, frames: Mapping[int, ImageLabels], names: Mapping[str, str]
+    document: Document, text: str, frames: Mapping[int, list[Tags]], names: Mapping[str, str]
 ) -> None:
-    changed = _changed(frames, lambda f: f.on_track(names[f.track]) if f.track in names else f)
-    for image, labels in changed.items():
-        if any(sum(face.track == name for face in labels.faces) > 1 for name in names.values()):
+    retags = []
+    renamed = cache(lambda face: Tags(names.get(face.track, face.track), face.status))
+    for image, before in frames.items():
+        tracks = [renamed(face).track for face in before] if len(before) > 1 else []
+        if tracks and any(tracks.count(name) > 1 for name in names.values()):
             raise WorkbenchError(
                 f"Both tracks are in {document.path_of(image).name}, so they cannot be one. "
                 f"Split or delete one of them there first."
             )
-    document.edit(text, changed)
+        for position, face in enumerate(before):
+            if (after := renamed(face)) != face:
+                retags.append(Retag(image, position, face, after))
+    document.retag(text, retags)
 
 
 def name_track(session: Session, track: str, name: str) -> None:
-    frames, name = _frames(session), " ".join(name.split())
+    frames, name = _tags(session), " ".join(name.split())
     if not name:
         raise WorkbenchError("A track needs a name.")
-    if name != track and any(f.track == name for each in frames.values() for f in each.faces):
+    if name != track and name in _tracks_in(frames):
         raise WorkbenchError(
             f"There is a track named {name!r} already. Join them to make them one."
         )
@@ -83,37 +93,45 @@ def name_track(session: Session, track: str, name: str) -> None:
 
 def split_track(session: Session, track: str, first: int) -> None:
     """From that frame on it is a new one."""
-    frames = _frames(session)
-    name = next(unused_names(face.track for each in frames.values() for face in each.faces))
-    _rename(session.document, "Split a track", _within(session, frames, first), {track: name})
+    name = next(unused_names(_tracks_in(_tags(session))))
+    _rename(session.document, "Split a track", _tags(session, first), {track: name})
 
 
 def join_tracks(session: Session, track: str, into: str) -> None:
-    _rename(session.document, "Join tracks", _frames(session), {track: into})
+    _rename(session.document, "Join tracks", _tags(session), {track: into})
     session.cursor.track = into
 
 
 def swap_tracks(session: Session, track: str, other: str, first: int, last: int | None) -> None:
-    _rename(
-        session.document, "Swap tracks", _frames(session, first, last), {track: other, other: track}
-    )
+    names = {track: other, other: track}
+    _rename(session.document, "Swap tracks", _tags(session, first, last), names)
 
 
 def delete_track(session: Session, track: str, first: int = 0, last: int | None = None) -> None:
     """No tracking brings its faces back."""
-    scheme, changed = session.document.scheme, {}
-    for image, labels in _frames(session, first, last).items():
-        places = (faces.place_of(face, scheme) for face in labels.faces if face.track == track)
+    scheme, frames, changed = session.document.scheme, labels_between(session, first, last), {}
+    for image, labels in frames.items():
         rest = tuple(face for face in labels.faces if face.track != track)
-        changed[image] = replace(
-            labels, faces=rest, deleted=(*labels.deleted, *filter(None, places))
-        )
-    session.document.edit("Delete a track", changed)
+        if len(rest) < len(labels.faces):
+            places = (faces.place_of(face, scheme) for face in labels.faces if face.track == track)
+            deleted = (*labels.deleted, *filter(None, places))
+            changed[image] = replace(labels, faces=rest, deleted=deleted)
+    session.document.edit("Delete a track", changed, based_on=frames)
 
 
 def approve_range(session: Session, track: str, first: int, last: int) -> None:
-    def approved(face: Face) -> Face:
-        is_due = face.track == track and not face.missing.all()
-        return replace(face, status=Status.APPROVED) if is_due else face
+    document, approved = session.document, Tags(track, Status.APPROVED)
 
-    session.document.edit("Approve frames", _changed(_frames(session, first, last), approved))
+    def is_due(image: int, position: int, face: Tags) -> bool:
+        if face.track != track or face.status is Status.APPROVED:
+            return False
+        is_fitted = face.status is Status.FITTED  # and so has points, which need not be read
+        return is_fitted or not document.labels(image).faces[position].missing.all()
+
+    retags = [
+        Retag(image, position, face, approved)
+        for image, tags in _tags(session, first, last).items()
+        for position, face in enumerate(tags)
+        if is_due(image, position, face)
+    ]
+    document.retag("Approve frames", retags)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from workbench.core.columns import inheriting
 from workbench.core.labels import Face, LabelledImage, Status
@@ -224,6 +225,29 @@ class Change:
     file: ImageFile
     before: ImageLabels | None
     after: ImageLabels | None
+
+
+class Tags(NamedTuple):
+    """What commands on a whole track change. Unlike its points, these are quick to store."""
+
+    track: str
+    status: Status
+
+
+class Retag(NamedTuple):
+    """One face's tags before and after an edit."""
+
+    image: int
+    position: int  # among the image's faces
+    before: Tags
+    after: Tags
+
+    def inverse(self) -> "Retag":
+        return Retag(self.image, self.position, self.after, self.before)
+
+
+def tags_of(labels: ImageLabels) -> list[Tags]:
+    return [Tags(face.track, face.status) for face in labels.faces]
 
 
 @dataclass(frozen=True)

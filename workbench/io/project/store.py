@@ -3,8 +3,11 @@
 import json
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
+from functools import cache
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +25,9 @@ from workbench.io.project.records import (
     ImageFile,
     ImageLabels,
     Record,
+    Retag,
     Setup,
+    Tags,
     frame_ids,
     is_frame,
     listed_id,
@@ -167,26 +172,41 @@ class ProjectStore:
     def records(self) -> Iterator[Record]:
         with self.snapshot():
             for row, entry in self.entries().items():
-                for image in (row, *(self.frames(row) if entry.file.is_clip else ())):
-                    yield image, entry.file, self.labels(image) or ImageLabels()
+                yield row, entry.file, self.labels(row) or ImageLabels()
+                frames = self.labels_among(frame_ids(row)) if entry.file.is_clip else {}
+                yield from ((image, entry.file, each) for image, each in frames.items())
 
     def labels(self, image: int) -> ImageLabels | None:
         """None for a photo that is not in the project. Any frame has labels, if only empty ones."""
-        columns = "searched, deleted, '', ''" if is_frame(image) else layout.SEARCH_COLUMNS
-        table = "frames" if is_frame(image) else "images"
+        labels = self.labels_among(range(image, image + 1)).get(image)
+        return labels or (ImageLabels() if is_frame(image) else None)
+
+    def labels_among(self, ids: range) -> dict[int, ImageLabels]:
+        """Of photos, or of the frames that hold anything, in order."""
+        columns = "searched, deleted, '', ''" if is_frame(ids.start) else layout.SEARCH_COLUMNS
+        table, labels = "frames" if is_frame(ids.start) else "images", {}
         with self._reading():
             rows = self._db.execute(
-                f"SELECT {columns}, {layout.FACE_COLUMNS} FROM {table}"
-                " LEFT JOIN faces ON image = id WHERE id = ? ORDER BY position",
-                (image,),
-            ).fetchall()
-            if not rows:
-                return ImageLabels() if is_frame(image) else None
-            stored = [row[4:] for row in rows if row[4] is not None]
-            for row in stored if is_frame(image) else ():  # too many to check on opening
-                layout.check_face_row(row, len(row[5]))
-            faces = tuple(map(layout.face_from, stored))
-            return layout.labels_from(rows[0][:4], faces)
+                f"SELECT id, {columns}, {layout.FACE_COLUMNS} FROM {table}"
+                " LEFT JOIN faces ON image = id WHERE id >= ? AND id < ? ORDER BY id, position",
+                (ids.start, ids.stop),
+            )
+            for (image, *search), own in groupby(rows, lambda row: row[:5]):
+                stored = [row[5:] for row in own if row[5] is not None]
+                for row in stored if is_frame(image) else ():  # too many to check on opening
+                    layout.check_face_row(row, len(row[5]))
+                labels[image] = layout.labels_from(search, tuple(map(layout.face_from, stored)))
+        return labels
+
+    def tags(self, ids: range) -> dict[int, list[Tags]]:
+        """Of each face, by the images that have any."""
+        tags, known = defaultdict(list), cache(lambda track, status: Tags(track, Status(status)))
+        query = "SELECT image, track, status FROM faces WHERE image >= ? AND image < ?"
+        with self._reading():
+            rows = self._db.execute(f"{query} ORDER BY image, position", (ids.start, ids.stop))
+            for image, track, status in rows:
+                tags[image].append(known(track, status))
+        return dict(tags)
 
     def changed_elsewhere(self) -> bool:
         """Whether another window or command has written since `entries` was last read."""
@@ -208,6 +228,7 @@ class ProjectStore:
         setup: Setup | None = None,
         files: Mapping[int, ImageFile] | None = None,
         properties: Mapping[str, Any] | None = None,
+        retags: Sequence[Retag] = (),
     ) -> None:
         """Store all of it or none. Each change must start from what the file holds now."""
         with self._writing():
@@ -215,6 +236,8 @@ class ProjectStore:
                 raise ConflictError(f"{self.path}: another window has changed the scheme")
             for image, change in changes.items():
                 self._apply(image, change)
+            if retags:
+                self._retag(retags)
             for row, change in {listed_id(i): each for i, each in changes.items()}.items():
                 if change.file.is_clip and self.labels(row) is None and self.frames(row):
                     raise ConflictError(f"{change.file.path.name} was changed in another window")
@@ -252,6 +275,15 @@ class ProjectStore:
                 (*layout.search_row(change.after), image),
             )
             self._insert_faces(image, change.after)
+
+    def _retag(self, retags: Sequence[Retag]) -> None:
+        changed = self._db.executemany(
+            "UPDATE faces SET track = ?, status = ?"
+            " WHERE image = ? AND position = ? AND track = ? AND status = ?",
+            ((*after, image, position, *before) for image, position, before, after in retags),
+        )
+        if changed.rowcount != len(retags):
+            raise ConflictError("the track was changed in another window")
 
     def _insert(self, image: int, file: ImageFile, labels: ImageLabels) -> None:
         search = layout.search_row(labels)
