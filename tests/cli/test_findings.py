@@ -1,4 +1,5 @@
 import csv
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -84,3 +85,38 @@ def test_mosquitoes_and_trilobites(run, real_data):
     status, said = run("analyse data/trilobites.tps -o t --slide bending")
     assert (status, len(rows("t/scores.csv"))) == (0, 300)
     assert "the 13 without a scale" in said
+
+
+def test_the_salamanders_give_geomorphs_table(run, real_data):
+    for name in ("plethodon.tps", "plethodon-sheet.csv"):
+        shutil.copy(real_data / "shapes" / name, name)
+    assert (
+        run("analyse plethodon.tps -o out --sheet plethodon-sheet.csv --test species*site")[0] == 0
+    )
+    table = rows("out/anova.csv")
+    assert [row["term"] for row in table] == [
+        "species",
+        "site",
+        "species:site",
+        "residuals",
+        "total",
+    ]
+    assert [float(row["f"]) for row in table[:3]] == pytest.approx([14.544, 32, 15.352], abs=6e-4)
+    squares = [0.029258, 0.064375, 0.030885, 0.072422]
+    assert [float(row["ss"]) for row in table[:4]] == pytest.approx(squares, abs=5e-7)
+
+
+def test_a_test_writes_its_table_and_figures_and_a_later_report_takes_them_away(run):
+    write_tps("a.tps", SHAPES)
+    Path("s.csv").write_text("id,kind\n" + "".join(f"=s{n},${n % 2}<$\n" for n in range(6)))
+    status, said = run("analyse a.tps -o out --sheet s.csv --test size+kind --magnify 4 --for-r")
+    assert (status, "residuals" in said, Path("out/R/analysis.R").exists()) == (0, True, True)
+    assert list(rows("out/anova.csv")[0]) == ["term", "df", "ss", "r2", "f", "z", "p"]
+    assert [row["specimens"] for row in rows("out/groups.csv")] == ["3", "3"]
+    assert "$1&lt;$ (n = 3), magnified 4×" in Path("out/groups.svg").read_text("utf-8")
+    for name in ("components", "size"):
+        assert ">$0&lt;$<" in Path(f"out/{name}.svg").read_text("utf-8")
+    assert run("analyse a.tps -o out --force --test kind")[0] == 2
+    assert run("analyse a.tps -o out --force --groups kind")[0] == 2
+    assert run("analyse a.tps -o out --force")[0] == 0
+    assert [*Path("out").glob("anova*"), *Path("out").glob("groups*")] == []

@@ -1,6 +1,7 @@
 """A shape analysis: Procrustes alignment, then principal components in the tangent space."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -11,13 +12,15 @@ from workbench.analysis.procrustes import Sliders, Sliding, superimpose, with_ga
 from workbench.analysis.specimens import Specimens
 from workbench.core.arrays import Floats, Ints, Mask
 from workbench.core.errors import WorkbenchError
-from workbench.core.shape.geometry import lie_on_other_side
+from workbench.core.scale import usual_unit
+from workbench.core.shape.geometry import lengths, lie_on_other_side
 from workbench.core.shape.warp import ThinPlate
 from workbench.io.text import counted
 
 Missing = Literal["estimate", "omit"]
 FEWEST_SPECIMENS, FEWEST_POINTS = 3, 3
 LEAST_VARIANCE = 1e-12  # of shapes of size 1; rounding to six decimals leaves less
+MAGNIFICATIONS, MOST_STRAIN = (1, 2, 3, 5, 10, 20, 50), 0.8
 GRID_LINES, GRID_FINENESS = 16, 3
 
 
@@ -32,6 +35,8 @@ class ShapeAnalysis:
     scores: Floats  # (k, c)
     mirrored: Mask  # (k,) likely mirror images of the others
     remarks: tuple[str, ...]  # what a reader must know
+    points: Floats  # (k, n, 2) as they were given, with the missing ones estimated
+    slide: Sliding | None
 
     @property
     def percents(self) -> Floats:
@@ -42,6 +47,33 @@ class ShapeAnalysis:
         """(k,) Procrustes distances from the mean."""
         return np.asarray(np.linalg.norm(self.aligned - self.mean, axis=(1, 2)))
 
+    @property
+    def unit(self) -> str:
+        """Of most sizes."""
+        return usual_unit(self.specimens.scales)
+
+    @property
+    def size_title(self) -> str:
+        return f"Log centroid size ({self.unit})"
+
+    @property
+    def log_sizes(self) -> Floats:
+        """(k,) NaN for a size that is in another unit than most, and cannot be compared."""
+        units = np.array([scale.unit for scale in self.specimens.scales])
+        return np.where(units == self.unit, np.log(self.sizes), np.nan)
+
+    def magnified(self, shapes: Floats, times: float) -> Floats:
+        """(..., n, 2) shapes, so many times as far from the mean."""
+        return self.mean + times * (shapes - self.mean)
+
+    def plain_magnification(self, shapes: Floats) -> float:
+        """The greatest round one at which the grids of these (m, n, 2) shapes hardly fold."""
+        weights, lines = self.grid
+        steps = np.vstack([np.diff(weights[line], axis=0) for line in lines])
+        strains = lengths(steps @ (shapes - self.mean)) / lengths(steps @ self.mean)
+        strain = np.quantile(strains, 0.99, axis=1).max()
+        return max((each for each in MAGNIFICATIONS if each * strain <= MOST_STRAIN), default=1)
+
     def farthest(self, count: int) -> Ints:
         return np.argsort(-self.distances, kind="stable")[:count]
 
@@ -50,6 +82,7 @@ class ShapeAnalysis:
         chosen = self.components[np.asarray(components)]
         return np.asarray(self.mean + np.tensordot(np.asarray(scores), chosen, 1))
 
+    @cached_property
     def grid(self) -> tuple[Floats, list[Ints]]:
         """Weights that take a shape to the nodes of its thin-plate grid, and each line's nodes."""
         low, extent = self.mean.min(axis=0), np.ptp(self.mean, axis=0)
@@ -127,4 +160,6 @@ def analyse_shapes(
         flat @ vectors.T,
         mirrored,
         (used.census(), *remarks, *used.scale_remarks()),
+        points,
+        slide,
     )

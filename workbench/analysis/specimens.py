@@ -12,7 +12,7 @@ import numpy as np
 from workbench.analysis.left_out import left_out_of
 from workbench.core.arrays import Floats, Ints, Mask
 from workbench.core.errors import WorkbenchError
-from workbench.core.labels import Face, LabelSet, Status
+from workbench.core.labels import Face, LabelSet, Source, Status
 from workbench.core.scale import PIXELS, Scale, usual_unit
 from workbench.core.scheme import Scheme
 from workbench.evaluation.truth import FaceRef, numbered_faces
@@ -22,6 +22,7 @@ from workbench.io.formats.conventions import NO_COLUMNS, is_without_photo
 from workbench.io.text import counted, listed
 
 MOST_NAMED = 50
+PLACED = "placed"
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +86,13 @@ class Specimens:
         is_open = np.array([face.status is not Status.APPROVED for face in self.faces], bool)
         return np.asarray(((sources == 0) & ~np.isnan(self.points[..., 0])).any(axis=1) & is_open)
 
+    @cached_property
+    def by_hand(self) -> Mask:
+        """People or imports placed most of its points, and not a model."""
+        sources = np.array([face.sources for face in self.faces]).reshape(-1, self.scheme.size)
+        there = ~np.isnan(self.points[..., 0])
+        return np.asarray(2 * ((sources != Source.MODEL) & there).sum(axis=1) > there.sum(axis=1))
+
     @property
     def y_is_up(self) -> bool:
         return is_without_photo(self.faces[0])
@@ -99,12 +107,15 @@ class Specimens:
     def column_names(self) -> list[str]:
         extras = {key for face in self.faces for key in face.extras} - set(NO_COLUMNS)
         own = ["status", "subject", "folder", *["track"] * any(face.track for face in self.faces)]
+        own += [PLACED] * bool(self.by_hand.any() and not self.by_hand.all())
         return [*own, *sorted(extras.difference(own))]
 
     def column(self, name: str) -> list[str]:
         """What each specimen has under one of `column_names`."""
         if name == "folder" and not any(name in face.extras for face in self.faces):
             return [file_of(place.path).parent.name for place in self.places]
+        if name == PLACED and not any(name in face.extras for face in self.faces):
+            return ["by hand" if each else "by the model" for each in self.by_hand]
         if name == "track":
             return self._tracks()
         if name in ("status", "subject"):

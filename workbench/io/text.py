@@ -19,6 +19,7 @@ from workbench.io.limits import MAX_LABEL_BYTES, check_file_size
 
 # A spreadsheet runs a cell that starts like this as a formula.
 _FORMULA = re.compile(r"'*[-=+@\s]")
+_NEGATIVE = re.compile(r"-\d+([.,]\d+)?([eE][-+]?\d+)?")
 
 
 @contextmanager
@@ -92,8 +93,8 @@ def csv_lines(rows: Iterable[Iterable[object]]) -> Iterator[str]:
 
 
 def guarded(text: str) -> str:
-    """As a cell that no spreadsheet runs."""
-    return f"'{text}" if _FORMULA.match(text) else text
+    """As a cell that no spreadsheet runs. A negative number stays one."""
+    return f"'{text}" if _FORMULA.match(text) and not _NEGATIVE.fullmatch(text) else text
 
 
 def guarded_path(path: str) -> str:

@@ -5,8 +5,10 @@ from collections.abc import Mapping
 from html import escape
 from io import BytesIO
 from itertools import pairwise
+from warnings import catch_warnings, filterwarnings
 
 import numpy as np
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
@@ -130,15 +132,26 @@ def _figure(width: float) -> tuple[Figure, Axes]:
 
 
 def embed(figure: Figure, description: str) -> str:
-    """With all its text in one colour."""
+    return embedded(svg_of(figure), description)
+
+
+def embedded(drawing: bytes, description: str) -> str:
+    return f'<img alt="{description}" src="{_data_address(BytesIO(drawing), "svg+xml")}">'
+
+
+def svg_of(figure: Figure) -> bytes:
+    """With all its text in one colour. The same figure gives the same bytes."""
     for axes in figure.axes:
         axes.set_facecolor("none")
         axes.tick_params(colors=INK)
     for text in figure.findobj(Text):
         text.set_color(INK)
     drawing = BytesIO()
-    figure.savefig(drawing, format="svg")
-    return f'<img alt="{description}" src="{_data_address(drawing, "svg+xml")}">'
+    # Text stays text, which a journal's editor can change and any script's letters are shown in.
+    with rc_context({"svg.hashsalt": "", "svg.fonttype": "none"}), catch_warnings():
+        filterwarnings("ignore", "Glyph")
+        figure.savefig(drawing, format="svg", metadata={"Date": None}, dpi=300)
+    return drawing.getvalue()
 
 
 def _data_address(data: BytesIO, kind: str) -> str:

@@ -56,7 +56,7 @@ def _split(text: str, separator: str) -> Table:
 
 
 def _tidy(cell: str) -> str:
-    return " ".join(unguarded(cell.strip("\ufeff\u200b")).split())
+    return " ".join(unguarded(cell.strip("\ufeff\u200b\0")).split())
 
 
 def _worksheets(path: Path) -> list[Table]:

@@ -7,8 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.analysis import ShapeAnalysis
 from workbench.controller.findings.shapes import Average
-from workbench.core.arrays import Floats, Image, Ints
-from workbench.core.cache import Cache
+from workbench.core.arrays import Floats, Image
 from workbench.core.shape.geometry import Similarity
 from workbench.stimuli.warping import PlacedPhoto, SplineWarp, to_bytes
 from workbench.ui import theme
@@ -26,7 +25,6 @@ class ShapeView(QWidget):
         self.picture: QImage | None = None
         self._analysis: ShapeAnalysis | None = None
         self._to_shape: Floats | None = None  # from the picture; None for a photo
-        self._grids = Cache[ShapeAnalysis, tuple[Floats, list[Ints]]]()
 
     def show_shape(
         self, analysis: ShapeAnalysis, shape: Floats, average: Average | None, caption: str
@@ -71,7 +69,7 @@ class ShapeView(QWidget):
     def _paint_shape(
         self, painter: QPainter, room: Viewport, analysis: ShapeAnalysis, shape: Floats
     ) -> None:
-        colours, (weights, lines) = theme.current(), self._grids.obtain(analysis, analysis.grid)
+        colours, (weights, lines) = theme.current(), analysis.grid
         # Shapes of size 1 are past a viewport's range of zoom.
         grow = np.array([1000, -1000 if analysis.specimens.y_is_up else 1000])
         viewport = room.framing(weights @ analysis.mean * grow, 0.03)

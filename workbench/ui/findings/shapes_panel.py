@@ -212,11 +212,11 @@ class ShapesPanel(Panel):
             self._window.canvas.setFocus()
 
     def _save_report(self) -> None:
-        from workbench.analysis.reports.shapes import write_shape_report
+        from workbench.analysis.reports.shapes import ShapeReport
 
         analysis = self.shapes.analysis
         if analysis and (folder := ask_folder(self, "A folder for the report and its tables")):
             page = export(
-                self._window, folder, "Writing…", lambda _: write_shape_report(analysis, folder)
+                self._window, folder, "Writing…", lambda _: ShapeReport(analysis).write(folder)
             )
             self._window.say(f"Wrote {page}")

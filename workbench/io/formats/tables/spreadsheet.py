@@ -146,11 +146,11 @@ class Row:
         return self._as_numbers_with_care(cells) if doubtful else numbers
 
     def _as_numbers_with_care(self, cells: list[str]) -> Floats:
-        words = [_ungrouped(cell.strip()) for cell in cells]
+        words = [ungrouped(cell.strip()) for cell in cells]
         numbers = np.array([values.number(word) for word in words])
         marked = [word for word in words if "," in word or "." in word]
         with_comma = sum("," in word for word in marked)
-        unsure = [word for word in marked if _MAYBE_THOUSANDS.fullmatch(word)]
+        unsure = [word for word in marked if may_be_thousands(word)]
         # Where commas separate cells, points are decimal; where semicolons do, commas are.
         foreign = "." if self._sheet.separator == ";" else ","
         only_unsure = len(unsure) == len(marked) < np.isfinite(numbers).sum()
@@ -164,7 +164,11 @@ class Row:
         return numbers
 
 
-def _ungrouped(word: str) -> str:
+def may_be_thousands(word: str) -> bool:
+    return bool(_MAYBE_THOUSANDS.fullmatch(word))
+
+
+def ungrouped(word: str) -> str:
     """`1,234.5`, `1.234,5` and `1 234` leave no doubt."""
     word = re.sub(r"(?<=\d)['’\s](?=\d{3}\b)", "", word)
     grouped = _GROUPED.fullmatch(word)

@@ -1,0 +1,1 @@
+"""Procrustes analysis of variance: does shape differ with size, or between groups?"""
