@@ -11,6 +11,7 @@ _HOMES = {
     "Model": "workbench.core.model",
     "WorkbenchError": "workbench.core.errors",
     "find_faces": "workbench.io.detection",
+    "head_pose": "workbench.io.heads",
     "load_model": "workbench.io.models.files",
     "open_clip": "workbench.io.clips.clip",
     "read_image": "workbench.io.images",

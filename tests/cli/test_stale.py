@@ -33,7 +33,7 @@ def refitted(run, labels, output="new.csv"):
 
 def test_a_known_distance_keeps_its_length_on_the_new_points(run, model, portrait_path, face):
     names = model.scheme.names
-    face = scaled_by(face, model.scheme, f"{names[0]} to {names[16]}", Scale(140, "mm"))
+    (face,) = scaled_by([face], model.scheme, f"{names[0]} to {names[16]}", Scale(140, "mm"))
     new = refitted(run, labels_of({portrait_path: [face]}, model.scheme))
     pixels = np.linalg.norm(new.points[0] - new.points[16])
     assert Scale.of(new).per_pixel * pixels == pytest.approx(140, abs=0.01)
@@ -44,7 +44,7 @@ def test_a_distance_between_another_scheme_s_points_becomes_a_fixed_scale(
 ):
     scheme = Scheme("eyes", model.scheme.names[:2], anchors=((0,), (1,)))
     eyes = Face.of(face.anchors_in(model.scheme), Source.IMPORT, Status.EDITED)
-    eyes = scaled_by(eyes, scheme, " to ".join(scheme.names), Scale(63, "mm"))
+    (eyes,) = scaled_by([eyes], scheme, " to ".join(scheme.names), Scale(63, "mm"))
     new = refitted(run, labels_of({portrait_path: [eyes]}, scheme))
     assert Scale.of(new) == Scale.of(eyes) and KNOWN_DISTANCE not in new.extras
 

@@ -58,7 +58,7 @@ def test_a_users_ratio_and_known_distance_keep_their_meaning(tmp_path):
     ((_, face),) = labels.faces()
     points = face.points.copy()
     points[36, 0] -= 20
-    scale = Scale.of(rescaled(replace(face, points=points), labels.scheme))
+    scale = Scale.of(*rescaled([replace(face, points=points)], labels.scheme))
     assert np.hypot(*(points[36] - points[39])) * scale.per_pixel == pytest.approx(30)
 
 

@@ -1,14 +1,21 @@
 """A face's scale from a distance on it whose true length is known."""
 
 import math
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
+
+import numpy as np
 
 from workbench.analysis.measures import measures_of, take
+from workbench.core.arrays import Floats
+from workbench.core.head.pose import Poses
 from workbench.core.labels import Face
 from workbench.core.measure import Measure
 from workbench.core.scale import KNOWN_DISTANCE, Scale, with_scale
 from workbench.core.scheme import Scheme
+from workbench.io.heads import poses_of
 from workbench.io.renamed_measures import NEW_NAMES
 
 ANCHORS, BETWEEN = "anchors", " to "
@@ -31,19 +38,55 @@ def span_named(scheme: Scheme, name: str) -> Measure | None:
     return None
 
 
-def scaled_by(face: Face, scheme: Scheme, span: str, length: Scale) -> Face:
-    """`length` is the span's, as the scale of one pixel. Unchanged if the face lacks the span."""
-    measure = span_named(scheme, span)
-    if measure is None or not (pixels := float(take({"": measure}, "", face.points))) > 0:
-        return face
-    face = with_scale(face, length.enlarged(pixels))
-    return replace(face, extras={**face.extras, KNOWN_DISTANCE: f"{span} = {length.per_pixel:.9g}"})
+def scaled_by(faces: Sequence[Face], scheme: Scheme, span: str, length: Scale) -> list[Face]:
+    """`length` is the span's, as the scale of one pixel. A face that lacks the span stays."""
+    source = {KNOWN_DISTANCE: f"{span} = {length.per_pixel:.9g}"}
+    pixels = _pixels(scheme, span, *_posed(faces, scheme)).tolist()
+    return [
+        _with(face, length.enlarged(each), source) if each > 0 else face
+        for face, each in zip(faces, pixels, strict=True)
+    ]
 
 
-def rescaled(face: Face, scheme: Scheme) -> Face:
-    """So that its known distance keeps its length, wherever the points now lie."""
-    span, _, length = face.extras.get(KNOWN_DISTANCE, "").rpartition(" = ")
-    with suppress(ValueError):
-        if (scale := Scale.of(face)) and 0 < float(length) < math.inf:
-            return scaled_by(face, scheme, span, Scale(float(length), scale.unit))
-    return face
+def rescaled(faces: Sequence[Face], scheme: Scheme) -> list[Face]:
+    """So that each known distance keeps its length, wherever the points now lie."""
+    rows = [row for row, face in enumerate(faces) if KNOWN_DISTANCE in face.extras]
+    known, result = [faces[row] for row in rows], list(faces)
+    for at, scale in known_scales(known, scheme, *_posed(known, scheme)).items():
+        source = {KNOWN_DISTANCE: known[at].extras[KNOWN_DISTANCE]}
+        result[rows[at]] = _with(known[at], scale, source)
+    return result
+
+
+def known_scales(
+    faces: Sequence[Face], scheme: Scheme, points: Floats, poses: Poses | None
+) -> dict[int, Scale]:
+    """By row, the scale of each face that has a known distance. `points` and `poses` are theirs."""
+    pixels = cache(lambda span: _pixels(scheme, span, points, poses).tolist())
+    scales = {}
+    for row, face in enumerate(faces):
+        span, _, length = face.extras.get(KNOWN_DISTANCE, "").rpartition(" = ")
+        with suppress(ValueError):
+            stated = Scale.of(face) if 0 < float(length) < math.inf else None
+            if stated and pixels(span)[row] > 0:
+                scales[row] = Scale(float(length), stated.unit).enlarged(pixels(span)[row])
+    return scales
+
+
+def _with(face: Face, scale: Scale, source: Mapping[str, str]) -> Face:
+    face = with_scale(face, scale)
+    return replace(face, extras={**face.extras, **source})
+
+
+def _posed(faces: Sequence[Face], scheme: Scheme) -> tuple[Floats, Poses | None]:
+    points = np.array([face.points for face in faces]).reshape(len(faces), scheme.size, 2)
+    return points, poses_of(scheme, points) if faces else None
+
+
+def _pixels(scheme: Scheme, span: str, points: Floats, poses: Poses | None) -> Floats:
+    """(k,) the span's lengths, as seen from the front where the pose tells."""
+    if (measure := span_named(scheme, span)) is None:
+        return np.full(len(points), np.nan)
+    seen = take({span: measure}, span, points)
+    frontal = take({span: measure}, span, poses.frontal) if poses else seen
+    return np.where(np.isnan(frontal), seen, frontal)

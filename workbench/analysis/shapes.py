@@ -149,7 +149,7 @@ def analyse_shapes(
     if sliders:
         by = "bending energy" if slide == "bending" else "Procrustes distance"
         remarks.append(f"{counted(len(sliders.points), 'point')} slid, by {by}.")
-    sizes = centroid_sizes(points) * [scale.per_pixel for scale in used.scales]
+    sizes = centroid_sizes(points) * used.per_pixel
     return ShapeAnalysis(
         used,
         mean,
@@ -159,7 +159,7 @@ def analyse_shapes(
         variances[:count],
         flat @ vectors.T,
         mirrored,
-        (used.census(), *remarks, *used.scale_remarks()),
+        (used.census(), *remarks, *used.turn_remarks(), *used.scale_remarks()),
         points,
         slide,
     )

@@ -9,16 +9,19 @@ from itertools import compress
 
 import numpy as np
 
+from workbench.analysis.known_distance import known_scales
 from workbench.analysis.left_out import left_out_of
 from workbench.core.arrays import Floats, Ints, Mask
 from workbench.core.errors import WorkbenchError
+from workbench.core.head.pose import Poses, turned_unlike_the_rest
 from workbench.core.labels import Face, LabelSet, Source, Status
-from workbench.core.scale import PIXELS, Scale, usual_unit
+from workbench.core.scale import KNOWN_DISTANCE, PIXELS, Scale, usual_unit
 from workbench.core.scheme import Scheme
 from workbench.evaluation.truth import FaceRef, numbered_faces
 from workbench.io.clips.names import file_of
 from workbench.io.folders import natural_key
 from workbench.io.formats.conventions import NO_COLUMNS, is_without_photo
+from workbench.io.heads import poses_of
 from workbench.io.text import counted, listed
 
 MOST_NAMED = 50
@@ -68,16 +71,32 @@ class Specimens:
         return np.array([face.points for face in self.faces]).reshape(-1, self.scheme.size, 2)
 
     @cached_property
+    def hidden(self) -> Mask:
+        """(k, n), as the labels mark them."""
+        return np.array([face.hidden for face in self.faces], bool).reshape(-1, self.scheme.size)
+
+    @cached_property
+    def poses(self) -> Poses | None:
+        is_flipped = self.faces and self.y_is_up
+        return poses_of(self.scheme, self.points * [1, -1] if is_flipped else self.points)
+
+    @cached_property
     def scales(self) -> list[Scale]:
         """In one unit as far as they convert; a pixel where there is none."""
         stated = [Scale.of(face) for face in self.faces]
+        if any(KNOWN_DISTANCE in face.extras for face in self.faces):
+            known = known_scales(self.faces, self.scheme, self.points, self.poses)
+            stated = [known.get(row, scale) for row, scale in enumerate(stated)]
         unit = usual_unit(stated)
         return [scale.into(unit) if scale else Scale(1.0, PIXELS) for scale in stated]
 
     @property
+    def per_pixel(self) -> Floats:
+        return np.array([scale.per_pixel for scale in self.scales])
+
+    @property
     def scaled_points(self) -> Floats:
-        per_pixel = np.array([scale.per_pixel for scale in self.scales])
-        return np.asarray(self.points * per_pixel[:, None, None])
+        return np.asarray(self.points * self.per_pixel[:, None, None])
 
     @cached_property
     def unchecked(self) -> Mask:
@@ -163,6 +182,12 @@ class Specimens:
         count = int(self.unchecked.sum())
         fits = "none is an unchecked fit" if not count else f"unchecked fits among them: {count:,}"
         return " ".join([f"{counted(len(self), self.noun)} went in; {fits}.", *self.left_out])
+
+    def turn_remarks(self) -> list[str]:
+        """For results that take a turn of the head for a difference in shape."""
+        if not (self.poses and (turned := turned_unlike_the_rest(self.poses)).any()):
+            return []
+        return [f"Heads turned much more than the rest, which alters shape: {self.named(turned)}."]
 
     def scale_remarks(self) -> list[str]:
         """Nothing where all sizes are in one unit, and every scale could be read."""

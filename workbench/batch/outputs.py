@@ -99,7 +99,7 @@ class GrowingProject:
         if after := outcome.labels:
             before = self._before.pop(outcome.image, ImageLabels())
             scheme = self._fitter.model.scheme
-            after = replace(after, faces=tuple(rescaled(face, scheme) for face in after.faces))
+            after = replace(after, faces=tuple(rescaled(after.faces, scheme)))
             if not before.faces:
                 after = replace(after, faces=_most_confident_first(after.faces))
             if not same_labels(before, after):

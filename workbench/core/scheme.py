@@ -30,6 +30,8 @@ class Scheme:
     sliding: tuple[int, ...] | None = None  # along their contours, in a shape analysis
     measures: Mapping[str, Measure] | None = None  # None: the usual ones of these points, if any
     plural: str = ""  # of `object`
+    # Each point's (x, y) on the standard head, in cm, or () if unknown. It gives a face its pose.
+    head: tuple[tuple[float, ...], ...] | None = None
 
     def __post_init__(self) -> None:
         if self.size > MAX_POINTS:
@@ -40,6 +42,8 @@ class Scheme:
         self._check_indices()
         self._check_mirror()
         check_ratios(self.measures or {})
+        if self.head is not None and len(self.head) != self.size:
+            raise WorkbenchError(f"head lists {len(self.head)} places for {self.size} points")
         if self.has_anchors and set(self.anchors[0]) == set(self.anchors[1]):
             raise WorkbenchError("the two anchors are made of the same points")
 
@@ -64,7 +68,7 @@ class Scheme:
     @cached_property
     def without_measures(self) -> "Scheme":
         """All that fitting and training depend on."""
-        return replace(self, measures=None)
+        return replace(self, measures=None, head=None)
 
     def worded(self, text: str) -> str:
         return worded(text, self.noun)

@@ -67,6 +67,7 @@ def scheme_to_dict(scheme: Scheme) -> dict[str, Any]:
         "outer": list(scheme.outer),
         **({} if scheme.mirror is None else {"mirror": list(scheme.mirror)}),
         **({} if scheme.sliding is None else {"sliding": list(scheme.sliding)}),
+        **({} if scheme.head is None else {"head": list(map(list, scheme.head))}),
         "contours": {name: list(indices) for name, indices in scheme.contours.items()},
         **({} if scheme.measures is None else {"measures": measures_to_dict(scheme.measures)}),
     }
@@ -114,6 +115,7 @@ def scheme_from_dict(data: object) -> Scheme:
         plural=" ".join(str(plural or "").split()),
         sliding=None if sliding is None else _indices(sliding, "sliding", places),
         measures=None if measures is None else measures_from_dict(measures, names),
+        head=_head_places(data.get("head")),
     )
 
 
@@ -144,6 +146,17 @@ def _keys_for(value: object) -> tuple[str, ...]:
     if isinstance(value, Mapping) and all(isinstance(each, Mapping) for each in value.values()):
         return *_KEYS, "measures"
     return _KEYS
+
+
+def _head_places(places: object) -> tuple[tuple[float, ...], ...] | None:
+    """Anything but a list of lists is an author's note."""
+    if not (isinstance(places, list) and places and all(isinstance(p, list) for p in places)):
+        return None
+    for place in places:
+        is_near = all(type(each) in (int, float) and abs(each) < 1e6 for each in place)
+        if len(place) not in (0, 2) or not is_near:
+            raise WorkbenchError(f"head lists {quoted(place)}; a place is [x, y] in cm, or []")
+    return tuple(tuple(map(float, place)) for place in places)
 
 
 def _names(points: object) -> tuple[str, ...]:

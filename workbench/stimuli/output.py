@@ -167,7 +167,7 @@ def _write(
     for path in animation:
         save_animation(frames + frames[-2:0:-1], path, FRAME_MS)
 
-    remarks = [specimens.census()]
+    remarks = [specimens.census(), *specimens.turn_remarks()]
     if pictures.mirrored.any():
         remarks.append(
             f"Turned over, as mirror images of the rest: {specimens.named(pictures.mirrored)}."

@@ -1,16 +1,17 @@
 """Giving photos and faces their scale, each as one undo step."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 
 from workbench.analysis.known_distance import scaled_by
+from workbench.batch.faces import with_face
 from workbench.controller.project.document import Document
 from workbench.controller.session import Session
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face
 from workbench.core.scale import PIXELS, UNSTATED, Scale, with_scale
-from workbench.io.project.records import is_frame, listed_id
+from workbench.io.project.records import ImageLabels, is_frame, listed_id
 from workbench.io.text import counted
 from workbench.video.reel import track_title
 
@@ -93,22 +94,27 @@ def scale_faces(document: Document, scope: Scope, span: str, length: Scale) -> l
 
 def remove_scale(document: Document, scope: Scope) -> None:
     if scope.is_theirs:
-        _change(document, "Remove the scale", scope, lambda face: with_scale(face, None))
+        _change(
+            document, "Remove the scale", scope, lambda faces: (with_scale(f, None) for f in faces)
+        )
     else:
         scale_photos(document, scope.rows, None)
 
 
 def _change(
-    document: Document, text: str, scope: Scope, change: Callable[[Face], Face]
+    document: Document, text: str, scope: Scope, change: Callable[[list[Face]], Iterable[Face]]
 ) -> list[tuple[int, bool]]:
     """For each face in the scope, its row and whether `change` took it."""
-    changed, done = {}, []
-    for image, labels in document.labels_within(scope.rows).items():
-        faces = list(labels.faces)
-        for number, face in enumerate(labels.faces):
-            if not scope.is_theirs or scope.is_theirs(image, number, face):
-                faces[number] = change(face)
-                done.append((listed_id(image), faces[number] is not face))
-                changed[image] = replace(labels, faces=tuple(faces))
+    stored = document.labels_within(scope.rows)
+    theirs = {
+        (image, number): face
+        for image, labels in stored.items()
+        for number, face in enumerate(labels.faces)
+        if not scope.is_theirs or scope.is_theirs(image, number, face)
+    }
+    changed, done = dict[int, ImageLabels](), []
+    for (image, number), face in zip(theirs, change(list(theirs.values())), strict=True):
+        changed[image] = with_face(changed.get(image, stored[image]), number, face)
+        done.append((listed_id(image), face is not theirs[image, number]))
     document.edit(text, changed)
     return done

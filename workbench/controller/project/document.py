@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from enum import Flag, auto
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -274,9 +275,8 @@ class Document(QObject):
                 # `_found_since` must tell the faces that a renumbering step has seen.
                 is_seen = renumbers and before and before.faces
                 if is_seen or not same_labels(before, labels[image]):
-                    after = _rescaled(labels[image], scheme)
-                    changes[image] = Change(self.file_of(image), before, after)
-        return changes | self._frames_removed(changes)
+                    changes[image] = Change(self.file_of(image), before, labels[image])
+        return changes | _rescaled(changes, scheme) | self._frames_removed(changes)
 
     def _frames_removed(self, changes: Mapping[int, Change]) -> dict[int, Change]:
         """A clip that leaves takes its frames along."""
@@ -370,12 +370,24 @@ def _if(condition: bool, kind: Changed) -> Changed:
     return kind if condition else Changed(0)
 
 
-def _rescaled(labels: ImageLabels | None, scheme: Scheme) -> ImageLabels | None:
-    if labels is None or not any(KNOWN_DISTANCE in face.extras for face in labels.faces):
-        return labels
+def _rescaled(changes: Mapping[int, Change], scheme: Scheme) -> dict[int, Change]:
+    """Those that have a known distance. All at once, since each needs its head's pose."""
+    scaled = {
+        image: change.after
+        for image, change in changes.items()
+        if change.after and any(KNOWN_DISTANCE in face.extras for face in change.after.faces)
+    }
+    if not scaled:
+        return {}
     from workbench.analysis.known_distance import rescaled
 
-    return replace(labels, faces=tuple(rescaled(face, scheme) for face in labels.faces))
+    faces = iter(rescaled([face for labels in scaled.values() for face in labels.faces], scheme))
+    return {
+        image: replace(
+            changes[image], after=replace(labels, faces=tuple(islice(faces, len(labels.faces))))
+        )
+        for image, labels in scaled.items()
+    }
 
 
 def _found_unasked(now: ImageLabels | None, then: ImageLabels | None) -> bool:

@@ -78,7 +78,10 @@ class Models(QObject):
         model, key = load_model(name), object()
         self._loaded.put(name, model)
         if suits(document.setup, name, model.scheme):
-            document.edit("Change the model", setup=with_model(document.setup, name), key=key)
+            # Training learns where the points lie on the head.
+            scheme = replace(document.scheme, head=model.scheme.head or document.scheme.head)
+            setup = with_model(replace(document.setup, scheme=scheme), name)
+            document.edit("Change the model", setup=setup, key=key)
         else:
             labels = labels_for_other_scheme(document, model.scheme)
             setup = with_model(replace(without_models(document.setup), scheme=model.scheme), name)

@@ -9,6 +9,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, Status
 from workbench.core.measure import measures_among
 from workbench.core.scheme import Scheme
+from workbench.io.heads import head_of, head_places
 from workbench.io.project.records import ImageLabels, Setup
 
 
@@ -22,6 +23,7 @@ def change_scheme(
 
     Without `origins`, points are matched by name. A model stays in use unless points were added,
     removed or reordered. A scheme without measures takes over those of the points that stay.
+    They also keep their places on the head.
     """
     from workbench.analysis.measures import measures_of
 
@@ -32,6 +34,8 @@ def change_scheme(
         raise WorkbenchError("each point of the new scheme is one of the old scheme, or new")
     if scheme.measures is None and not measures_of(scheme):
         scheme = replace(scheme, measures=measures_among(measures_of(old), origins) or None)
+    if scheme.face and (old.head or not head_of(scheme)):
+        scheme = replace(scheme, head=head_places(old, origins))
     setup = replace(document.setup, scheme=scheme)
     renumbers = list(origins) != list(range(old.size))
     old_groups = tuple(tuple(origins[index] for index in group) for group in scheme.anchors)

@@ -67,7 +67,7 @@ def draft_of(session: Session, scheme: Scheme, examples: Iterable[Floats] = ()) 
         )
         for index, (x, y) in enumerate(places.tolist())
     )
-    return SchemeDraft(replace(scheme, mirror=None), tuple(points))
+    return SchemeDraft(replace(scheme, mirror=None, head=None), tuple(points))
 
 
 def consequences(session: Session, draft: SchemeDraft) -> str:

@@ -27,6 +27,7 @@ from workbench.io.formats.pictures.frames import (
 from workbench.io.formats.recognition import folder_contents, named_format
 from workbench.io.formats.registry import FORMATS
 from workbench.io.formats.tables import deeplabcut
+from workbench.io.heads import with_turned_away_hidden
 from workbench.io.output import Output
 from workbench.io.output.contents import Points, points_of
 from workbench.io.pictures import CROP
@@ -76,6 +77,8 @@ def write_labels(
         raise RequestError(f"the coordinates of {chosen.name} cannot be switched so")
     knows_frames = Holds.PROGRESS in chosen.holds
     held = _held_part(labels if knows_frames else without_bare_frames(labels), chosen)
+    if Holds.HIDDEN in chosen.holds and chosen.name != "project":
+        held = with_turned_away_hidden(held)
     if not chosen.per_image and chosen.name != "project":
         held = _nameable_part(held, target, fail)
     held = translated(held, coordinates, target, fail, to_file=True, shapes_only=shapes_only)
