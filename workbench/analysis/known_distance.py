@@ -19,6 +19,7 @@ from workbench.io.heads import poses_of
 from workbench.io.renamed_measures import NEW_NAMES
 
 ANCHORS, BETWEEN = "anchors", " to "
+_NO_TURN = 1e-3  # so that a frontal face's distance reads exactly as it was typed
 
 
 def span_named(scheme: Scheme, name: str) -> Measure | None:
@@ -89,4 +90,4 @@ def _pixels(scheme: Scheme, span: str, points: Floats, poses: Poses | None) -> F
         return np.full(len(points), np.nan)
     seen = take({span: measure}, span, points)
     frontal = take({span: measure}, span, poses.frontal) if poses else seen
-    return np.where(np.isnan(frontal), seen, frontal)
+    return np.where(np.isnan(frontal) | np.isclose(frontal, seen, _NO_TURN), seen, frontal)

@@ -8,6 +8,7 @@ from workbench.controller.editing.face_commands import FaceCommands
 from workbench.controller.editing.gestures import Gestures
 from workbench.controller.editing.live import LiveFit
 from workbench.controller.editing.points import PointCommands
+from workbench.controller.editing.pose import LivePose
 from workbench.controller.images.face_search import FaceSearch
 from workbench.controller.images.listing import Listing
 from workbench.controller.images.monitor import PhotoMonitor
@@ -34,6 +35,7 @@ class Session:
         self.photos = photos = Photos(document, cursor, self.listing, self.monitor)
         self.thumbnails = Thumbnails(document, self.monitor)
         self.live = live = LiveFit(document, cursor, photos, models)
+        self.pose = LivePose(document, live)
         self.search = FaceSearch(document, cursor, photos, models, live)
         self.gestures = Gestures(document, cursor, photos, live)
         self.points = PointCommands(document, cursor, live, models)

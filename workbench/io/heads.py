@@ -19,7 +19,9 @@ from workbench.io.schemes import load_scheme
 
 Places = tuple[tuple[float, ...], ...]
 _FOLDER = bundled_folder("resources") / "heads"
-_USUAL_EXPRESSION = 0.15  # the standard deviation of each, as a share of the full expression
+# The standard deviations of expressions, as shares of the full ones.
+_COMMON_SPREAD, _RARE_SPREAD = 0.4, 0.15
+_COMMON = ("brow", "eyeBlink", "mouthSmile", "mouthFrown", "mouthStretch", "mouthUpp", "mouthLow")
 
 
 def head_pose(points: ArrayLike, scheme: Scheme | None = None) -> Floats:
@@ -113,7 +115,7 @@ def _among_the_68(scheme: Scheme) -> tuple[int | None, ...]:
 def _head(places: Places | None, origins: tuple[int | None, ...]) -> Head | None:
     if places is None and set(origins) <= {None}:
         return None
-    xy = np.array([place or (np.nan, np.nan) for place in places or ((),) * len(origins)])
+    xy = np.array([place or (np.nan, np.nan) for place in places or ((),) * len(origins)], float)
     head = _standard_head().at(xy).with_points_of(_standard_head(), origins)
     return head if tells_pose(head) else None
 
@@ -121,7 +123,9 @@ def _head(places: Places | None, origins: tuple[int | None, ...]) -> Head | None
 @cache
 def _standard_head() -> Head:
     with np.load(_FOLDER / "head68.npz") as stored:
-        modes = np.vstack([stored["identity"], _USUAL_EXPRESSION * stored["expression"]])
+        is_common = [name.startswith(_COMMON) for name in stored["expression_names"]]
+        spreads = np.where(is_common, _COMMON_SPREAD, _RARE_SPREAD)[:, None, None]
+        modes = np.vstack([stored["identity"], spreads * stored["expression"]])
         return Head.of_68_points(stored["mean"].astype(float), modes.astype(float))
 
 

@@ -45,6 +45,7 @@ class Options:
     smooth: bool = True
     names: bool = False
     uncertainty: bool = True
+    pose: bool = False
     loupe: bool = True
     refit: bool = True  # the other points follow a moved one
     fit_beside_truth: bool = False

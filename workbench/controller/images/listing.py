@@ -1,5 +1,6 @@
 """The list of images as the user has filtered and sorted it."""
 
+import math
 from collections import Counter
 from collections.abc import Collection, Iterator
 from enum import StrEnum
@@ -7,14 +8,21 @@ from enum import StrEnum
 from PySide6.QtCore import QObject, Signal, SignalInstance
 
 from workbench.controller.editing.cursor import Cursor
+from workbench.controller.images.turns import Facing, Turn, Turns
 from workbench.controller.project.document import Changed, Document, DocumentChange
 from workbench.core.labels import Status
+from workbench.io.heads import head_of
 from workbench.io.project.records import ImageEntry, is_frame, listed_id
 
 
 class Sorting(StrEnum):
     ADDED = "added"
     CONFIDENCE = "confidence"  # the least confident first
+    # By the fields of a `Turn`, the greatest first.
+    AWAY = "away"
+    YAW = "yaw"
+    PITCH = "pitch"
+    ROLL = "roll"
 
 
 class Listing(QObject):
@@ -27,7 +35,9 @@ class Listing(QObject):
         super().__init__()
         self._document, self._cursor = document, cursor
         self.statuses = frozenset(Status)
+        self.facing: Facing | None = None  # only photos whose head is turned so
         self.order = Sorting.ADDED
+        self.turns = Turns(document)
         self.ids: list[int] = []  # of each row
         self.selected: list[int] = []  # the rows that the user has marked, as ids
         self.counts: Counter[Status] = Counter()  # of all images, shown or not
@@ -44,8 +54,13 @@ class Listing(QObject):
         chosen = [image for image in self.selected if image in self._document.entries]
         return chosen if len(chosen) > 1 else []
 
-    def set_filter(self, statuses: Collection[Status]) -> None:
-        self.statuses = frozenset(statuses)
+    @property
+    def is_by_pose(self) -> bool:
+        return bool(self.facing) or self.order in Turn._fields
+
+    def set_filter(self, wanted: Collection[Status] | Facing) -> None:
+        self.facing = wanted if isinstance(wanted, Facing) else None
+        self.statuses = frozenset(Status if isinstance(wanted, Facing) else wanted)
         self.arrange()
 
     def set_order(self, order: Sorting) -> None:
@@ -98,9 +113,10 @@ class Listing(QObject):
         return False
 
     def _catch_up(self, change: DocumentChange) -> Iterator[SignalInstance]:
-        if Changed.PROJECT in change.kinds:
-            self.statuses, self.order = frozenset(Status), Sorting.ADDED
-        if Changed.IMAGES in change.kinds:
+        lost_pose = self.is_by_pose and not head_of(self._document.scheme)
+        if Changed.PROJECT in change.kinds or lost_pose:
+            self.statuses, self.facing, self.order = frozenset(Status), None, Sorting.ADDED
+        if Changed.IMAGES in change.kinds or lost_pose:
             self._sort()
             yield from (self.rows_changed, self.counts_changed)
         elif Changed.LABELS in change.kinds:
@@ -117,7 +133,17 @@ class Listing(QObject):
         )
         if self.order is Sorting.CONFIDENCE:
             self.ids.sort(key=self._confidence)
+        if self.is_by_pose:
+            self._sort_by_pose()
         self._rows = {image: row for row, image in enumerate(self.ids)}
+
+    def _sort_by_pose(self) -> None:
+        self.turns.learn(self.ids)
+        turns = {image: turn for image in self.ids if (turn := self.turns.of(image))}
+        if self.facing:
+            self.ids = [image for image, turn in turns.items() if Facing.of(turn) is self.facing]
+        if self.order in Turn._fields:
+            self.ids.sort(key=lambda i: -getattr(turns[i], self.order) if i in turns else math.inf)
 
     def _count(self, entry: ImageEntry, times: int) -> Status:
         self.counts[status := entry.status] += times

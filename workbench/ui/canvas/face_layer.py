@@ -59,6 +59,7 @@ class FaceLayer:
         face, shown = self._session.live.face, self._view.shown_points
         if face is None or shown is None or not self._view.options.points or self._view.is_loading:
             return None
+        face = self._session.pose.with_hidden(face)
         return face, viewport.to_view(shown), face.missing & (self._view.step is None)
 
     def _paint_contours(self, painter: QPainter, points: Floats, colour: str) -> None:

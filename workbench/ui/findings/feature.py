@@ -7,6 +7,7 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from workbench.controller.project.document import Changed
+from workbench.ui.findings.head_pose import paint_pose, pose_legend
 from workbench.ui.findings.scale_bar import paint_scale_bar
 from workbench.ui.names import Dock
 from workbench.ui.panels.panel import Deferred
@@ -21,6 +22,8 @@ def _part(name: str) -> Any:
 def install(window: Window) -> None:
     session = window.session
     window.canvas.layers.append(partial(paint_scale_bar, session))
+    window.canvas.layers.append(partial(paint_pose, window))
+    window.canvas.captions.further.append(partial(pose_legend, window))
     session.document.when(Changed.LABELS, window.canvas.update)  # A scale is not the frame's own.
 
     @cache

@@ -15,7 +15,8 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.analysis import Specimens, measure_table, measures_of
-from workbench.analysis.measures import ASYMMETRY, SIZE, places_of, take, take_all, unit_of
+from workbench.analysis.known_distance import rescaled
+from workbench.analysis.measures import FRONTAL, columns_of, places_of, take_all, unit_of
 from workbench.analysis.reports.tables import write_measures
 from workbench.controller.findings.measuring import add_measure, remove_measures
 from workbench.controller.project.document import Changed
@@ -30,10 +31,8 @@ from workbench.ui.panels.panel import Panel
 from workbench.ui.widgets import Picker, button, column, holding, label, plain_tip, row
 from workbench.ui.window import Window
 
-NOTES = {
-    SIZE: "The root of the summed squared distances of the points from their centre.",
-    ASYMMETRY: "The Procrustes distance to the mirror image, with twins exchanged.",
-}
+NAME, SEEN, FROM_THE_FRONT = range(3)
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 def export_measures(window: Window) -> None:
@@ -57,14 +56,19 @@ class MeasuresPanel(Panel):
         self._window, self._session = window, window.session
         self._tool: MeasureTool | None = None
         self._drawn: list[str] = []
-        self.list = QTreeWidget(columnCount=2)
-        self.list.setHeaderHidden(True)
+        self._values: dict[str, float] = {}
+        self._unit = PIXELS
+        self.list = QTreeWidget()
+        self.list.setHeaderLabels(["Measure", "As seen", "Frontal"])
+        self.list.headerItem().setToolTip(FROM_THE_FRONT, "With the head's turn undone")
         self.list.setRootIsDecorated(False)
         self.list.setProperty("role", "flush")
         self.list.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
         self.list.header().setStretchLastSection(False)
-        self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.list.setColumnWidth(1, 11 * self.fontMetrics().horizontalAdvance("0"))
+        self.list.header().setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
+        for section in (SEEN, FROM_THE_FRONT):
+            self.list.setColumnWidth(section, 10 * self.fontMetrics().horizontalAdvance("0"))
+            self.list.headerItem().setTextAlignment(section, RIGHT)
         self.list.itemSelectionChanged.connect(self._choose_drawn)
         self.new = QPushButton("New…", autoDefault=False)
         self.new.setStyleSheet("QPushButton::menu-indicator { image: none; }")
@@ -107,15 +111,19 @@ class MeasuresPanel(Panel):
 
     def refresh(self) -> None:
         scheme, face = self._session.document.scheme, self._session.live.face
-        is_there = face is not None and len(face.points) == scheme.size
-        scale = self._scale
-        values = (
-            take_all(scheme, measures_of(scheme), face.points * scale.per_pixel)
-            if face and is_there
-            else {}
-        )
-        for name, item in self._items.items():
-            item.setText(1, self._text(name, float(values.get(name, math.nan))))
+        self._values = {}
+        if face and len(face.points) == scheme.size:
+            scale = Scale.of(*rescaled([face], scheme)) or self._session.cursor.scale
+            self._unit, points = scale.unit if scale else PIXELS, face.points
+            values = take_all(
+                scheme,
+                measures_of(scheme),
+                points * scale.per_pixel if scale else points,
+                face.hidden,
+            )
+            self._values = {name: float(value) for name, value in values.items()}
+        for name, (item, section) in self._cells.items():
+            item.setText(section, self._text(name))
 
     def showEvent(self, event: QShowEvent) -> None:
         self._window.canvas.update()
@@ -123,32 +131,39 @@ class MeasuresPanel(Panel):
     def hideEvent(self, event: QHideEvent) -> None:
         self._window.canvas.update()
 
-    @property
-    def _scale(self) -> Scale:
-        return self._session.cursor.scale or Scale(1, PIXELS)
-
-    def _text(self, name: str, value: float) -> str:
-        unit = unit_of(measures_of(self._session.document.scheme), name, self._scale.unit)
+    def _text(self, name: str) -> str:
+        unit = unit_of(measures_of(self._session.document.scheme), name, self._unit)
+        value = self._values.get(name, math.nan)
         number = f"{value:,.0f}" if value >= 1000 else f"{value:#.3g}".rstrip(".")
+        number = f"{value:z.1f}" if unit == "°" else number
         return "–" if math.isnan(value) else f"{number} {unit}".replace(" °", "°").strip()
 
     def _list_measures(self) -> None:
         scheme, drawn = self._session.document.scheme, self._drawn
-        notes = {name: each.note for name, each in measures_of(scheme).items()}
-        notes |= {name: note for name, note in NOTES.items() if name == SIZE or scheme.mirror}
-        self._items: dict[str, QTreeWidgetItem] = {}
+        measures = measures_of(scheme)
+        notes = columns_of(scheme, measures)
+        self._cells: dict[str, tuple[QTreeWidgetItem, int]] = {}
         self.list.clear()
-        for name, note in notes.items():
-            item = self._items[name] = QTreeWidgetItem(self.list, [name])
-            item.setSizeHint(0, QSize(0, self.fontMetrics().lineSpacing() + 6))
-            item.setToolTip(0, plain_tip(note or name))
-            item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-            item.setSelected(name in drawn or (not drawn and len(self._items) == 1))
+        for name in dict.fromkeys([*measures, *notes]):
+            if name not in measures and name.startswith(FRONTAL):
+                self._cells[name] = self._cells[name.removeprefix(FRONTAL)][0], FROM_THE_FRONT
+                continue
+            self._cells[name] = (item := QTreeWidgetItem(self.list, [name])), SEEN
+            item.setSizeHint(NAME, QSize(0, self.fontMetrics().lineSpacing() + 6))
+            item.setToolTip(NAME, plain_tip(f"{name}: {notes[name]}" if notes[name] else name))
+            item.setSelected(name in drawn or (not drawn and len(self._cells) == 1))
+        for item, section in self._cells.values():
+            item.setTextAlignment(section, RIGHT)
+        has_frontal = any(section == FROM_THE_FRONT for _, section in self._cells.values())
+        self.list.setColumnHidden(FROM_THE_FRONT, not has_frontal)
+        self.list.setHeaderHidden(not has_frontal)
         self.refresh()
 
     def _choose_drawn(self) -> None:
-        self._drawn = [item.text(0) for item in self.list.selectedItems()]
-        self._remove.setEnabled(bool(set(self._drawn) - NOTES.keys()))
+        self._drawn = [item.text(NAME) for item in self.list.selectedItems()]
+        self._remove.setEnabled(
+            bool(self._drawn & measures_of(self._session.document.scheme).keys())
+        )
         self._window.canvas.update()
 
     def _paint(self, painter: QPainter, viewport: Viewport) -> None:
@@ -157,9 +172,8 @@ class MeasuresPanel(Panel):
             return
         chosen = (measures[name].terms or (name,) for name in self._drawn if name in measures)
         for name in {term for terms in chosen for term in terms}:
-            value = float(take(measures, name, face.points * self._scale.per_pixel))
             places = viewport.to_view(places_of(measures[name].places, face.points))
-            draw_measure(painter, measures[name].kind, places, self._text(name, value))
+            draw_measure(painter, measures[name].kind, places, self._text(name))
 
     def _follow_tool(self) -> None:
         if self._window.canvas.tool is not self._tool:

@@ -31,6 +31,7 @@ MARK_SWITCHES = (
     ("&Smooth curves", "smooth", "", "Otherwise contours are straight lines"),
     ("Point na&mes", "names", "T", ""),
     ("&Uncertainty", "uncertainty", "", "A circle as wide as a point's expected error"),
+    ("&Head pose", "pose", "", "The axes of a 3-D head that is fitted to the points"),
     ("L&oupe while dragging", "loupe", "", ""),
     ("Fit &beside the truth", "fit_beside_truth", "", "On approved and imported $faces"),
 )

@@ -5,8 +5,12 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyleOptionViewItem, QTableView, QWidget
 
 from workbench.controller.images.listing import Sorting
+from workbench.controller.images.turns import Facing
+from workbench.controller.project.document import Changed
 from workbench.controller.session import Session
+from workbench.core.head.pose import ANGLES
 from workbench.core.labels import Status
+from workbench.io.heads import head_of
 from workbench.io.project.relink import Problem
 from workbench.io.text import counted
 from workbench.ui import theme
@@ -29,12 +33,19 @@ STATUS_LOOKS = {
     Status.APPROVED: ("check-circle", "good"),
 }
 PROBLEM_WORDS = {Problem.MISSING: "Missing", Problem.CHANGED: "Changed", None: "Damaged"}
-FILTERS = {
+FILTERS: dict[frozenset[Status] | Facing, str] = {
     frozenset(Status): "All",
     frozenset(Status) - {Status.APPROVED}: "To approve",
     **{frozenset({status}): status.value.capitalize() for status in Status},
 }
 ORDERS = {Sorting.ADDED: "As added", Sorting.CONFIDENCE: "Least sure"}
+POSE_FILTERS = {Facing.FRONTAL: "Frontal", Facing.TURNED: "Turned", Facing.PROFILE: "In profile"}
+POSE_ORDERS = {
+    Sorting.AWAY: "Most turned",
+    Sorting.YAW: "By yaw",
+    Sorting.PITCH: "By pitch",
+    Sorting.ROLL: "By roll",
+}
 
 
 def install(window: Window) -> None:
@@ -50,8 +61,8 @@ class PhotoList(QWidget):
         self._commands = window.commands
         self._is_following = False
         listing = session.listing
-        self.filter = Picker("Show photos by status", listing.set_filter, FILTERS)
-        self.order = Picker("Order of the photos", listing.set_order, ORDERS)
+        self.filter = Picker[frozenset[Status] | Facing]("Which photos to show", listing.set_filter)
+        self.order = Picker[Sorting]("Order of the photos", listing.set_order)
         self.table = _table()
         self.rows = PhotoRows(self.table, session)
         self.table.selectionModel().currentChanged.connect(self._open_row)
@@ -64,6 +75,7 @@ class PhotoList(QWidget):
         bottom = column(self.summary, self.progress, margin=8, spacing=4)
         self.setLayout(column(top, self.table, bottom, spacing=0))
         listing.rows_changed.connect(self._show_rows)
+        session.document.when(Changed.SETUP, self._offer_choices)
         listing.counts_changed.connect(self._show_counts)
         session.cursor.image_changed.connect(self._follow_cursor)
         for signal in (
@@ -107,8 +119,13 @@ class PhotoList(QWidget):
         self.rows.show_items(listing.ids)
         self._select([])
         self._follow_cursor()
-        self.filter.choose(listing.statuses)
-        self.order.choose(listing.order)
+        self._offer_choices()
+
+    def _offer_choices(self) -> None:
+        listing, has_pose = self._session.listing, head_of(self._session.document.scheme)
+        filters = FILTERS | POSE_FILTERS if has_pose else FILTERS
+        self.filter.offer(filters, listing.facing or listing.statuses)
+        self.order.offer(ORDERS | POSE_ORDERS if has_pose else ORDERS, listing.order)
 
     def _show_counts(self) -> None:
         listing = self._session.listing
@@ -155,7 +172,12 @@ def describe(session: Session, image: int) -> tuple[str, str, str]:
         )
     if len(entry.statuses) > 1:
         parts.append(counted(len(entry.statuses), session.document.scheme.noun))
-    if entry.confidence is not None and entry.status is not Status.APPROVED:
+    if session.listing.is_by_pose and (turn := session.listing.turns.of(image)):
+        order = session.listing.order
+        name = order.value if order in ANGLES else "yaw" if session.listing.facing else "away"
+        angle = f"{getattr(turn, name):z.0f}°".replace("-", "−")
+        parts.append(f"{angle} away" if name == "away" else f"{name} {angle}")
+    elif entry.confidence is not None and entry.status is not Status.APPROVED:
         parts.append(f"{entry.confidence:.0%}")
         colour = "warning" if entry.confidence < DOUBTFUL else colour
     return " · ".join(parts), icon, colour

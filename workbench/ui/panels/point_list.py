@@ -37,6 +37,7 @@ class PointList(Panel):
         )
         self._cursor, self._document = cursor, document
         self._scheme: Scheme | None = None
+        self._pose = window.session.pose
         self._face: Face | None = None
         self._items: list[QTreeWidgetItem] = []
         self.tree = tree = QTreeWidget()
@@ -78,6 +79,7 @@ class PointList(Panel):
     def _show_states(self, face: Face | None) -> None:
         self._face = face
         missing = face.missing if face else np.empty(0, bool)
+        face = face and self._pose.with_hidden(face)
         for index, item in enumerate(self._items):
             state, icon, doubt = "", QIcon(), ""
             if face:
