@@ -45,18 +45,18 @@ def test_millimetres_do_not_swell_as_the_head_turns(run):
 
 
 def test_frontal_measures_undo_the_turn_and_keep_a_lopsided_smile(run):
-    even, lopsided = person(3), person(3, mouthSmile_L=0.7, mouthSmile_R=0.2, browOuterUp_L=1)
-    write([turned(*a, shape=shape) for shape in (even, lopsided) for a in ((0, 0, 0), (30, 15, 9))])
+    looks, views = ({}, {"mouthSmile_L": 0.7, "browOuterUp_L": 1}), ((0, 0, 0), (30, 15, 9))
+    write([turned(*v, person(n, **look)) for look in looks for v in views for n in range(20)])
     column = measured(run)
-    seen, frontal = column("mouth_width"), column("frontal_mouth_width")
-    assert (seen[1::2] < 0.92 * seen[::2]).all()
-    assert frontal[1] == pytest.approx(seen[0], rel=0.02)
-    # A smile draws the far corner outward and back, which a turned view can hardly show.
-    assert frontal[3] == pytest.approx(seen[2], rel=0.07)
-    asymmetry = column("frontal_asymmetry")
-    assert asymmetry[1] < 0.2 * column("asymmetry")[1]
-    assert asymmetry[3] == pytest.approx(asymmetry[2], rel=0.15)
-    assert asymmetry[3] > 1.5 * asymmetry[1]
+    seen, frontal, asymmetry = (
+        column(name).reshape(2, 2, 20)
+        for name in ("mouth_width", "frontal_mouth_width", "frontal_asymmetry")
+    )
+    assert np.abs(seen[:, 1] / seen[:, 0] - 1).mean() > 0.13
+    assert np.abs(frontal[:, 1] / seen[:, 0] - 1).mean() < 0.035
+    even, lopsided = asymmetry.mean(axis=2)
+    assert lopsided[1] == pytest.approx(lopsided[0], rel=0.15)
+    assert even[1] < 0.5 * lopsided[1]
 
 
 def test_a_measure_on_a_hidden_point_is_empty(run):

@@ -59,7 +59,7 @@ def head_pose(points: ArrayLike, scheme: Scheme | None = None) -> Floats:
 def poses_of(scheme: Scheme, points: Floats) -> Poses | None:
     """Of (k, n, 2) points with y down. None if the scheme's points give no pose."""
     head = head_of(scheme)
-    return head and fit_poses(head, points)
+    return fit_poses(head, points) if head else None
 
 
 def head_of(scheme: Scheme) -> Head | None:

@@ -36,10 +36,12 @@ def placed_on_head(labels: LabelSet, base: Model, most: int = MOST_FACES) -> Sch
     most_frontal = np.argsort(turns)[: (np.isfinite(turns).sum() + 1) // 2]
     if not len(most_frontal):
         return scheme
-    places = np.ma.masked_invalid([head.places_of(*pairs[row]) for row in most_frontal])
+    places = np.array([head.places_of(*pairs[row]) for row in most_frontal])
     if scheme.mirror:
-        places = np.ma.concatenate([places, places[:, list(scheme.mirror)] * [-1, 1]])
-    return replace(scheme, head=stored_places(np.ma.median(places, axis=0).filled(np.nan)))
+        places = np.concatenate([places, places[:, list(scheme.mirror)] * [-1, 1]])
+    is_seen, usual = ~np.isnan(places).all(axis=(0, 2)), np.full((scheme.size, 2), np.nan)
+    usual[is_seen] = np.nanmedian(places[:, is_seen], axis=0)
+    return replace(scheme, head=stored_places(usual))
 
 
 def _is_same_face(own: Floats, found: Floats) -> bool:

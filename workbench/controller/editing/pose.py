@@ -18,7 +18,7 @@ class LivePose:
     @property
     def poses(self) -> Poses | None:
         """Of that one face. None where there is none, or its scheme gives no pose."""
-        return self._live.face and self._of(self._live.face)
+        return self._of(self._live.face) if self._live.face else None
 
     def with_hidden(self, face: Face) -> Face:
         """For showing: with the points that its turn hides marked as hidden."""

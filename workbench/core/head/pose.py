@@ -44,7 +44,7 @@ class Poses:
         """
         turns = np.arcsin(self.rotations[:, :2, 2].clip(-1, 1))
         roll = np.arctan2(-self.rotations[:, 1, 0], self.rotations[:, 1, 1])
-        return np.degrees(np.column_stack([turns, roll]))
+        return np.asarray(np.degrees(np.column_stack([turns, roll])))
 
     @property
     def directions(self) -> Floats:
@@ -54,7 +54,7 @@ class Poses:
     @cached_property
     def turns(self) -> Floats:
         """(k,) degrees by which the face looks away from the camera, in any direction."""
-        return np.degrees(np.arccos(self.rotations[:, 2, 2].clip(-1, 1)))
+        return np.asarray(np.degrees(np.arccos(self.rotations[:, 2, 2].clip(-1, 1))))
 
     @cached_property
     def hidden(self) -> Mask:

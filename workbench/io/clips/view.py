@@ -126,4 +126,4 @@ def _from_ycgco(planes: Array, is_full_range: bool) -> Image:
         luma = (luma - 16) * (255 / 219)
     green, orange = ((each - 128) * (1 if is_full_range else 255 / 224) for each in (green, orange))
     rgb = np.dstack([luma - green + orange, luma + green, luma - green - orange])
-    return np.rint(rgb).clip(0, 255).astype(np.uint8)
+    return np.asarray(np.rint(rgb).clip(0, 255), np.uint8)

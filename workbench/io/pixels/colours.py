@@ -101,7 +101,7 @@ def _light(signal: Floats, curve: Curve) -> Floats:
     if curve == "PQ":
         root = signal ** (32 / 2523)
         signal = (root - 107 / 128).clip(0) / (2413 / 128 - 2392 / 128 * root)
-        return signal ** (8192 / 1305)
+        return np.asarray(signal ** (8192 / 1305))
     if curve == "HLG":
         bright = (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12
         return np.where(signal <= 0.5, signal**2 / 3, bright)

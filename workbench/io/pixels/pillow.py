@@ -9,6 +9,7 @@ import pillow_heif
 from PIL import Image as Pillow
 from PIL.ImageFile import ImageFile
 
+from workbench.core.arrays import Array
 from workbench.io.pixels.colours import ColourSpace
 from workbench.io.pixels.samples import Colours, Samples
 
@@ -53,6 +54,7 @@ def _is_deep_colour(photo: ImageFile) -> bool:
 
 def _deep_colour(photo: ImageFile, file: BinaryIO) -> Samples | None:
     file.seek(0)
+    bands: Array | None
     if photo.format == "HEIF":
         bands = np.array(pillow_heif.open_heif(file, convert_hdr_to_8bit=False, bgr_mode=True))
     else:
