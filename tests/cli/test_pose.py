@@ -55,7 +55,8 @@ def test_frontal_measures_undo_the_turn_and_keep_a_lopsided_smile(run):
     assert np.abs(seen[:, 1] / seen[:, 0] - 1).mean() > 0.13
     assert np.abs(frontal[:, 1] / seen[:, 0] - 1).mean() < 0.035
     even, lopsided = asymmetry.mean(axis=2)
-    assert lopsided[1] == pytest.approx(lopsided[0], rel=0.15)
+    # At 30° the picture itself holds cos² of a sideways offset; the rest is the head's guess.
+    assert 0.75 < lopsided[1] / lopsided[0] < 1.05
     assert even[1] < 0.5 * lopsided[1]
 
 

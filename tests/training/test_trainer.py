@@ -155,6 +155,8 @@ def test_a_face_scheme_builds_on_the_base_whatever_its_anchors(model, tmp_path, 
     path, face = next(test.faces())
     [found] = workbench.find_faces(workbench.read_image(path), mine)
     assert lengths(found.points - face.points).mean() < 4
+    pose = workbench.head_pose(next(labels.faces())[1].points[chosen], mine.scheme)
+    assert pose == pytest.approx(workbench.head_pose(next(labels.faces())[1].points), abs=10)
 
 
 def test_labels_that_cannot_teach_are_refused(kites):

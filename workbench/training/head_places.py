@@ -19,6 +19,11 @@ from workbench.io.images import read_image
 MOST_FACES = 8
 
 
+def lacks_places(scheme: Scheme) -> bool:
+    head = head_of(scheme)
+    return head is None or bool(np.isnan(head.places).any())
+
+
 def placed_on_head(labels: LabelSet, base: Model, most: int = MOST_FACES) -> Scheme:
     """The labels' scheme with its `head`. As it was, if the base finds none of the faces."""
     scheme, head = labels.scheme, head_of(base.scheme)

@@ -23,6 +23,7 @@ from workbench.io.models.trunk import CREDIT
 from workbench.training.confidence import error_scale, train_confidence
 from workbench.training.cross_validation import PipelineBuilder
 from workbench.training.data.samples import TrainingSet, load_training_set
+from workbench.training.head_places import lacks_places, placed_on_head
 from workbench.training.locator import train_locator
 from workbench.training.methods import OTHER_METHODS, combined
 from workbench.training.object_finder import train_object_finder
@@ -87,6 +88,8 @@ def train_model(
             rng,
             lambda what, share: report(what, READING_SHARE + (1 - READING_SHARE) * share),
         )
+        if options.base and model.info.base and lacks_places(model.scheme):
+            model = replace(model, scheme=placed_on_head(labels, options.base))
     report("Done", 1.0)
     return model
 
