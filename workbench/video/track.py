@@ -14,6 +14,7 @@ from workbench.core.labels import Face, Source, Status
 from workbench.core.pyramid import Pyramid
 from workbench.core.shape.geometry import Similarity, lengths, radius
 from workbench.video.flow import STILL, Patch
+from workbench.video.looks import Head
 
 # A face is read when this share of its points has changed so much, and at the latest so often.
 CHANGED_SHARE, CHANGE_TO_READ, MOST_CARRIED = 0.06, 0.23, 10
@@ -55,10 +56,16 @@ class Track:
     def __init__(self, name: str, fitter: Fitter) -> None:
         self.name, self._fitter = name, fitter
         self.looks: deque[Floats] = deque(maxlen=KEPT_LOOKS)
+        self.heads: dict[int, Head] = {}  # of its latest frames
         self.seen_at = self.read_at = self._quick_at = NEVER
 
     def likeness(self, look: Floats) -> float:
         return max((float(look @ each) for each in self.looks), default=0.0)
+
+    def go_back_to(self, frame: int, head: Head) -> None:
+        """What it has looked like since then was someone else's."""
+        self.seen_at, self.heads = frame, {}
+        self.looks = deque([head.look], KEPT_LOOKS)
 
     def expected(self, frame: int) -> Floats:
         """Its points, had it gone on as it last moved."""

@@ -18,7 +18,7 @@ from workbench.core.pyramid import Pyramid
 from workbench.core.shape.geometry import completed, lengths, radius
 from workbench.io.detection import find_faces
 from workbench.io.project.records import ImageLabels
-from workbench.video.looks import look_of
+from workbench.video.looks import Head, is_dissolve
 from workbench.video.reel import unused_names
 from workbench.video.smoothing import REACH, smoothed, spread_drift
 from workbench.video.track import Sighting, Track, is_same_place
@@ -30,6 +30,7 @@ SHORT_ABSENCE, LONGEST_ABSENCE = 30, 300
 # join is worse than a new track, so less will do only for one that comes out from behind another.
 ALIKE, ALIKE_BEHIND = 0.9, 0.4
 CUT_CHANGE = 0.08  # A face of which a part has changed less is the same, but covered.
+HEAD_EVERY, DISSOLVES = 2, (16, 32)  # frames; over so many, one head may fade into another
 NEARBY = 1.5  # radii
 OTHER_MARGIN = 0.03  # a track that looks so much more like another has gone over to that face
 
@@ -95,6 +96,7 @@ class Tracker:
                 is_doubtful = True
             elif self._is_free(shot, seen.fit):
                 self._accept(track, shot, seen)
+                is_doubtful |= frame % HEAD_EVERY == 0 and self._end_if_dissolved(track, shot)
         absences = (frame - track.seen_at for track in self._tracks.values())
         is_awaited = not shot.fits or any(0 < each <= SHORT_ABSENCE for each in absences)
         pause = SEARCH_WHILE_ABSENT if is_awaited else SEARCH_EVERY
@@ -187,7 +189,7 @@ class Tracker:
             earlier.seen[track.name] = seen
 
     def _look(self, shot: Shot, fit: Fit) -> Floats:
-        return look_of(shot.photo, fit.points, self._model.shape.mean, fit.mirrored)
+        return Head(shot.photo, fit, self._model.shape.mean).look
 
     def _is_cut(self, track: Track, shot: Shot, seen: Sighting) -> bool:
         """The film has cut to someone else in the same place, as against one who passes."""
@@ -199,6 +201,21 @@ class Tracker:
         if seen.change < CUT_CHANGE or any(_overlap(each, seen.fit) for each in others):
             return False
         return self._likeness_to_last(track, self._look(shot, seen.fit)) < ALIKE
+
+    def _end_if_dissolved(self, track: Track, shot: Shot) -> bool:
+        """The track then ends halfway, and is remembered as it was before."""
+        frame, heads = shot.moment.frame, track.heads
+        heads[frame] = Head(shot.photo, track.fit, self._model.shape.mean)
+        track.heads = {n: head for n, head in heads.items() if n > frame - max(DISSOLVES)}
+        for length in DISSOLVES:
+            frames = range(frame - length, frame + 1, HEAD_EVERY)
+            if heads.keys() >= set(frames) and is_dissolve([heads[n] for n in frames]):
+                for later in [*self._shots][-length // 2 :]:
+                    if track.name not in later.given:
+                        later.seen.pop(track.name, None)
+                track.go_back_to(frames[0], heads[frames[0]])
+                return True
+        return False
 
     def _likeness_to_last(self, track: Track, look: Floats) -> float:
         """To the track's latest frame; 0 if that is no longer at hand."""
