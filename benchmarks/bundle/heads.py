@@ -9,7 +9,7 @@ from workbench.io.files import bundled_folder
 from workbench.training.head_places import placed_on_head
 
 NOTE = """\
-# Each point's (x, y) on the standard head, in cm, from `python -m benchmarks.bundle.heads`.
+# Each point's (x, y, z) on the standard head, in cm, from `python -m benchmarks.bundle.heads`.
 # After the Face Research Lab London Set (DeBruine and Jones 2017, CC BY 4.0).
 """
 
@@ -21,8 +21,8 @@ def main() -> None:
     options = parser.parse_args()
     labels = DataSet.read(options.data / "london").train
     places = placed_on_head(labels, workbench.load_model(options.base), labels.face_count).head
-    cells = [f"[{x}, {y}]," for x, y in places]
-    rows = "".join(f"  {' '.join(cells[at : at + 5])}\n" for at in range(0, len(cells), 5))
+    cells = [f"{list(place)}," for place in places]
+    rows = "".join(f"  {' '.join(cells[at : at + 4])}\n" for at in range(0, len(cells), 4))
     path = bundled_folder("resources") / "heads" / "frl189.toml"
     path.write_text(f"{NOTE}head = [\n{rows}]\n", "utf-8")
 

@@ -110,12 +110,20 @@ def test_a_scheme_stores_its_places_on_the_head():
     assert scheme_from_dict(scheme_to_dict(scheme)) == scheme
     points = np.vstack([turned(-30)[kept], [0, 0]])
     assert workbench.head_pose(points, scheme) == pytest.approx((-30, 0, 0), abs=1)
-    for wrong in ([[1, 2]], [[1]] * 12, [["a", 2]] * 12, [[float("nan"), 2]] * 12):
+    for wrong in ([[1, 2, 3]], [[1]] * 12, [["a", 2, 3]] * 12, [[float("nan"), 2, 3]] * 12):
         with pytest.raises(workbench.WorkbenchError, match="head lists"):
             scheme_from_dict({"points": 12, "head": wrong})
+
+
+def test_turned_faces_tell_how_far_a_point_stands_off_the_skin():
+    head = head_of(IBUG68)
+    added = head.mean[[21, 33]] + [[0, 0, 0], [0.3, 0.4, 1.5]]
+    views = np.array([turned(yaw, shape=[*head.mean, *added]) for yaw in (0, 20, -25, 30, -15)])
+    sights = poses_of(IBUG68, views[:, :68]).rotations[:, 2]
+    assert head.places_of(views[:, 68:], views[:, :68], sights) == pytest.approx(added, abs=0.25)
 
 
 def test_other_objects_and_unplaced_points_have_no_head():
     assert not head_of(Scheme("", Scheme.numbered(68), face=False))
     assert not head_of(Scheme("", Scheme.numbered(70)))
-    assert not head_of(Scheme("", tuple("ab"), head=((-3, 3), (3, 3))))
+    assert not head_of(Scheme("", tuple("ab"), head=((-3, 3, 9), (3, 3, 9))))

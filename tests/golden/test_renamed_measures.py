@@ -15,8 +15,12 @@ from workbench.analysis import Specimens, measure_table, measures_of
 from workbench.analysis.known_distance import rescaled
 from workbench.core.measure import Measure
 from workbench.core.scale import Scale
+from workbench.io.measures import measures_from_dict
+from workbench.io.models.migrations import MIGRATIONS
+from workbench.io.models.parts import assemble, flatten
 from workbench.io.project.store import ProjectStore
 from workbench.io.schemes import load_scheme, scheme_from_dict, scheme_to_dict, typical_shape
+from workbench.io.versions import migrated
 
 HERE = Path(__file__).resolve().parent
 BUNDLED = measures_of(load_scheme("ibug68"))
@@ -81,3 +85,18 @@ def test_they_are_renamed_where_a_point_was_added_before_them(stored):
         "subject_right_eye_width": Measure("distance", ((37,), (40,)), note=entry["note"])
     }
     assert scheme_from_dict(scheme_to_dict(scheme)) == scheme
+
+
+def test_a_stored_model_has_the_new_names(stored):
+    old = replace(load_scheme("ibug68"), measures=measures_from_dict(stored["measures"], range(68)))
+    parts, arrays = flatten(replace(workbench.load_model(HERE / "plain.npz"), scheme=old))
+    model = assemble(migrated(parts, 3, MIGRATIONS), arrays.__getitem__)
+    assert "left_eye_opening" in old.measures
+    assert model.scheme.measures == scheme_from_dict(stored).measures
+
+
+def test_a_model_keeps_its_scheme_s_plural(tmp_path):
+    model = workbench.load_model(HERE / "plain.npz")
+    scheme = replace(model.scheme, object="tooth", plural="teeth")
+    workbench.save_model(replace(model, scheme=scheme), tmp_path / "m.npz")
+    assert workbench.load_model(tmp_path / "m.npz").scheme == scheme

@@ -30,7 +30,7 @@ class Scheme:
     sliding: tuple[int, ...] | None = None  # along their contours, in a shape analysis
     measures: Mapping[str, Measure] | None = None  # None: the usual ones of these points, if any
     plural: str = ""  # of `object`
-    # Each point's (x, y) on the standard head, in cm, or () if unknown. It gives a face its pose.
+    # Each point's (x, y, z) on the standard head, in cm, or () if unknown. It gives faces a pose.
     head: tuple[tuple[float, ...], ...] | None = None
 
     def __post_init__(self) -> None:

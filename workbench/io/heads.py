@@ -76,12 +76,12 @@ def head_places(scheme: Scheme, origins: Sequence[int | None]) -> Places | None:
     if (head := head_of(scheme)) is None:
         return None
     rows = [-1 if origin is None else origin for origin in origins]
-    places = stored_places(np.vstack([head.places, [np.nan] * 2])[rows])
+    places = stored_places(np.vstack([head.mean, [np.nan] * 3])[rows])
     return places if any(places) else None
 
 
 def stored_places(places: Floats) -> Places:
-    return tuple(() if np.isnan(x) else (x, y) for x, y in places.round(2).tolist())
+    return tuple(() if np.isnan(each[0]) else tuple(each) for each in places.round(2).tolist())
 
 
 def with_turned_away_hidden(labels: LabelSet) -> LabelSet:
@@ -115,8 +115,8 @@ def _among_the_68(scheme: Scheme) -> tuple[int | None, ...]:
 def _head(places: Places | None, origins: tuple[int | None, ...]) -> Head | None:
     if places is None and set(origins) <= {None}:
         return None
-    xy = np.array([place or (np.nan, np.nan) for place in places or ((),) * len(origins)], float)
-    head = _standard_head().at(xy).with_points_of(_standard_head(), origins)
+    xyz = np.array([place or (np.nan,) * 3 for place in places or ((),) * len(origins)], float)
+    head = _standard_head().at(xyz).with_points_of(_standard_head(), origins)
     return head if tells_pose(head) else None
 
 

@@ -24,7 +24,13 @@ def with_subjects_sides(scheme: Mapping[str, Any]) -> Mapping[str, Any]:
     """Renames a scheme's copies of them, also within ratios. Users' own keep their names."""
     if not isinstance(measures := scheme.get("measures"), Mapping):
         return scheme
-    points = scheme.get("points")
+    names = new_names(measures, scheme.get("points"))
+    renamed = {names.get(name, name): _with_terms(each, names) for name, each in measures.items()}
+    return {**scheme, "measures": renamed}
+
+
+def new_names(measures: Mapping[str, Any], points: object) -> dict[str, str]:
+    """Of the copies among these measures. Both are as a scheme's file has them."""
     copies = {
         name for name in _DISTANCES if _is_copy(measures.get(name), *_DISTANCES[name], points)
     }
@@ -32,9 +38,7 @@ def with_subjects_sides(scheme: Mapping[str, Any]) -> Mapping[str, Any]:
         terms = [f"{side}_eye_opening", f"{side}_eye_width"]
         is_copy = measures.get(f"{side}_eye_ratio") == {"ratio": terms, "note": _RATIO}
         copies |= {f"{side}_eye_ratio"} if is_copy and copies >= set(terms) else set()
-    names = {name: NEW_NAMES[name] for name in copies if NEW_NAMES[name] not in measures}
-    renamed = {names.get(name, name): _with_terms(each, names) for name, each in measures.items()}
-    return {**scheme, "measures": renamed}
+    return {name: NEW_NAMES[name] for name in copies if NEW_NAMES[name] not in measures}
 
 
 def _is_copy(entry: object, note: str, known: tuple[list[Any], ...], points: object) -> bool:

@@ -154,8 +154,8 @@ def _head_places(places: object) -> tuple[tuple[float, ...], ...] | None:
         return None
     for place in places:
         is_near = all(type(each) in (int, float) and abs(each) < 1e6 for each in place)
-        if len(place) not in (0, 2) or not is_near:
-            raise WorkbenchError(f"head lists {quoted(place)}; a place is [x, y] in cm, or []")
+        if len(place) not in (0, 3) or not is_near:
+            raise WorkbenchError(f"head lists {quoted(place)}; a place is [x, y, z] in cm, or []")
     return tuple(tuple(map(float, place)) for place in places)
 
 

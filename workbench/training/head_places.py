@@ -16,12 +16,13 @@ from workbench.io.detection import find_faces
 from workbench.io.heads import head_of, stored_places
 from workbench.io.images import read_image
 
-MOST_FACES = 8
+MOST_FACES = 12
+MOST_TURN = 50  # degrees
 
 
 def lacks_places(scheme: Scheme) -> bool:
     head = head_of(scheme)
-    return head is None or bool(np.isnan(head.places).any())
+    return head is None or bool(np.isnan(head.mean).any())
 
 
 def placed_on_head(labels: LabelSet, base: Model, most: int = MOST_FACES) -> Scheme:
@@ -35,18 +36,17 @@ def placed_on_head(labels: LabelSet, base: Model, most: int = MOST_FACES) -> Sch
         with suppress(WorkbenchError):  # Training has named the photos that cannot be read.
             fits = [fit.points for fit in find_faces(read_image(path), base)]
             pairs += [(face.points, each) for each in fits if _is_same_face(face.points, each)]
-    turns = fit_poses(
-        head, np.reshape([each for _, each in pairs], (-1, base.scheme.size, 2))
-    ).turns
-    most_frontal = np.argsort(turns)[: (np.isfinite(turns).sum() + 1) // 2]
-    if not len(most_frontal):
+    if not pairs:
         return scheme
-    places = np.array([head.places_of(*pairs[row]) for row in most_frontal])
+    own, found = (np.array(each) for each in zip(*pairs, strict=True))
+    poses = fit_poses(head, found)
+    if not (is_used := poses.turns < MOST_TURN).any():
+        return scheme
+    places = head.places_of(own[is_used], found[is_used], poses.rotations[is_used, 2])
     if scheme.mirror:
-        places = np.concatenate([places, places[:, list(scheme.mirror)] * [-1, 1]])
-    is_seen, usual = ~np.isnan(places).all(axis=(0, 2)), np.full((scheme.size, 2), np.nan)
-    usual[is_seen] = np.nanmedian(places[:, is_seen], axis=0)
-    return replace(scheme, head=stored_places(usual))
+        twins = places[list(scheme.mirror)] * [-1, 1, 1]
+        places = np.where(np.isnan(twins), places, (places + twins) / 2)
+    return replace(scheme, head=stored_places(places))
 
 
 def _is_same_face(own: Floats, found: Floats) -> bool:

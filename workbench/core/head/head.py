@@ -12,10 +12,11 @@ from workbench.core.shape.warp import ThinPlate
 # Of the 68 points. The jaw's follow the outline as it is seen, and so wander over a turning head.
 _OUTLINE = [*range(8), *range(9, 17)]
 _LOWER_LIP_INSIDE = [65, 66, 67]  # they coincide with the upper lip's
-_PARTING = range(60, 68)
+_PARTING = [61, 62, 63]
 # In cm.
-_CLEAR_OF_OUTLINE, _CLEAR_OF_PARTING, _REACH, _ABOVE_BROWS = 1.2, 0.45, 2.5, 0.7
+_CLEAR_OF_OUTLINE, _CLEAR_OF_PARTING, _REACH, _ABOVE_BROWS = 1.2, 0.55, 2.5, 0.7
 _SMOOTHING = 1e-3
+_ON_SKIN = 0.1  # the variance of a warped place over that of a depth about the skin
 _GRACE = np.radians(5)  # a point that is just behind the outline can still be placed
 
 
@@ -33,9 +34,9 @@ class Head:
         return Head(mean, modes, on_face, on_face, _turns_in_view(mean))
 
     def at(self, places: Floats) -> "Head":
-        """Of the head of 68 points: other points on it, by their (n, 2) places from the front."""
+        """Of the head of 68 points: other points on it, by their (n, 3) places."""
         is_known = ~np.isnan(places[:, 0])
-        xy = np.nan_to_num(places)
+        xy = np.nan_to_num(places[:, :2])
         gaps = lengths(xy[:, None] - self.mean[:, :2])
         weights = _skin_weights(self.mean, xy)
         nearest = gaps.argmin(axis=1)
@@ -48,7 +49,7 @@ class Head:
             & (gaps[:, _OUTLINE].min(axis=1) > _CLEAR_OF_OUTLINE)
         )
         return Head(
-            np.column_stack([places, weights @ self.mean[:, 2]]),
+            places,
             weights @ self.modes,
             on_face,
             # A place on the closed mouth's line does not tell which lip it moves with.
@@ -68,14 +69,33 @@ class Head:
             np.vstack([self.in_view, other.in_view])[rows],
         )
 
-    @property
-    def places(self) -> Floats:
-        return self.mean[:, :2]
+    def places_of(self, others: Floats, points: Floats, sights: Floats) -> Floats:
+        """The (m, 3) places of other points, from k pictures that show this head's points too.
 
-    def places_of(self, others: Floats, points: Floats) -> Floats:
-        """The (m, 2) places of `others`, from a frontal picture with this head's `points`."""
-        known = ~np.isnan(points[:, 0] + self.places[:, 0])
-        return ThinPlate(points[known], others).weights(10 * _SMOOTHING) @ self.places[known]
+        `others` are (k, m, 2), `points` (k, n, 2), and `sights` the (k, 3) lines of sight in the
+        head's axes. A point lies on the skin, but for the parallax that turned faces show.
+        """
+        known = ~np.isnan(self.mean[:, 0])
+        flat = self.mean[known, :2]
+        warped = np.array(
+            [
+                ThinPlate(each[known], other).weights(10 * _SMOOTHING) @ flat
+                for other, each in zip(others, points, strict=True)
+            ]
+        )
+        # Frontal faces count most, as the warp is truest there.
+        weights = sights[:, 2, None] ** 4 * ~np.isnan(warped[..., 0])
+        totals = np.where(weights.any(axis=0), weights.sum(axis=0), np.nan)[:, None]
+        warped, slopes = np.nan_to_num(warped), -sights[:, None, :2] / sights[:, None, 2:]
+        middle, tilt = (
+            (weights[..., None] * each).sum(axis=0) / totals for each in (warped, slopes)
+        )
+        spread = weights[..., None] * (slopes - tilt)
+        raised = (spread * (warped - middle)).sum(axis=(0, 2))
+        raised /= (spread * (slopes - tilt)).sum(axis=(0, 2)) + _ON_SKIN
+        xy = middle - raised[:, None] * tilt
+        skin = ThinPlate(flat, xy).weights(_SMOOTHING) @ self.mean[known, 2]
+        return np.column_stack([xy, skin + raised])
 
 
 def _skin_weights(mean: Floats, places: Floats) -> Floats:

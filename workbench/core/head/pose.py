@@ -11,7 +11,7 @@ from workbench.core.head.head import Head
 ANGLES = ("yaw", "pitch", "roll")
 # In cm: how far a point lies from the fitted head's, usually and on something that is no face.
 _NOISE, _MOST_MISFIT = 0.2, 1.0
-_MOST_DOUBT = np.radians(12)  # too few points, or too flat a set of them, tell no pose
+_MOST_DOUBT = np.radians(10)  # too few points, or too flat a set of them, tell no pose
 _FARTHEST_TURN = 115  # degrees; points with left and right exchanged fit the head from behind
 # The modes of each round. The solve takes most of the time, and the first round needs few.
 _MODES = (8, 28)

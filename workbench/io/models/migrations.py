@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from workbench.core.measure import Measure
+from workbench.io.measures import measures_to_dict
+from workbench.io.renamed_measures import new_names
 from workbench.io.versions import Migrations
 
 Parts = list[dict[str, Any]]
@@ -60,4 +63,22 @@ def _to_format_3(parts: Parts) -> Parts:
     return [part | {"fields": added.get(part["kind"], {}) | part["fields"]} for part in parts]
 
 
-MIGRATIONS: Migrations[Parts] = (_to_format_2, _to_format_3)
+def _to_format_4(parts: Parts) -> Parts:
+    for scheme in (part["fields"] for part in parts if part["kind"] == "scheme"):
+        scheme |= {"plural": "", "head": None}
+        if scheme["measures"]:
+            _name_the_subjects_sides(scheme, parts)
+    return parts
+
+
+def _name_the_subjects_sides(scheme: dict[str, Any], parts: Parts) -> None:
+    named = scheme["measures"]["named"]
+    stored = {name: parts[each["part"]]["fields"] for name, each in named.items()}
+    measures = {name: Measure(**fields) for name, fields in stored.items()}
+    names = new_names(measures_to_dict(measures), scheme["names"])
+    for fields in stored.values():
+        fields["terms"] = [names.get(term, term) for term in fields["terms"]]
+    scheme["measures"] = {"named": {names.get(name, name): each for name, each in named.items()}}
+
+
+MIGRATIONS: Migrations[Parts] = (_to_format_2, _to_format_3, _to_format_4)

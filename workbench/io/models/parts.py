@@ -41,7 +41,10 @@ KINDS: dict[str, tuple[type, str]] = {
         ModelInfo,
         "name terms credits preset base seed face_count cross_validated_error image_hashes",
     ),
-    "scheme": (Scheme, "name names anchors outer mirror contours face object sliding measures"),
+    "scheme": (
+        Scheme,
+        "name names anchors outer mirror contours face object sliding measures plural head",
+    ),
     "measure": (Measure, "kind places terms note"),
     "frame": (Frame, "columns rows left_anchor span contrast_window"),
     "shape_model": (ShapeModel, "mean modes deviations residual_variance"),
