@@ -22,7 +22,7 @@ def study(run, portrait_path):
 def test_every_command_that_reads_labels_takes_a_sheet():
     commands = typer.main.get_group(build_app()).commands
     lacking = [n for n, c in commands.items() if "sheet" not in {each.name for each in c.params}]
-    assert lacking == ["window"]
+    assert lacking == []
 
 
 def test_columns_go_into_every_table(run, study):

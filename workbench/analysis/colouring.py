@@ -18,6 +18,7 @@ class Series:
     rows: Ints
     colour: str
     symbol: int  # from 0 to 3, so that a plot can be read in grey too
+    group: Group | None = None  # if it is of one, with a name
 
 
 def series_of(groups: list[Group]) -> list[Series]:
@@ -27,7 +28,7 @@ def series_of(groups: list[Group]) -> list[Series]:
         return [Series("all", groups[0].rows, COLOURS[0], 0)]
     largest = set(sorted(named, key=lambda group: -len(group.rows))[:MOST_SERIES])
     series = [
-        Series(_short(group.name), group.rows, COLOURS[number % len(COLOURS)], number % 4)
+        Series(_short(group.name), group.rows, COLOURS[number % len(COLOURS)], number % 4, group)
         for number, group in enumerate(each for each in named if each in largest)
     ]
     if rest := [group.rows for group in groups if group not in largest]:

@@ -67,6 +67,12 @@ class Allometry:
         share = np.sum(slope**2) * np.sum(centred**2) / (np.sum(away[known] ** 2) or 1)
         return Allometry(sizes, scores, slope, float(share))
 
+    def ends(self, mean: Floats) -> dict[str, Floats]:
+        """The (n, 2) shapes that the regression gives the smallest and the largest specimen."""
+        sizes = self.log_sizes - np.nanmean(self.log_sizes)
+        ends = {"Smallest": np.nanmin(sizes), "Largest": np.nanmax(sizes)}
+        return {title: mean + self.slope * size for title, size in ends.items()}
+
     def line(self, rows: Ints) -> Floats:
         """(2, 2) the ends of the straight line through these specimens; (0, 2) without one."""
         rows = rows[~np.isnan(self.log_sizes[rows])]

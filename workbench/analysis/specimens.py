@@ -12,6 +12,7 @@ import numpy as np
 from workbench.analysis.known_distance import known_scales
 from workbench.analysis.left_out import left_out_of
 from workbench.core.arrays import Floats, Ints, Mask
+from workbench.core.columns import NO_COLUMNS
 from workbench.core.errors import WorkbenchError
 from workbench.core.head.pose import Poses, turned_unlike_the_rest
 from workbench.core.labels import Face, LabelSet, Source, Status
@@ -20,7 +21,7 @@ from workbench.core.scheme import Scheme
 from workbench.evaluation.truth import FaceRef, numbered_faces
 from workbench.io.clips.names import file_of
 from workbench.io.folders import natural_key
-from workbench.io.formats.conventions import NO_COLUMNS, is_without_photo
+from workbench.io.formats.conventions import is_without_photo
 from workbench.io.heads import poses_of
 from workbench.io.text import counted, listed
 

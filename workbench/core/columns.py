@@ -4,9 +4,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from workbench.core.labels import Face
-from workbench.core.scale import with_scale
+from workbench.core.scale import SCALE_KEYS, with_scale
 
 SUBJECT = "subject"
+# Among the extras of a specimen that has no photo, and so no height to turn its y by.
+WITHOUT_PHOTO = {"photo": "none"}
+# The extras that a table of results tells in its own way.
+NO_COLUMNS = (*SCALE_KEYS, *WITHOUT_PHOTO)
 
 
 def columns_of(face: Face) -> dict[str, str]:

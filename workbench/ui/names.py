@@ -9,7 +9,7 @@ EditSection = Literal["history", "copy", "select", "points", "arrange", "refit"]
 FaceSection = Literal["approve", "go", "faces", "fit", "subject"]
 ViewSection = Literal["workspaces", "zoom", "maps", "marks", "steps", "window"]
 ModelSection = Literal["choose", "scheme", "train", "evaluate", "review"]
-AnalysisSection = Literal["scale", "measures", "shapes", "pictures"]
+AnalysisSection = Literal["sheet", "scale", "measures", "shapes", "pictures"]
 VideoSection = Literal["frames", "corrections", "tracking", "tracks", "clip"]
 HelpSection = Literal["help", "about"]
 Section = Literal[
@@ -62,5 +62,7 @@ class Dock(StrEnum):
     EVALUATION = "Evaluation"
     REVIEW = "Review"
     MEASURES = "Measures"
+    SHEET = "Sheet"
     SHAPES = "Shapes"
+    TEST = "Test"
     COMPARISON = "Comparison"

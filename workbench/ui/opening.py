@@ -20,6 +20,7 @@ from workbench.controller.session import Session
 from workbench.core.errors import WorkbenchError
 from workbench.io.folders import has_media_suffix
 from workbench.io.project.records import SUFFIX
+from workbench.io.sheets.tables import is_workbook
 from workbench.ui.dialogs import (
     Icon,
     StoppedError,
@@ -159,7 +160,7 @@ def split_labels(paths: Sequence[Path], *, folders: bool) -> tuple[list[Path], l
 
         if path.is_dir():
             return bool(formats.folder_contents(path).labels)
-        return formats.is_label_file(path)
+        return formats.is_label_file(path) or is_workbook(path)
 
     is_labels = {path: holds_labels(path) for path in paths}
     return [p for p in is_labels if is_labels[p]], [p for p in is_labels if not is_labels[p]]

@@ -25,7 +25,9 @@ SMALL_SCREEN = 1366
 # These fill most of Analyse, one at a time.
 PAGES = (
     Dock.MEASURES,
+    Dock.SHEET,
     Dock.SHAPES,
+    Dock.TEST,
     Dock.COMPARISON,
 )
 LAYOUTS = {

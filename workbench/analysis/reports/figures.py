@@ -7,14 +7,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from workbench.analysis.colouring import Series
-from workbench.analysis.groups import Allometry, Group
+from workbench.analysis.groups import Allometry
 from workbench.analysis.reports import markup
 from workbench.analysis.shapes import ShapeAnalysis
 from workbench.core.arrays import Floats
 from workbench.evaluation.gallery import series_colour
 from workbench.evaluation.report.plots import tidy
 
-DRAWN_COMPONENTS, MOST_BARS, MOST_DOTS, MOST_MEANS = 3, 10, 2000, 12
+DRAWN_COMPONENTS, MOST_BARS, MOST_DOTS = 3, 10, 2000
 WIDTH, FAINT = 9.5, "#b8bec8"
 MARKERS = "os^D"
 
@@ -46,14 +46,10 @@ def grids_figure(analysis: ShapeAnalysis, times: float | None) -> Figure:
     return _grids(analysis, ends, [series_colour(0)] * len(ends), count, times)
 
 
-def means_figure(
-    analysis: ShapeAnalysis, groups: list[Group], series: list[Series], times: float | None
-) -> Figure:
-    largest = sorted(groups, key=lambda group: -len(group.rows))[:MOST_MEANS]
-    shown, colours = [g for g in groups if g in largest], {s.name: s.colour for s in series}
-    means = {f"{group.name} (n = {len(group.rows):,})": group.mean for group in shown}
-    inks = [colours.get(group.name, series_colour(-1)) for group in shown]
-    return _grids(analysis, means, inks, 2 if len(shown) in (2, 4) else 3, times)
+def means_figure(analysis: ShapeAnalysis, series: list[Series], times: float | None) -> Figure:
+    means = {f"{s.group.name} (n = {len(s.rows):,})": s.group.mean for s in series if s.group}
+    colours = [each.colour for each in series if each.group]
+    return _grids(analysis, means, colours, 2 if len(means) in (2, 4) else 3, times)
 
 
 def size_figure(
@@ -71,11 +67,7 @@ def size_figure(
         axes.plot(*allometry.line(each.rows).T, color=each.colour, linewidth=1.2)
     axes.set_xlabel(analysis.size_title, parse_math=False)
     axes.set_ylabel("Shape (regression score)")
-    ends = {"Smallest": np.nanmin(sizes), "Largest": np.nanmax(sizes)}
-    shapes: dict[str, Floats] = {
-        title: analysis.mean + allometry.slope * (size - np.nanmean(sizes))
-        for title, size in ends.items()
-    }
+    shapes = allometry.ends(analysis.mean)
     _draw_grids([*cells.values()], analysis, shapes, [series_colour(0)] * 2, times)
     return figure
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from workbench.analysis.anova.table import Anova, AnovaRow
 from workbench.analysis.anova.wording import ANOVA_METHOD, ANOVA_TITLES, anova_cells
-from workbench.analysis.colouring import series_of
+from workbench.analysis.colouring import MOST_SERIES, series_of
 from workbench.analysis.groups import JOINT, Allometry, Group, groups_of
 from workbench.analysis.reports import figures, markup
 from workbench.analysis.reports.tables import Columns, write_specimen_table, write_table
@@ -90,10 +90,10 @@ class ShapeReport:
             ),
         }
         if len(named) > 1:
-            means = figures.means_figure(analysis, named, series, times)
+            means = figures.means_figure(analysis, series, times)
             note = "Each group's mean shape as a deformation of the mean of all."
-            some = f" These are the {figures.MOST_MEANS} largest groups."
-            made[groups] = "Group means", note + some * (len(named) > figures.MOST_MEANS), means
+            some = f" These are the {MOST_SERIES} largest groups."
+            made[groups] = "Group means", note + some * (len(named) > MOST_SERIES), means
         if allometry := Allometry.of(analysis):
             made[size] = (
                 "Shape against size",

@@ -56,13 +56,18 @@ def face_scopes(session: Session) -> dict[Scope, str]:
 
 def typed_length(length: str, unit: str) -> Scale:
     """As the scale of a line that is one pixel long. A unit typed with the length comes first."""
+    if re.search(r"/|\bper\b|[dp]pi\b", length + " " + unit, re.IGNORECASE):
+        raise WorkbenchError("Type the whole length, such as 63 mm, and not that of a pixel.")
+    return typed_scale(length, unit, "63 or 63 mm")
+
+
+def typed_scale(length: str, unit: str, examples: str = "0.125, 8 px/mm or 300 dpi") -> Scale:
+    """The length of one pixel, or so many pixels to a unit."""
     if ambiguous := re.match(r"[1-9]\d{0,2},\d{3}(?!\d)", length := length.strip()):
         whole, decimal = ambiguous[0].replace(",", ""), ambiguous[0].replace(",", ".")
         raise WorkbenchError(f"{ambiguous[0]} could be {whole} or {decimal}: type one of those.")
-    if re.search(r"/|\bper\b|[dp]pi\b", length + " " + unit, re.IGNORECASE):
-        raise WorkbenchError("Type the whole length, such as 63 mm, and not that of a pixel.")
     if not (scale := Scale.read(length, unit)):
-        raise WorkbenchError("The length is a number above 0, such as 63 or 63 mm.")
+        raise WorkbenchError(f"The length is a number above 0, such as {examples}.")
     if scale.unit in (PIXELS, UNSTATED) or not scale.unit[0].isalpha():
         raise WorkbenchError("Name the length's unit, such as mm.")
     return scale

@@ -45,7 +45,9 @@ class LiveShapes(QObject):
 
     def __init__(self, population: Population) -> None:
         super().__init__()
-        self._population = population
+        self.population = population
+        self._is_stale = True
+        population.changed.connect(self._outdate)
         self.options = ShapeOptions()
         self.analysis: ShapeAnalysis | None = None
         self.problem = ""
@@ -57,15 +59,21 @@ class LiveShapes(QObject):
 
     def choose(self, **options: object) -> None:
         self.options = replace(self.options, **options)  # type: ignore[arg-type]
+        self._outdate()
         self.analyse()
 
     def analyse(self) -> None:
-        self.worker.submit(partial(_analysed, self._population.labels(), self.options), self._take)
+        """Unless nothing has changed since the last time."""
+        if self._is_stale:
+            self._is_stale, labels = False, self.population.labels()
+            self.worker.submit(partial(_analysed, labels, self.options), self._take)
 
-    def portrait(self, row: int) -> Image | None:
+    def _outdate(self) -> None:
+        self._is_stale = True
+
+    def portrait(self, specimens: Specimens, row: int) -> Image | None:
         """None until it is `pictured`, and without a photo."""
-        assert self.analysis
-        place, face = self.analysis.specimens.places[row], self.analysis.specimens.faces[row]
+        place, face = specimens.places[row], specimens.faces[row]
         self._portraits.worker.drop_waiting()
         return self._portraits.picture(place, partial(_portrait, place, face.points))
 

@@ -37,6 +37,7 @@ class Listing(QObject):
         self.statuses = frozenset(Status)
         self.facing: Facing | None = None  # only photos whose head is turned so
         self.order = Sorting.ADDED
+        self.cell: tuple[str, str] | None = None  # the column and value that rows must have
         self.turns = Turns(document)
         self.ids: list[int] = []  # of each row
         self.selected: list[int] = []  # the rows that the user has marked, as ids
@@ -61,6 +62,11 @@ class Listing(QObject):
     def set_filter(self, wanted: Collection[Status] | Facing) -> None:
         self.facing = wanted if isinstance(wanted, Facing) else None
         self.statuses = frozenset(Status if isinstance(wanted, Facing) else wanted)
+        self.arrange()
+
+    def set_cell(self, cell: tuple[str, str] | None) -> None:
+        """An empty value shows the photos that have none in that column."""
+        self.cell = cell
         self.arrange()
 
     def set_order(self, order: Sorting) -> None:
@@ -116,6 +122,7 @@ class Listing(QObject):
         lost_pose = self.is_by_pose and not head_of(self._document.scheme)
         if Changed.PROJECT in change.kinds or lost_pose:
             self.statuses, self.facing, self.order = frozenset(Status), None, Sorting.ADDED
+            self.cell = None
         if Changed.IMAGES in change.kinds or lost_pose:
             self._sort()
             yield from (self.rows_changed, self.counts_changed)
@@ -131,6 +138,11 @@ class Listing(QObject):
         self.ids = sorted(
             i for i, entry in self._entries.items() if self._count(entry, 1) in self.statuses
         )
+        if self.cell:
+            name, value = self.cell
+            rows = self._document.storage.rows_by_cell()[name]
+            having = rows[value] if value else self._entries.keys() - set().union(*rows.values())
+            self.ids = [image for image in self.ids if image in having]
         if self.order is Sorting.CONFIDENCE:
             self.ids.sort(key=self._confidence)
         if self.is_by_pose:

@@ -9,6 +9,7 @@ from typing import Any
 from workbench.batch.compatibility import with_bundled_model
 from workbench.batch.faces import with_face
 from workbench.controller.project.history import UndoEntry
+from workbench.core.columns import NO_COLUMNS, columns_of
 from workbench.io.project.records import (
     Change,
     ImageEntry,
@@ -21,6 +22,7 @@ from workbench.io.project.records import (
     frame_ids,
     is_frame,
     listed_id,
+    project_images,
     tags_of,
 )
 from workbench.io.project.store import ConflictError, ProjectStore, SaveError
@@ -88,6 +90,20 @@ class Storage:
     def _unsaved_among(self, ids: range) -> dict[int, ImageLabels]:
         changes = self._unsaved.changes.items()
         return {image: change.after or ImageLabels() for image, change in changes if image in ids}
+
+    def rows_by_cell(self) -> dict[str, dict[str, set[int]]]:
+        """By the name of a user's column and a value, the photos and clips that have it."""
+        known = self.store.columns()
+        for row in set(map(listed_id, self._unsaved.changes)) & self.entries.keys():
+            images = list(project_images(self.records([row])))
+            known[row] = [columns_of(face) for each in images for face in each.faces]
+            known[row] = known[row] or [dict(images[0].columns)]
+        rows: dict[str, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
+        for row in known.keys() & self.entries.keys():
+            for name, value in (cell for cells in known[row] for cell in cells.items()):
+                if name not in NO_COLUMNS:
+                    rows[name][value].add(row)
+        return rows
 
     def write(
         self,

@@ -5,13 +5,12 @@ from dataclasses import astuple
 
 import numpy as np
 
-from workbench.core.columns import columns_of
+from workbench.core.columns import NO_COLUMNS, columns_of
 from workbench.core.labels import Face
 from workbench.evaluation.runner import Evaluation
 from workbench.evaluation.summary import BY_ANCHORS, Section, face_errors
 from workbench.evaluation.truth import FaceRef
 from workbench.io.clips.names import file_of, frame_number
-from workbench.io.formats.conventions import NO_COLUMNS
 from workbench.io.formats.tables.extras import EXTRA_PREFIX
 from workbench.io.text import csv_lines, guarded
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from workbench.core.arrays import Floats
+from workbench.core.columns import WITHOUT_PHOTO
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, LabelSet
 from workbench.core.scale import SCALE_KEYS, Scale
@@ -14,12 +15,8 @@ from workbench.io.clips.names import file_of
 from workbench.io.errors import FileError, OnError
 from workbench.io.images import TURNS, exif_orientation, image_size
 
-# Among the extras of a specimen that has no photo, and so no height to turn its y by.
-WITHOUT_PHOTO = {"photo": "none"}
 # The extras that formats and scales bring. Any other is a column of the user's own.
 CARRIED_KEYS = ("id", "comment", "variables", *SCALE_KEYS, *WITHOUT_PHOTO)
-# Those that a table of results tells in its own way.
-NO_COLUMNS = (*SCALE_KEYS, *WITHOUT_PHOTO)
 
 # The words of `--read-as` and `--write-as`.
 SWITCHES: dict[str, dict[str, Any]] = {

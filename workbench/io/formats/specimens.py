@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from workbench.core.columns import WITHOUT_PHOTO
 from workbench.core.labels import LabelledImage, LabelSet
 from workbench.io.folders import has_image_suffix
 from workbench.io.formats.base import Import
-from workbench.io.formats.conventions import WITHOUT_PHOTO
 
 
 def photo_of(specimen: str, label_file: Path, job: Import) -> Path:

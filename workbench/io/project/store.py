@@ -11,6 +11,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from workbench.core.columns import SUBJECT
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Moment, Status
 from workbench.io.clips.names import CLIP_SUFFIXES
@@ -159,6 +160,23 @@ class ProjectStore:
         counts = Counter({Status(status): count for (status,), count in Counter(faces).items()})
         frames = "SELECT total(searched) FROM frames WHERE id BETWEEN ? AND ?"
         return ImageEntry.of_clip(file, counts, int(self._db.execute(frames, ends).fetchone()[0]))
+
+    def columns(self) -> dict[int, list[dict[str, str]]]:
+        """By photo or clip, each different set of columns that it or its faces have."""
+        query = (
+            f"SELECT DISTINCT iif(image < {FIRST_FRAME}, image, image / {FIRST_FRAME}), subject,"
+            " extras FROM faces"
+        )
+        found, parsed = defaultdict(list), cache(lambda text: json.loads(text or "{}"))
+        with self._reading():
+            own = {
+                i: parsed(text) for i, text in self._db.execute("SELECT id, columns FROM images")
+            }
+            for row, subject, extras in self._db.execute(query):
+                found[row].append(
+                    own[row] | ({SUBJECT: subject} if subject else {}) | parsed(extras)
+                )
+        return {row: found.get(row, [columns]) for row, columns in own.items()}
 
     def frames(self, clip: int) -> list[int]:
         """The ids of those that hold anything, in order."""

@@ -28,6 +28,10 @@ class Table:
     fault: str = ""
 
 
+def is_workbook(path: Path) -> bool:
+    return path.suffix.lower() in (*WORKBOOK_SUFFIXES, *UNREAD_SUFFIXES)
+
+
 def tables_in(path: Path) -> list[Table]:
     """A workbook's worksheets; or a text as each separator would have it, the likeliest first."""
     if path.suffix.lower() in UNREAD_SUFFIXES:

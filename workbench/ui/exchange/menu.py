@@ -37,16 +37,26 @@ def install(window: Window) -> None:
 
 
 def offer_labels(window: Window, paths: Sequence[Path], new_project: bool | None = None) -> None:
-    """One dialog for the files of each suffix, and for each folder, one after the other."""
+    """One dialog for the files of each suffix, and for each folder, one after the other.
+
+    Specimen sheets come last, and are joined to the project.
+    """
     if not paths:
         return
     from workbench.ui.exchange.import_dialog import ImportDialog
+    from workbench.ui.findings.columns import is_sheet, join, may_be_sheet
 
     def kind(path: Path) -> Path | str:
-        return path if path.is_dir() else path.suffix.lower()
+        return path if path.is_dir() or may_be_sheet(path) else path.suffix.lower()
 
-    first = [path for path in paths if kind(path) == kind(paths[0])]
-    rest = [path for path in paths if kind(path) != kind(paths[0])]
+    kinds = {path: kind(path) for path in sorted(paths, key=may_be_sheet)}
+    leader = next(iter(kinds))
+    first = [path for path in kinds if kinds[path] == kinds[leader]]
+    rest = [path for path in kinds if kinds[path] != kinds[leader]]
+    if is_sheet(window, leader):
+        join(window, leader)
+        offer_labels(window, rest, new_project)
+        return
     dialog = ImportDialog(window, first, new_project)
     dialog.accepted.connect(lambda: offer_labels(window, rest, False))
     dialog.rejected.connect(lambda: offer_labels(window, rest, new_project))

@@ -4,8 +4,6 @@ from functools import cache, partial
 from importlib import import_module
 from typing import Any
 
-from PySide6.QtWidgets import QWidget
-
 from workbench.controller.project.document import Changed
 from workbench.ui.findings.head_pose import paint_pose, pose_legend
 from workbench.ui.findings.scale_bar import paint_scale_bar
@@ -33,20 +31,42 @@ def install(window: Window) -> None:
         return Population(session)
 
     @cache
+    def shapes() -> Any:
+        from workbench.controller.findings.shapes import LiveShapes
+
+        live = LiveShapes(population())
+        session.workers += live.workers
+        return live
+
+    @cache
     def made(name: str) -> Any:
         return _part(name)(window, population())
 
     def add_dock(title: Dock, name: str) -> None:
-        def panel() -> QWidget:
-            widget: QWidget = made(name)
-            return widget
+        window.add_dock(title, Deferred(partial(made, name)))
 
-        window.add_dock(title, Deferred(panel))
+    def add_shapes_dock(title: Dock, name: str) -> None:
+        window.add_dock(title, Deferred(lambda: _part(name)(window, shapes())))
 
     add_dock(Dock.MEASURES, "measures_panel.MeasuresPanel")
-    add_dock(Dock.SHAPES, "shapes_panel.ShapesPanel")
+    add_dock(Dock.SHEET, "sheet_panel.SheetPanel")
+    add_shapes_dock(Dock.SHAPES, "shapes_panel.ShapesPanel")
+    add_shapes_dock(Dock.TEST, "anova_panel.AnovaPanel")
     add_dock(Dock.COMPARISON, "comparison_panel.ComparisonPanel")
     add = partial(window.commands.add, enabled=lambda: session.document.entries)
+    add(
+        "sheet",
+        "&Join a specimen sheet…",
+        lambda: _part("columns.ask_for_sheet")(window),
+        icon="table-merge-cells",
+        tip="A table of your own columns, with one that names the photo or the ID",
+    )
+    add(
+        "sheet",
+        "Set a c&olumn…",
+        lambda: _part("columns.edit_for_photos")(window),
+        tip="For this photo, or the selected ones",
+    )
     add(
         "scale",
         "Scale from a &ruler…",
@@ -61,6 +81,12 @@ def install(window: Window) -> None:
         lambda: _part("scale.ScaleDialog")(window).open(),
         tip="Between two points of this $face, such as the pupils",
     )
+    add(
+        "scale",
+        "Scale as units a p&ixel…",
+        lambda: _part("scale.ScaleDialog")(window, typed=True).open(),
+        tip="As a microscope or a scanner states it",
+    )
     add("measures", "&Measures", lambda: window.show_dock(Dock.MEASURES), icon="angle-acute")
     add(
         "measures", "E&xport the measures…", lambda: _part("measures_panel.export_measures")(window)
@@ -71,6 +97,12 @@ def install(window: Window) -> None:
         lambda: window.show_dock(Dock.SHAPES),
         icon="chart-scatter-plot",
         tip="Procrustes analysis",
+    )
+    add(
+        "shapes",
+        "T&est shape against groups and size",
+        lambda: window.show_dock(Dock.TEST),
+        tip="Procrustes ANOVA",
     )
     add(
         "shapes",

@@ -15,6 +15,7 @@ from workbench.controller.findings.scaling import (
     scale_faces,
     scale_photos,
     typed_length,
+    typed_scale,
 )
 from workbench.core.arrays import Floats
 from workbench.core.errors import WorkbenchError
@@ -68,12 +69,13 @@ class RulerTool(Tool):
 
 
 class ScaleDialog(Dialog):
-    """For a line of so many pixels, or without one for a distance on a face."""
+    """For a line of so many pixels, for a scale that is `typed`, or for a distance on a face."""
 
-    def __init__(self, window: Window, pixels: float | None = None) -> None:
+    def __init__(self, window: Window, pixels: float | None = None, typed: bool = False) -> None:
         super().__init__(window, "Scale")
+        pixels, self._read = (1.0, typed_scale) if typed else (pixels, typed_length)
         self._window, self._pixels, session = window, pixels, window.session
-        self.length = QLineEdit()
+        self.length = QLineEdit(placeholderText="0.125, 8 px/mm or 300 dpi" * typed)
         self.unit = QComboBox(editable=True)
         self.unit.addItems(list(MILLIMETRES))
         self.unit.setCurrentText("mm")
@@ -83,7 +85,8 @@ class ScaleDialog(Dialog):
         scopes = photo_scopes(session) if pixels else face_scopes(session)
         self.scope = Picker[Scope]("What gets this scale", choices=scopes)
         fields: dict[str, QWidget] = {} if pixels else {"Distance": self.span}
-        fields |= {"Length": holding(row(self.length, self.unit)), "For": self.scope}
+        fields["One pixel is" if typed else "Length"] = holding(row(self.length, self.unit))
+        fields["For"] = self.scope
         box, _ = self.buttons("Set the scale")
         box.addButton(button("Remove it", self._remove), QDialogButtonBox.ButtonRole.ResetRole)
         self.setLayout(column(form(fields), box, margin=14, spacing=12))
@@ -92,7 +95,7 @@ class ScaleDialog(Dialog):
     def accept(self) -> None:
         document, scope = self._window.session.document, self.scope.value
         with reporting(self), busy_cursor():
-            length = typed_length(self.length.text(), self.unit.currentText())
+            length = self._read(self.length.text(), self.unit.currentText())
             if self._pixels:
                 scale_photos(document, scope.rows, length.enlarged(self._pixels))
             elif lacking := scale_faces(document, scope, self.span.value, length):

@@ -1,16 +1,23 @@
-"""Specimens on two components. The mouse hovers, opens and probes; the wheel zooms."""
+"""Specimens on two axes. The mouse hovers, opens and probes; the wheel zooms."""
+
+from collections.abc import Sequence
+from html import escape
+from itertools import zip_longest
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent
+from PySide6.QtWidgets import QGraphicsItem
 
-from workbench.core.arrays import Floats, Ints
+from workbench.analysis.colouring import MOST_SERIES, Series
+from workbench.core.arrays import Floats
 from workbench.core.shape.geometry import lengths
 from workbench.ui import theme
-from workbench.ui.plots import label_axes, plot_widget
+from workbench.ui.plots import CURSOR, label_axes, plot_widget
 
 REACH, DRAG_START = 9, 4  # pixels
-CROWD = 1500
+CROWD, LEGEND_LINE = 1500, 18
+SYMBOLS = ("o", "s", "t1", "d")
 
 
 class Scatter(QObject):
@@ -18,20 +25,25 @@ class Scatter(QObject):
     clicked = Signal(int)
     probed = Signal(object)  # the (2,) scores under the dragging mouse
 
-    def __init__(self) -> None:
+    def __init__(self, same_scale: bool = True) -> None:
         import pyqtgraph
 
         super().__init__()
         self.widget = plot_widget()
-        self.widget.setAspectLocked(True)
+        self.widget.setAspectLocked(same_scale)
         self.widget.hideButtons()
         self.widget.setMinimumHeight(170)
         self._scores: Floats = np.empty((0, 2))
-        self._dots = [self.widget.plot(pen=None, symbol="o", symbolPen=None) for _ in range(12)]
+        (self.save,) = self.widget.actions()
+        self._dots = [self.widget.plot(pen=None, symbolPen=None) for _ in range(MOST_SERIES + 1)]
+        self._lines = [self.widget.plot() for _ in self._dots]
+        self.legend = pyqtgraph.LegendItem(verSpacing=-6, frame=False)
+        self.widget.getPlotItem().layout.addItem(self.legend, 2, 3, Qt.AlignmentFlag.AlignTop)
         self._marks = pyqtgraph.ScatterPlotItem(brush=None, size=15)
         self._probe = pyqtgraph.ScatterPlotItem(symbol="+", size=15)
         for item in (self._marks, self._probe):
             self.widget.addItem(item, ignoreBounds=True)
+            QGraphicsItem.setData(item, CURSOR, True)
         for item in self._dots:  # so that moving a mark does not paint thousands of dots again
             item.scatter.setCacheMode(item.CacheMode.DeviceCoordinateCache)
         self._pressed: QPointF | None = None
@@ -39,17 +51,31 @@ class Scatter(QObject):
         self.widget.viewport().installEventFilter(self)
 
     def show(
-        self, scores: Floats, titles: list[str], groups: list[tuple[Ints, str]], refit: bool
+        self,
+        scores: Floats,
+        titles: list[str],
+        series: list[Series],
+        refit: bool,
+        lines: Sequence[Floats] = (),
     ) -> None:
-        """`groups` are rows with their colour."""
-        self._scores = scores
-        label_axes(self.widget, titles[1], titles[0])
-        for number, item in enumerate(self._dots):
-            rows, colour = groups[number] if number < len(groups) else (np.empty(0, int), "black")
-            (brush := QColor(colour)).setAlpha(150 if len(scores) > CROWD else 220)
-            item.setData(
-                *scores[rows].T, symbolBrush=brush, symbolSize=4 if len(scores) > CROWD else 8
-            )
+        """`scores` are (k, 2), and each of the series may have a line."""
+        self._scores, is_crowded = scores, len(scores) > CROWD
+        label_axes(self.widget, escape(titles[1]), escape(titles[0]))
+        self.legend.clear()
+        self.legend.setLabelTextColor(theme.current().text)
+        for dots, curve, each, line in zip_longest(self._dots, self._lines, series, lines):
+            dots.setData([], [])
+            curve.setData([], [])
+            if each is None:
+                continue
+            (brush := QColor(each.colour)).setAlpha(150 if is_crowded else 220)
+            looks = {"symbol": SYMBOLS[each.symbol], "symbolSize": 4 if is_crowded else 8}
+            dots.setData(*scores[each.rows].T, symbolBrush=brush, **looks)
+            if line is not None:
+                curve.setData(*line.T, pen=each.colour)
+            if series[0].group:
+                self.legend.addItem(dots, escape(each.name))
+        self.legend.setMaximumHeight(len(self.legend.items) * LEGEND_LINE + LEGEND_LINE // 2)
         if refit:
             self.widget.enableAutoRange()
 
@@ -72,6 +98,7 @@ class Scatter(QObject):
         apart = lengths(
             (self._scores - self._scores_at(spot)) / self.widget.getViewBox().viewPixelSize()
         )
+        apart[np.isnan(apart)] = np.inf
         return int(apart.argmin()) if apart.min(initial=np.inf) <= REACH else None
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

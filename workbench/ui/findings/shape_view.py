@@ -14,6 +14,8 @@ from workbench.ui import theme
 from workbench.ui.drawing import marks
 from workbench.ui.drawing.photo import draw_picture, to_qimage
 from workbench.ui.drawing.viewport import Viewport
+from workbench.ui.findings.grids import draw_grid, draw_shape, growth_of
+from workbench.ui.svg import offer_svg
 
 
 class ShapeView(QWidget):
@@ -25,6 +27,7 @@ class ShapeView(QWidget):
         self.picture: QImage | None = None
         self._analysis: ShapeAnalysis | None = None
         self._to_shape: Floats | None = None  # from the picture; None for a photo
+        self.save = offer_svg(self, self._paint)
 
     def show_shape(
         self, analysis: ShapeAnalysis, shape: Floats, average: Average | None, caption: str
@@ -44,44 +47,39 @@ class ShapeView(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours, line = theme.current(), self.fontMetrics().height() + 2
-        room = Viewport(self.width(), self.height() - line)
         with QPainter(self) as painter:
-            painter.setRenderHints(
-                QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
-            )
-            painter.setPen(QColor(colours.muted))
-            text = self.fontMetrics().elidedText(
-                self.caption, Qt.TextElideMode.ElideMiddle, self.width()
-            )
-            painter.drawText(
-                self.rect(), Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignHCenter, text
-            )
-            painter.setClipRect(room.rect)
-            if self.shape is not None and self._analysis:
-                self._paint_shape(painter, room, self._analysis, self.shape)
-            elif self.picture:
-                (square := QRectF(0, 0, *[min(room.width, room.height)] * 2)).moveCenter(
-                    room.rect.center()
-                )
-                painter.drawImage(square, self.picture)
+            self._paint(painter)
+
+    def _paint(self, painter: QPainter) -> None:
+        colours, metrics = theme.current(), self.fontMetrics()
+        room = Viewport(self.width(), self.height() - metrics.height() - 2)
+        painter.setRenderHints(
+            QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
+        )
+        painter.setPen(QColor(colours.muted))
+        text = metrics.elidedText(self.caption, Qt.TextElideMode.ElideMiddle, self.width())
+        painter.drawText(
+            self.rect(), Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignHCenter, text
+        )
+        painter.setClipRect(room.rect)
+        if self.shape is not None and self._analysis:
+            self._paint_shape(painter, room, self._analysis, self.shape)
+        elif self.picture:
+            square = QRectF(0, 0, *[min(room.width, room.height)] * 2)
+            square.moveCenter(room.rect.center())
+            painter.drawImage(square, self.picture)
 
     def _paint_shape(
         self, painter: QPainter, room: Viewport, analysis: ShapeAnalysis, shape: Floats
     ) -> None:
-        colours, (weights, lines) = theme.current(), analysis.grid
-        # Shapes of size 1 are past a viewport's range of zoom.
-        grow = np.array([1000, -1000 if analysis.specimens.y_is_up else 1000])
-        viewport = room.framing(weights @ analysis.mean * grow, 0.03)
+        colours, grow = theme.current(), growth_of(analysis)
+        viewport = room.framing(analysis.grid[0] @ analysis.mean * grow, 0.06)
         if self.picture and self._to_shape is not None:
             draw_picture(painter, viewport, self.picture, self._to_shape * grow[:, None])
-        nodes, points = (viewport.to_view(each * grow) for each in (weights @ shape, shape))
-        painter.setPen(marks.pen("#50203050" if self.picture else colours.faint, 0.8))
-        for line in lines:
-            painter.drawPolyline(marks.placed(nodes[line]))
+        draw_grid(
+            painter, viewport, analysis, shape, "#50203050" if self.picture else colours.faint
+        )
         if not self.picture:
-            marks.draw_contours(
-                painter, points, analysis.specimens.scheme, marks.pen(colours.accent, 1.3)
-            )
-        if not self.picture or len(points) < 30:
-            marks.draw_dots(painter, points, colours.accent, 2.5 if len(points) < 70 else 1.5)
+            draw_shape(painter, viewport, analysis, shape, colours.accent)
+        elif len(shape) < 30:
+            marks.draw_dots(painter, viewport.to_view(shape * grow), colours.accent, 2.5)

@@ -1,39 +1,35 @@
 """The Shapes panel: the specimens on two components, a shape among them, and the oddest."""
 
-from collections import Counter
-from html import escape
-
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QListWidget
+from PySide6.QtWidgets import QListWidget
 
 from workbench.analysis import ShapeAnalysis
-from workbench.controller.findings.population import Population
+from workbench.analysis.colouring import series_of
+from workbench.analysis.groups import groups_of
 from workbench.controller.findings.shapes import LiveShapes
-from workbench.core.arrays import Floats, Ints
-from workbench.evaluation.gallery import series_colour
+from workbench.core.arrays import Floats
 from workbench.evaluation.truth import FaceRef
-from workbench.ui import theme
-from workbench.ui.dialogs import ask_folder
-from workbench.ui.exporting import export
+from workbench.ui.findings.grids import MAGNIFICATION_TITLES
+from workbench.ui.findings.reports import export_for_r, save_report
 from workbench.ui.findings.scatter import Scatter
 from workbench.ui.findings.shape_view import ShapeView
 from workbench.ui.panels.panel import Panel
 from workbench.ui.widgets import Picker, button, check_box, column, label, plain_tip, row
 from workbench.ui.window import Window
 
-MOST_COMPONENTS, MOST_COLOURS, LISTED = 30, 7, 30
+MOST_COMPONENTS, LISTED = 30, 30
 SLIDES = {None: "No sliding", "bending": "Slide: bending", "procrustes": "Slide: Procrustes"}
 GAPS = {"estimate": "Estimate gaps", "omit": "Omit gaps"}
 HINT = "Drag in the plot"
 
 
 class ShapesPanel(Panel):
-    def __init__(self, window: Window, population: Population) -> None:
-        super().__init__(population.changed)
-        self._window, self._population = window, population
-        self.shapes = shapes = LiveShapes(population)
-        window.session.workers += shapes.workers
+    def __init__(self, window: Window, shapes: LiveShapes) -> None:
+        super().__init__(shapes.population.changed, shapes.changed)
+        self._window, self.shapes = window, shapes
+        self._shown: object = None  # the analysis, or why there is none
+        self._plain = 1.0  # the magnification that suits these axes
         self._hovered: int | None = None
         self._probe: Floats = np.zeros(2)
         self._rows: dict[FaceRef, int] = {}
@@ -41,6 +37,7 @@ class ShapesPanel(Panel):
         self.across = Picker[int]("The component from left to right", self._plot_anew)
         self.up = Picker[int]("The component from bottom to top", self._plot_anew)
         self.colour = Picker[str]("What the colours tell", lambda _: self._plot())
+        self.second = Picker[str]("A second column, to split those groups", lambda _: self._plot())
         self.slide = Picker(
             "Semilandmarks slide to the least of this", lambda v: shapes.choose(slide=v), SLIDES
         )
@@ -49,7 +46,7 @@ class ShapesPanel(Panel):
             lambda v: shapes.choose(missing=v),
             GAPS,
         )
-        for picker in (self.across, self.up, self.colour, self.slide, self.missing):
+        for picker in (self.across, self.up, self.colour, self.second, self.slide, self.missing):
             picker.shrink_to(5)
         self.checked = check_box(
             "Checked only",
@@ -59,9 +56,15 @@ class ShapesPanel(Panel):
         self.scatter, self.view, self.list = Scatter(), ShapeView(), QListWidget()
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setTextElideMode(Qt.TextElideMode.ElideLeft)
-        self.legend = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
+        self.times = Picker(
+            "How much the grid exaggerates", lambda _: self._show_view(), MAGNIFICATION_TITLES
+        )
         self.remarks = label(role="muted", wrap=True)
-        self._report = button("Report…", self._save_report)
+        self._exports = (
+            button("Save plot…", self.scatter.save.trigger),
+            button("Report…", self._save_report),
+            button("Export for R…", self._export_for_r),
+        )
         below = row(
             self.view,
             column(label("Farthest from the mean", "heading"), self.list, spacing=2),
@@ -69,18 +72,17 @@ class ShapesPanel(Panel):
         )
         below.setStretch(1, 1)
         layout = column(
-            row(self.across, self.up, self.colour),
+            row(self.across, self.up, self.colour, self.second),
             self.scatter.widget,
-            self.legend,
             below,
             row(self.slide, self.missing, self.checked),
-            row(self.remarks, self._report, grow=self.remarks),
+            self.remarks,
+            row(self.times, None, *self._exports),
             margin=8,
         )
         layout.setStretchFactor(self.scatter.widget, 4)
         layout.setStretchFactor(below, 3)
         self.setLayout(layout)
-        shapes.changed.connect(self._show_analysis)
         shapes.pictured.connect(self._show_view)
         self.scatter.hovered.connect(self._hover)
         self.scatter.clicked.connect(self._open)
@@ -91,10 +93,18 @@ class ShapesPanel(Panel):
 
     def refresh(self) -> None:
         self.shapes.analyse()
+        if (latest := self.shapes.analysis or self.shapes.problem) != self._shown:
+            self._shown = latest
+            self._show_analysis()
+
+    @property
+    def _analysis(self) -> ShapeAnalysis | None:
+        return self._shown if isinstance(self._shown, ShapeAnalysis) else None
 
     def _show_analysis(self) -> None:
         analysis, self._hovered = self.shapes.analysis, None
-        self._report.setEnabled(analysis is not None)
+        for each in self._exports:
+            each.setEnabled(analysis is not None)
         self.list.clear()
         if analysis is None:
             self.remarks.setText(self.shapes.problem[:1].upper() + self.shapes.problem[1:])
@@ -111,10 +121,9 @@ class ShapesPanel(Panel):
             picker.offer(
                 components, min(picker.value if picker.count() else usual, len(components) - 1)
             )
-        columns = {"": "One colour"} | {
-            name: f"By {name}" for name in analysis.specimens.column_names
-        }
-        self.colour.offer_again(columns, "")
+        names = analysis.specimens.column_names
+        self.colour.offer_again({"": "One colour"} | {name: f"By {name}" for name in names}, "")
+        self.second.offer_again({"": "Not split"} | {name: f"And by {name}" for name in names}, "")
         self._listed = list(
             dict.fromkeys([*np.flatnonzero(analysis.mirrored)[:LISTED], *analysis.farthest(LISTED)])
         )
@@ -137,32 +146,19 @@ class ShapesPanel(Panel):
         self._plot(True)
 
     def _plot(self, refit: bool = False) -> None:
-        if analysis := self.shapes.analysis:
+        if analysis := self._analysis:
             axes = [self.across.value, self.up.value]
             titles = [f"PC {each + 1} ({analysis.percents[each]:.1f}%)" for each in axes]
-            self.scatter.show(analysis.scores[:, axes], titles, self._groups(analysis), refit)
+            series = series_of(groups_of(analysis, self._columns))
+            self.scatter.show(analysis.scores[:, axes], titles, series, refit)
+            ends = [analysis.shape_at([n], [2 * analysis.variances[n] ** 0.5]) for n in axes]
+            self._plain = analysis.plain_magnification(np.array(ends))
             self._mark()
             self._show_view()
 
-    def _groups(self, analysis: ShapeAnalysis) -> list[tuple[Ints, str]]:
-        """The commonest values have a colour each, and the rest share grey."""
-        name = self.colour.value
-        values = np.array(
-            analysis.specimens.column(name) if name else [""] * len(analysis.specimens)
-        )
-        named = sorted(value for value, _ in Counter(values.tolist()).most_common(MOST_COLOURS))
-        groups = {
-            value or "none": (values == value, series_colour(n)) for n, value in enumerate(named)
-        }
-        if (rest := ~np.isin(values, named)).any():
-            groups = {"all others": (rest, theme.current().faint), **groups}
-        keys = (
-            f'<span style="color:{colour}">●</span>&nbsp;{escape(text[:30])}'
-            for text, (_, colour) in groups.items()
-        )
-        self.legend.setText(" &nbsp;".join(keys))
-        self.legend.setVisible(bool(name))
-        return [(np.flatnonzero(rows), colour) for rows, colour in groups.values()]
+    @property
+    def _columns(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, (self.colour.value, self.second.value))))
 
     def _mark(self) -> None:
         session, rows = self._window.session, [self._hovered]
@@ -177,23 +173,23 @@ class ShapesPanel(Panel):
         self.scatter.mark([row for row in rows if row is not None], self._probe)
 
     def _show_view(self) -> None:
-        if (analysis := self.shapes.analysis) is None:
+        if (analysis := self._analysis) is None:
             return
+        times = self.times.value or self._plain
+        how = f", magnified {times:g}×" * (times != 1)
         if (row := self._hovered) is None:
             axes = [self.across.value, self.up.value]
             places = (
                 f"PC {each + 1} {at:+.3f}" for each, at in zip(axes, self._probe, strict=True) if at
             )
-            shape = analysis.shape_at(axes, self._probe)
-            self.view.show_shape(
-                analysis, shape, self.shapes.average, ", ".join(places) or f"The mean. {HINT}"
-            )
-        elif (pixels := self.shapes.portrait(row)) is not None:
+            shape = analysis.magnified(analysis.shape_at(axes, self._probe), times)
+            caption = ", ".join(places) + how if self._probe.any() else f"The mean. {HINT}"
+            self.view.show_shape(analysis, shape, self.shapes.average, caption)
+        elif (pixels := self.shapes.portrait(analysis.specimens, row)) is not None:
             self.view.show_photo(pixels, analysis.specimens.titles[row])
         else:
-            self.view.show_shape(
-                analysis, analysis.aligned[row], None, analysis.specimens.titles[row]
-            )
+            shape = analysis.magnified(analysis.aligned[row], times)
+            self.view.show_shape(analysis, shape, None, analysis.specimens.titles[row] + how)
 
     def _hover(self, row: int | None) -> None:
         if row != self._hovered:
@@ -207,16 +203,14 @@ class ShapesPanel(Panel):
         self._show_view()
 
     def _open(self, row: int) -> None:
-        if analysis := self.shapes.analysis:
-            self._population.go_to(analysis.specimens.places[row])
+        if analysis := self._analysis:
+            self.shapes.population.go_to(analysis.specimens.places[row])
             self._window.canvas.setFocus()
 
     def _save_report(self) -> None:
-        from workbench.analysis.reports.shapes import ShapeReport
+        if analysis := self._analysis:
+            save_report(self._window, analysis, None, self._columns, self.times.value)
 
-        analysis = self.shapes.analysis
-        if analysis and (folder := ask_folder(self, "A folder for the report and its tables")):
-            page = export(
-                self._window, folder, "Writing…", lambda _: ShapeReport(analysis).write(folder)
-            )
-            self._window.say(f"Wrote {page}")
+    def _export_for_r(self) -> None:
+        if analysis := self._analysis:
+            export_for_r(self._window, analysis, None)

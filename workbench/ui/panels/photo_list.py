@@ -17,6 +17,7 @@ from workbench.ui import theme
 from workbench.ui.commands import only_within
 from workbench.ui.drawing.photo import to_qimage
 from workbench.ui.drawing.rows import Rows
+from workbench.ui.findings.column_filter import ColumnFilter
 from workbench.ui.names import Command, Dock
 from workbench.ui.widgets import Picker, Readout, column, row, thin_bar
 from workbench.ui.window import Window
@@ -72,7 +73,9 @@ class PhotoList(QWidget):
         self.summary, self.progress = Readout(), thin_bar()
         top = row(self.filter, self.order)
         top.setContentsMargins(8, 0, 8, 6)
-        bottom = column(self.summary, self.progress, margin=8, spacing=4)
+        self.by_column = ColumnFilter(session)
+        counts = row(self.summary, self.by_column, grow=self.summary)
+        bottom = column(counts, self.progress, margin=8, spacing=4)
         self.setLayout(column(top, self.table, bottom, spacing=0))
         listing.rows_changed.connect(self._show_rows)
         session.document.when(Changed.SETUP, self._offer_choices)

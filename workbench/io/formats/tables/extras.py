@@ -4,10 +4,11 @@ import re
 from collections.abc import Container, Iterable
 from pathlib import Path
 
+from workbench.core.columns import WITHOUT_PHOTO
 from workbench.core.scale import SCALE_KEYS
 from workbench.io.formats import values
 from workbench.io.formats.base import Import
-from workbench.io.formats.conventions import CARRIED_KEYS, WITHOUT_PHOTO
+from workbench.io.formats.conventions import CARRIED_KEYS
 from workbench.io.formats.tables.columns import column_key
 from workbench.io.formats.tables.spreadsheet import Row, Sheet
 from workbench.io.formats.tables.tools import NO_TOOL, Tool
