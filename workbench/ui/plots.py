@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QRegion
+from PySide6.QtGui import QColor, QPainter, QPainterPath
 from PySide6.QtWidgets import QGraphicsItem
 
 from workbench.ui import theme
@@ -32,12 +32,15 @@ def _paint(widget: Any, painter: QPainter) -> None:
     """First the data, then a margin over what reaches past the axes, and on that the axes."""
     data, whole = widget.getViewBox(), widget.viewport().rect()
     around = [item for item in widget.getPlotItem().childItems() if item is not data]
-    inner = widget.mapFromScene(data.sceneBoundingRect()).boundingRect()
+    margin = QPainterPath()
+    margin.addRect(whole)
+    margin.addRect(widget.mapFromScene(data.sceneBoundingRect()).boundingRect())
     with _as_shapes(widget):
-        with _hidden([*around, *(item for item in widget.items() if QGraphicsItem.data(item, CURSOR))]):
+        with _hidden(
+            [*around, *(item for item in widget.items() if QGraphicsItem.data(item, CURSOR))]
+        ):
             widget.render(painter, QRectF(whole), whole)
-        for margin in QRegion(whole).subtracted(QRegion(inner)):
-            painter.fillRect(margin, QColor(theme.current().base))
+        painter.fillPath(margin, QColor(theme.current().base))
         with _hidden([data]):
             widget.render(painter, QRectF(whole), whole)
 
