@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -75,13 +75,9 @@ def test_a_stored_model_is_the_same_after_saving_it_in_todays_format(tmp_path):
 def test_the_stored_models_hold_every_kind_of_part():
     models = map(golden, {case["model"] for case in FITS})
     held = {part["kind"] for model in models for part in parts.flatten(model)[0]}
-    assert held == set(parts.KINDS)
-
-
-@pytest.mark.parametrize("kind", parts.KINDS)
-def test_every_field_of_a_part_is_stored(kind):
-    names = {field.name for field in fields(parts.KINDS[kind][0])}
-    assert set(parts.attributes_of(kind).values()) == names
+    assert held == {
+        kind for kind, part in parts.known_kinds().items() if "workbench" in part.__module__
+    }
 
 
 def test_a_fit_follows_the_stored_constants():

@@ -13,6 +13,7 @@ from workbench.core.cache import Cache
 from workbench.core.errors import WorkbenchError
 from workbench.core.pyramid import Pyramid
 from workbench.core.shape.geometry import Similarity
+from workbench.core.stored import stored
 
 T = TypeVar("T")
 DIRECTIONS = 8
@@ -31,6 +32,7 @@ _SPLIT = (
 ).astype(np.float32)
 
 
+@stored("frame")
 @dataclass(frozen=True)
 class Frame:
     """A picture of fixed size in which the anchors are level, `span` pixels apart."""

@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from workbench.core.errors import WorkbenchError
+from workbench.core.stored import stored
 
 # For each kind, the fewest and the most places; a ratio has two measures in their stead.
 PLACES = {"distance": (2, 2), "angle": (3, 3), "length": (2, 10_000), "area": (3, 10_000)}
 RATIO = "ratio"
 
 
+@stored("measure")
 @dataclass(frozen=True)
 class Measure:
     kind: str  # one of PLACES, or RATIO

@@ -15,7 +15,7 @@ from workbench.core.fitting.confidence import ConfidenceModel
 from workbench.core.fitting.fit import Fit, Step
 from workbench.core.fitting.locator import Locator
 from workbench.core.fitting.pipeline import Pipeline, plain_step
-from workbench.core.fitting.stage import FitContext
+from workbench.core.fitting.stage import FitContext, stage_titles
 from workbench.core.networks.finder import Finder
 from workbench.core.networks.object_finder import ObjectFinder
 from workbench.core.pyramid import Pyramid
@@ -26,8 +26,10 @@ from workbench.core.shape.geometry import lengths
 from workbench.core.shape.measurements import PLACED, Measurements
 from workbench.core.shape.shape_model import ShapeModel
 from workbench.core.stages.two_step.aam import Appearance
+from workbench.core.stored import stored
 
 
+@stored("info")
 @dataclass(frozen=True)
 class ModelInfo:
     name: str
@@ -46,6 +48,7 @@ MIN_ANCHOR_DISTANCE = 2.0
 FARTHEST_PIN = 1e7
 
 
+@stored("model")
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
     info: ModelInfo
@@ -89,6 +92,15 @@ class Model:
             known = ", ".join(self.methods)
             raise WorkbenchError(f"the model {self.name} has no method {method!r}; it has {known}")
 
+    def check_settings(self, settings: FitSettings) -> None:
+        titles = stage_titles()
+        own = [each.title for pipeline in self.pipelines.values() for each in pipeline.stages]
+        known = {name.lower() for name in (*titles, *titles.values(), *own)}
+        if unknown := sorted(name for name in settings.skip if name.lower() not in known):
+            raise WorkbenchError(
+                f"there is no stage {unknown[0]!r} to skip; the kinds are {', '.join(titles)}"
+            )
+
     def fit(
         self,
         image: Array | Pyramid,
@@ -111,6 +123,7 @@ class Model:
         """
         self.check_method(method)
         pyramid, settings, hidden = Pyramid.of(image), settings or FitSettings(), tuple(hidden)
+        self.check_settings(settings)
         if mirrored is None and self.allows_mirror_images(settings):
             fit = partial(
                 self.fit,

@@ -9,11 +9,13 @@ import numpy as np
 from workbench.core.arrays import Floats
 from workbench.core.errors import WorkbenchError
 from workbench.core.measure import Measure, check_ratios
+from workbench.core.stored import stored
 from workbench.core.words import FACE, OBJECT, Noun, worded
 
 MAX_POINTS = 2000
 
 
+@stored("scheme")
 @dataclass(frozen=True)
 class Scheme:
     """Points are referred to by their place in `names`, counted from 0."""

@@ -17,7 +17,7 @@ class FitSettings:
     fusion: str = "ridge"  # equation 13, equation 9, or the response map alone
     shape_limit: float = 3.0  # standard deviations of each shape mode
     iterations: int | None = None  # of each voting, AAM and ASM stage; None: as trained
-    skip: frozenset[str] = frozenset()  # kinds of stage to leave out, as in `Step.stage`
+    skip: frozenset[str] = frozenset()  # stages to leave out, by `Step.stage` or by title
     # Look for a taught object beyond the poses of its examples.
     any_turn: bool = False
     mirrored: bool = False
@@ -30,3 +30,7 @@ class FitSettings:
             raise WorkbenchError("the kernel width is above 0, and the shape limit at least 0")
         if self.iterations is not None and self.iterations < 1:
             raise WorkbenchError("a stage needs at least 1 iteration")
+
+    def skips(self, *names: str) -> bool:
+        """Whether a stage that goes by these names is left out."""
+        return any(name.lower() == each.lower() for each in self.skip for name in names)

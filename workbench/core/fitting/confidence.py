@@ -13,6 +13,7 @@ from workbench.core.shape.geometry import lengths, radius
 from workbench.core.shape.shape_model import ShapeModel
 from workbench.core.stages.hough.response import FilterExperts
 from workbench.core.stages.regression import Regression
+from workbench.core.stored import stored
 
 MAX_LOG_FACTOR = 3.0
 USUAL_MODES = 20
@@ -29,6 +30,7 @@ def expected_distances(covariances: Floats) -> Floats:
     return np.asarray(np.sqrt(np.pi / 4 * np.trace(covariances, axis1=1, axis2=2).clip(0)))
 
 
+@stored("quality_features")
 @dataclass(frozen=True, eq=False)
 class QualityFeatures:
     """Gathers the signs of a good or bad fit. They do not depend on the method that made it."""
@@ -61,6 +63,7 @@ class QualityFeatures:
         return np.concatenate([own, self.neighbourhoods @ own], axis=1), whole
 
 
+@stored("map_quality")
 @dataclass(frozen=True, eq=False)
 class MapQuality:
     """The same from the network's maps: a point with two peaks, or none, has a wide one.
@@ -96,6 +99,7 @@ class MapQuality:
 Quality = QualityFeatures | MapQuality
 
 
+@stored("confidence_model")
 @dataclass(frozen=True, eq=False)
 class ConfidenceModel:
     quality: Quality

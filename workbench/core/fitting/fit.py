@@ -2,10 +2,26 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from functools import cached_property, partial
 
 from workbench.core.arrays import Array, Floats, Ints
 from workbench.core.labels import Face, Source, Status
+
+FUSED_MAPS = ("voting", "response", "fused")
+
+
+class Role(StrEnum):
+    """What a stage is for. The window lays out a trace by this."""
+
+    FINDER = "finder"  # says where the objects of a photo are, and places no point
+    START = "start"  # lays a mean shape on what is known
+    WIDE = "wide"  # places the points by maps that cover the whole object
+    VOTE = "vote"  # proposes a whole shape, which is shown as a voting map for each point
+    FINE = "fine"  # searches around each point
+    INNER = "inner"  # the AAM
+    OUTER = "outer"  # the ASM
+    RESULT = "result"
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,19 +43,7 @@ class StepDetails:
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """One iteration of one stage. All points are in image coordinates.
-
-    | stage | maps | arrays |
-    | --- | --- | --- |
-    | anchors, result | | |
-    | align | | indices of the points that it places |
-    | regression | voting | |
-    | base | voting | base_points (m, 2) |
-    | hough | voting, response, fused | |
-    | clm | response | |
-    | aam | warped, reconstruction, residual | mesh_points, mesh_triangles, cost, indices |
-    | asm | cost; V, H and E, or profile if 1-D | normals (k, 2), one for each cost map |
-    """
+    """One iteration of one stage. All points are in image coordinates."""
 
     stage: str
     title: str  # tells the stages of a method apart, such as "Voting 2" or "AAM inner"
@@ -47,6 +51,8 @@ class Step:
     points: Floats  # (n, 2), the estimate after this step
     trust: Floats  # (n,), the share of the way to the proposal that the estimate went
     make_details: Callable[[], StepDetails]  # called when they are first looked at
+    role: Role
+    map_names: tuple[str, ...] = ()  # of `maps`, known without laying them out
 
     @cached_property
     def _details(self) -> StepDetails:

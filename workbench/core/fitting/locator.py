@@ -9,8 +9,10 @@ from workbench.core.features import Features, Frame
 from workbench.core.pyramid import Pyramid
 from workbench.core.scheme import Scheme
 from workbench.core.stages.regression import Regression
+from workbench.core.stored import stored
 
 
+@stored("locator")
 @dataclass(frozen=True, eq=False)
 class Locator:
     """A small regression cascade in a small frame, trained on anchors that are far off."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from workbench.core.arrays import Floats
-from workbench.core.fitting.fit import Fit, Maps, Step, StepDetails
+from workbench.core.fitting.fit import Fit, Maps, Role, Step, StepDetails
 from workbench.core.model import Model, anchor_fault
 from workbench.core.networks.object_finder import ObjectFinder, Poses, Scan, Sighted
 from workbench.core.networks.trunk import interpolated
@@ -144,4 +144,6 @@ def object_finder_step(
         }
         return StepDetails(nowhere, maps, arrays)
 
-    return Step("finder", "Finder", 0, nowhere, np.ones(len(nowhere)), details)
+    return Step(
+        "finder", "Finder", 0, nowhere, np.ones(len(nowhere)), details, Role.FINDER, ("found",)
+    )

@@ -1,22 +1,22 @@
 """A method is a list of stages, each trusted as far as held-out faces justified."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from typing import cast
 
 import numpy as np
 
 from workbench.core.arrays import Floats
 from workbench.core.fitting.confidence import ConfidenceModel
-from workbench.core.fitting.fit import Step, StepDetails
+from workbench.core.fitting.fit import Role, Step, StepDetails
 from workbench.core.fitting.stage import FitContext, Proposal, Stage
+from workbench.core.settings import FitSettings
 from workbench.core.shape.covariance import Conditional, ErrorCovariance, Estimate, diagonal_blocks
 from workbench.core.stages.hough.voting import drawn_votes
-from workbench.core.stages.two_step.aam import Aam
-from workbench.core.stages.two_step.asm import Asm
+from workbench.core.stored import stored
 
 
+@stored("weighted_stage")
 @dataclass(frozen=True, eq=False)
 class WeightedStage:
     """A stage in its place in a method."""
@@ -27,10 +27,20 @@ class WeightedStage:
     covariance: ErrorCovariance  # of the errors that held-out faces had after this stage
     is_second_opinion: bool = False  # an AAM or ASM that moves no point, and runs when looked at
 
+    def is_skipped(self, settings: FitSettings) -> bool:
+        return settings.skips(self.stage.kind, self.stage.title, self.title)
+
+    def step(self, iteration: int, points: Floats, details: Callable[[], StepDetails]) -> Step:
+        stage, trust = self.stage, self.trust
+        return Step(
+            stage.kind, self.title, iteration, points, trust, details, stage.role, stage.map_names
+        )
+
     def trusted(self, before: Floats, proposed: Floats) -> Floats:
         return before + self.trust[:, None] * (proposed - before)
 
 
+@stored("pipeline")
 @dataclass(frozen=True, eq=False)
 class Pipeline:
     start: Floats  # (n, 2), the mean shape on the frame's anchors
@@ -74,7 +84,7 @@ class Pipeline:
         if trace is not None:
             trace.append(plain_step("anchors", context.features.to_image(estimate.points)))
         for weighted in self.stages:
-            if weighted.stage.kind in context.settings.skip:
+            if weighted.is_skipped(context.settings):
                 continue
             if weighted.is_second_opinion:
                 if trace is not None:
@@ -94,9 +104,8 @@ class Pipeline:
 
 
 def plain_step(stage: str, points: Floats) -> Step:
-    return Step(
-        stage, stage.capitalize(), 0, points, np.ones(len(points)), partial(StepDetails, points)
-    )
+    role, trust = Role.RESULT if stage == "result" else Role.START, np.ones(len(points))
+    return Step(stage, stage.capitalize(), 0, points, trust, partial(StepDetails, points), role)
 
 
 def _steps(
@@ -110,27 +119,25 @@ def _steps(
     for iteration, proposal in enumerate(proposals):
         after = context.features.to_image(given.move(weighted.trusted(before, proposal.points)))
         details = partial(_details, context, weighted, proposal)
-        yield Step(weighted.stage.kind, weighted.title, iteration, after, weighted.trust, details)
+        yield weighted.step(iteration, after, details)
 
 
 def _second_opinion(
     context: FitContext, weighted: WeightedStage, estimate: Estimate
 ) -> Iterator[Step]:
-    stage, points = cast(Aam | Asm, weighted.stage), context.features.to_image(estimate.points)
+    stage, points = weighted.stage, context.features.to_image(estimate.points)
     proposals = cache(lambda: list(stage.run(context, estimate)))
 
     def details(iteration: int) -> StepDetails:
         return _details(context, weighted, proposals()[iteration])
 
-    for number in range(len(stage.scales) * (context.settings.iterations or stage.iterations)):
-        yield Step(
-            stage.kind, weighted.title, number, points, weighted.trust, partial(details, number)
-        )
+    for number in range(stage.step_count(context.settings)):
+        yield weighted.step(number, points, partial(details, number))
 
 
 def _details(context: FitContext, weighted: WeightedStage, proposal: Proposal) -> StepDetails:
     maps, arrays = proposal.diagnostics()
-    if weighted.stage.kind in ("regression", "base"):
+    if weighted.stage.role is Role.VOTE:
         vote = Estimate(proposal.points, diagonal_blocks(weighted.covariance.matrix))
         maps = {"voting": context.maps(*drawn_votes(vote), np.arange(len(vote.points)))}
     return StepDetails(context.features.to_image(proposal.points), maps, arrays)

@@ -8,7 +8,7 @@ import numpy as np
 from workbench.core.arrays import Floats
 from workbench.core.fitting.confidence import logistic
 from workbench.core.fitting.detection import Candidate
-from workbench.core.fitting.fit import Step, StepDetails
+from workbench.core.fitting.fit import Role, Step, StepDetails
 from workbench.core.model import Model, anchor_fault
 from workbench.core.networks.finder import SCALE_STEP, EyeVotes, Finder, elected, face_map
 from workbench.core.pyramid import Pyramid
@@ -98,4 +98,4 @@ def finder_step(finder: Finder, pyramid: Pyramid, size: int) -> Step:
         eyes = np.array([pair for pair, _ in elected(scans, LEAST_SCORE)]).reshape(-1, 2, 2)
         return StepDetails(nowhere, {"found": face_map(scans)} if scans else {}, {"anchors": eyes})
 
-    return Step("finder", "Finder", 0, nowhere, np.ones(size), details)
+    return Step("finder", "Finder", 0, nowhere, np.ones(size), details, Role.FINDER, ("found",))

@@ -1,14 +1,15 @@
 """What a stage is: it reads the features and an estimate, and proposes better points."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Protocol
+from typing import ClassVar
 
 import numpy as np
 
 from workbench.core.arrays import Array, Floats, Ints, Mask
 from workbench.core.features import Features
-from workbench.core.fitting.fit import Maps
+from workbench.core.fitting.fit import Maps, Role
 from workbench.core.settings import FitSettings
 from workbench.core.shape.covariance import Estimate
 from workbench.core.shape.measurements import Measurements
@@ -66,10 +67,35 @@ class Proposal:
     diagnostics: Callable[[], StageDiagnostics] = _no_diagnostics
 
 
-class Stage(Protocol):
-    @property
-    def kind(self) -> str:
-        """The stage's name in a trace."""
+class Stage(ABC):
+    """Subclass it as a frozen dataclass, and mark that with `stored` to save it in a model."""
 
+    kind: ClassVar[str]  # `Step.stage` in a trace
+    title: ClassVar[str]  # in the settings
+    role: ClassVar[Role] = Role.FINE
+    # Kinds of stage that work within this one, and so can be skipped there too.
+    inner_kinds: ClassVar[tuple[str, ...]] = ()
+    fusion_title: ClassVar[str] = ""  # what the fusion "ridge" is here, if the stage fuses maps
+
+    @property
+    def map_names(self) -> tuple[str, ...]:
+        """Of the maps that its steps have, which are only laid out when they are looked at."""
+        return ("voting",) if self.role is Role.VOTE else ()
+
+    def step_count(self, settings: FitSettings) -> int:
+        """How many proposals `run` gives. Only a second opinion is asked."""
+        return 1
+
+    @abstractmethod
     def run(self, context: FitContext, estimate: Estimate) -> Iterator[Proposal]:
         """One proposal an iteration; the last one counts."""
+
+
+def stage_titles() -> dict[str, str]:
+    """By kind, of every stage that is defined."""
+    titles, waiting = {}, Stage.__subclasses__()
+    for stage in waiting:
+        waiting += stage.__subclasses__()
+        if hasattr(stage, "kind"):
+            titles[stage.kind] = getattr(stage, "title", stage.kind)
+    return titles

@@ -11,6 +11,7 @@ from workbench.core.fitting.fit import Maps
 from workbench.core.networks.layers import Convolution, rectified
 from workbench.core.pyramid import Pyramid
 from workbench.core.shape.geometry import Similarity, lengths
+from workbench.core.stored import stored
 
 # The network knows faces with eyes 7 to 17 pixels apart, so scales may lie this far apart.
 SCALE_STEP = 1.8
@@ -38,6 +39,7 @@ class EyeVotes:
     to_image: Similarity  # from (column, row)
 
 
+@stored("finder")
 @dataclass(frozen=True, eq=False)
 class Finder:
     layers: tuple[Convolution, ...]  # the last gives a score and the way to each eye, in cells

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from workbench.core.arrays import Floats
+from workbench.core.stored import stored
 
 # Windows are copied out in strips of about so many numbers, which stay in the processor's cache.
 STRIP = 150_000
@@ -30,6 +31,7 @@ def max_pooled(picture: Floats) -> Floats:
     return np.asarray(np.maximum(np.maximum(rows[:, :-2:2], rows[:, 1:-1:2]), rows[:, 2::2]))
 
 
+@stored("convolution")
 @dataclass(frozen=True, eq=False)
 class Convolution:
     weights: Floats  # (side, side, inputs, outputs)
@@ -51,6 +53,7 @@ class Convolution:
         return result
 
 
+@stored("residual_block")
 @dataclass(frozen=True, eq=False)
 class ResidualBlock:
     first: Convolution
@@ -75,6 +78,7 @@ def resnet_stages(
     return outputs
 
 
+@stored("merge")
 @dataclass(frozen=True, eq=False)
 class Merge:
     """One step of the top-down path: a coarse picture joins one of twice its size."""

@@ -10,6 +10,7 @@ from workbench.core.arrays import Floats, Ints
 from workbench.core.networks.trunk import FIRST_STRIDE, Heads, Trunk, TrunkExperts
 from workbench.core.pyramid import Pyramid
 from workbench.core.shape.geometry import Similarity, lengths, radius, to_complex, to_pairs
+from workbench.core.stored import stored
 
 STRIDE = 2 * FIRST_STRIDE
 # The heads know the object within an eighth of a turn and this factor of its size, so the photo is
@@ -22,6 +23,7 @@ MOST_SCAN_PIXELS = 1_500_000
 SMALLEST_RADIUS = 10.0
 
 
+@stored("poses")
 @dataclass(frozen=True)
 class Poses:
     """The range in which an object is looked for. Its size is the radius of its points."""
@@ -56,6 +58,7 @@ class Sighted:
     mirrored: bool
 
 
+@stored("object_finder")
 @dataclass(frozen=True, eq=False)
 class ObjectFinder:
     trunk: Trunk

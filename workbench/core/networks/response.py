@@ -12,6 +12,7 @@ from workbench.core.scheme import Scheme
 from workbench.core.shape.geometry import Similarity, lengths, snapped
 from workbench.core.stages.hough.fusion import moments
 from workbench.core.stages.hough.response import square_grid
+from workbench.core.stored import stored
 
 # In anchor distances: if a reading would move its own crop further than this, it is made again.
 SETTLED = 0.025
@@ -25,6 +26,7 @@ def standardised_crop(crop: Floats) -> Floats:
     return np.asarray((crop - middle.mean()) / (middle.std() + 4))
 
 
+@stored("response_network")
 @dataclass(frozen=True, eq=False)
 class ResponseNetwork:
     stem: Convolution
@@ -53,6 +55,7 @@ class Responses:
     signs: dict[object, tuple[Floats, Floats]] = field(default_factory=dict)  # see `MapQuality`
 
 
+@stored("network_experts")
 @dataclass(frozen=True, eq=False)
 class NetworkExperts:
     """Reads a face twice: near the anchors, and again where that first reading puts it."""

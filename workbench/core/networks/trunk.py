@@ -9,11 +9,13 @@ from workbench.core.arrays import Floats, Ints
 from workbench.core.features import Features, Frame
 from workbench.core.networks.layers import Convolution, ResidualBlock, resnet_stages
 from workbench.core.shape.geometry import Similarity, snapped
+from workbench.core.stored import stored
 
 # Pixels between the cells of the first stage; each further stage doubles it.
 FIRST_STRIDE = 4
 
 
+@stored("trunk")
 @dataclass(frozen=True, eq=False)
 class Trunk:
     stem: Convolution
@@ -56,6 +58,7 @@ def _doubling(coarse: int, fine: int) -> Floats:
     return np.asarray(np.maximum(0, 1 - np.abs(places - np.arange(coarse))), np.float32)
 
 
+@stored("heads")
 @dataclass(frozen=True, eq=False)
 class Heads:
     """For each point a linear filter on the trunk's last stages; it gives about 1 on the point."""
@@ -91,6 +94,7 @@ class TrunkReading:
         return interpolated(self.responses[heads], places, points)
 
 
+@stored("trunk_experts")
 @dataclass(frozen=True, eq=False)
 class TrunkExperts:
     """Local experts on the trunk's view of the whole object."""

@@ -8,6 +8,7 @@ import numpy as np
 from workbench.core.arrays import Floats
 from workbench.core.cache import Cache
 from workbench.core.shape.measurements import Measurements
+from workbench.core.stored import stored
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +44,7 @@ class Conditional:
         return Estimate(self.move(points), self.covariances)
 
 
+@stored("error_covariance")
 @dataclass(frozen=True, eq=False)
 class ErrorCovariance:
     """The covariance of x0, y0, x1, ... as factor @ factor.T + diag(independent)."""

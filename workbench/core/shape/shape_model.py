@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from workbench.core.arrays import Array, Floats
 from workbench.core.shape.geometry import Similarity, to_complex
 from workbench.core.shape.measurements import Measurements
+from workbench.core.stored import stored
 
 POSE = 4  # scale, turn and two shifts
 # The pose is all but free: this only keeps the solve defined when nothing is seen.
@@ -24,6 +25,7 @@ def invert_2x2(matrices: Floats) -> Floats:
     return np.asarray(adjugate / determinant[..., None, None])
 
 
+@stored("shape_model")
 @dataclass(frozen=True, eq=False)
 class ShapeModel:
     mean: Floats  # (n, 2), upright in the frame

@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
 from workbench.core.arrays import Floats
 from workbench.core.features import Features
-from workbench.core.fitting.stage import FitContext, Proposal
+from workbench.core.fitting.fit import Role
+from workbench.core.fitting.stage import FitContext, Proposal, Stage
 from workbench.core.model import Model
 from workbench.core.settings import DEFAULT_METHOD, FitSettings
 from workbench.core.shape.covariance import Estimate
 from workbench.core.shape.geometry import Similarity
 from workbench.core.shape.measurements import LOCATED, Measurements
+from workbench.core.stored import stored
 
 
 def fit_base(base: Model, features: Features, anchors: Floats) -> Floats:
@@ -25,6 +26,7 @@ def fit_base(base: Model, features: Features, anchors: Floats) -> Floats:
     return Similarity.between(base.frame.anchors, anchors)(points)
 
 
+@stored("scheme_mapping")
 @dataclass(frozen=True, eq=False)
 class SchemeMapping:
     """Carries the mean shape along with the base points."""
@@ -39,9 +41,12 @@ class SchemeMapping:
         return pose(self.mean + (departure.ravel() @ self.weights).reshape(-1, 2))
 
 
+@stored("base_vote")
 @dataclass(frozen=True, eq=False)
-class BaseVote:
-    kind: ClassVar[str] = "base"
+class BaseVote(Stage):
+    kind = "base"
+    title = "Base model"
+    role = Role.VOTE
 
     base: Model
     base_anchors: Floats  # (2, 2) in our frame

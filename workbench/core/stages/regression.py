@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
 from workbench.core.arrays import Floats, Mask
 from workbench.core.features import Features
-from workbench.core.fitting.stage import FitContext, Proposal
+from workbench.core.fitting.fit import Role
+from workbench.core.fitting.stage import FitContext, Proposal, Stage
 from workbench.core.shape.covariance import Estimate
 from workbench.core.stages.hough.response import square_grid
+from workbench.core.stored import stored
 
 # In steps: 4×4 cells around a probe.
 CELL_OFFSETS = (-3, -1, 1, 3)
@@ -24,6 +25,7 @@ def raw_descriptors(
     return cells.reshape(*positions.shape[:-1], -1)
 
 
+@stored("descriptors")
 @dataclass(frozen=True, eq=False)
 class Descriptors:
     """Reads a descriptor at each of m probes, and shortens it by that probe's own modes."""
@@ -42,9 +44,12 @@ class Descriptors:
         return short if self.biases is None else np.asarray(np.maximum(short + self.biases, 0))
 
 
+@stored("regression")
 @dataclass(frozen=True, eq=False)
-class Regression:
-    kind: ClassVar[str] = "regression"
+class Regression(Stage):
+    kind = "regression"
+    title = "Regression"
+    role = Role.VOTE
 
     descriptors: Descriptors
     weights: Floats  # (m * d, 2n)

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QGridLayout
+from PySide6.QtWidgets import QCheckBox, QGridLayout
 
+from workbench.core.fitting.stage import stage_titles
 from workbench.core.networks.object_finder import ObjectFinder
 from workbench.core.settings import FitSettings
-from workbench.core.stages.hough.learned import FineLevel
 from workbench.ui.dialogs import reporting
 from workbench.ui.names import Dock
 from workbench.ui.panels.panel import Panel, scrolling
@@ -24,16 +24,7 @@ from workbench.ui.widgets import (
 )
 from workbench.ui.window import Window
 
-FUSION_NAMES = {"ridge": "Ridge (equation 13)", "product": "Product (equation 9)", "none": "None"}
-STAGE_NAMES = {
-    "base": "Base model",
-    "regression": "Regression",
-    "hough": "Voting",
-    "clm": "CLM",
-    "aam": "AAM",
-    "align": "Align",
-    "asm": "ASM",
-}
+FUSION_NAMES = {"product": "Product (equation 9)", "none": "None"}
 TENTHS = 10
 # A slider gives many more values a second than there can be fits.
 APPLY_MS = 40
@@ -53,13 +44,9 @@ class SettingsPanel(Panel):
         self.kernel = slider(5, 160, 40, self._edited)
         self.limit = slider(0, 60, 30, self._edited)
         self.iterations = slider(0, 12, 0, self._edited)
-        self.fusion = Picker(
-            "How a voting and a response map become one", self._edited, FUSION_NAMES
-        )
+        self.fusion = Picker[str]("How a voting and a response map become one", self._edited)
         self.rival = Picker("Draw a second method's fit as well", self._live.compare_with)
-        self.stages = {kind: check_box(name, self._edited) for kind, name in STAGE_NAMES.items()}
-        for box in self.stages.values():
-            box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.stages: dict[str, QCheckBox] = {}
         self.any_turn = check_box("At any turn", self._edited, "Beyond the turns of the examples")
         self.mirrored = check_box(
             "Mirror images", self._edited, "Specimens that lie on their other side"
@@ -95,12 +82,18 @@ class SettingsPanel(Panel):
     def refresh(self) -> None:
         model, settings = self._models.model, self._models.settings
         self.setEnabled(model is not None)
+        pipeline = model.pipelines[self._models.method].stages if model else ()
+        stages = [weighted.stage for weighted in pipeline]
+        kinds = list(dict.fromkeys(k for each in stages for k in (*each.inner_kinds, each.kind)))
+        for kind, title in stage_titles().items():
+            if kind not in self.stages:
+                self.stages[kind] = check_box(title, self._edited)
+                self.stages[kind].setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        fusions = [each.fusion_title for each in stages if each.fusion_title]
+        ridge = next(iter(fusions), "As trained")
+        self.fusion.offer_again({"ridge": ridge, **FUSION_NAMES}, settings.fusion)
         if not self._applier.isActive():
             self._show(settings)
-        stages = model.pipelines[self._models.method].stages if model else ()
-        kinds = list(dict.fromkeys(weighted.stage.kind for weighted in stages))
-        if any(isinstance(weighted.stage, FineLevel) for weighted in stages):
-            kinds.insert(0, "regression")  # it votes there
         for kind, box in self.stages.items():
             self._stage_grid.removeWidget(box)
             if kind in kinds:
@@ -108,7 +101,7 @@ class SettingsPanel(Panel):
             if box.parent():
                 box.setVisible(kind in kinds)
         for control in (self.kernel, self.fusion):
-            control.setEnabled("hough" in kinds)
+            control.setEnabled(bool(fusions))
         self._search.setVisible(model is not None and isinstance(model.finder, ObjectFinder))
         self.mirrored.setEnabled(model is not None and model.scheme.is_handed)
         rivals: dict[str | None, str] = {name: name for name in (model.methods if model else ())}
@@ -123,7 +116,7 @@ class SettingsPanel(Panel):
         self.any_turn.setChecked(settings.any_turn)
         self.mirrored.setChecked(settings.mirrored)
         for kind, box in self.stages.items():
-            box.setChecked(kind not in settings.skip)
+            box.setChecked(not settings.skips(kind, box.text()))
         self._is_following = False
         self._show_values(settings)
 

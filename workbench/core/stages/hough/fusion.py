@@ -6,6 +6,7 @@ import numpy as np
 
 from workbench.core.arrays import Floats
 from workbench.core.shape.shape_model import IDENTITY, invert_2x2
+from workbench.core.stored import stored
 
 # The voting map sets the search region: places with less than this of the top vote are out.
 LOG_SEARCH_LIMIT = float(np.log(1e-2))
@@ -27,6 +28,7 @@ class Fused:
     blind_logs: Floats  # what that would be without the image
 
 
+@stored("fusion")
 @dataclass(frozen=True, eq=False)
 class Fusion:
     # (2m + 1, m): W of equation 13, shared by all points; its last row is a constant.

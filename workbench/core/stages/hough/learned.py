@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import ClassVar
 
 import numpy as np
 
 from workbench.core.arrays import Floats
 from workbench.core.cache import Cache
 from workbench.core.features import Frame
-from workbench.core.fitting.stage import UNKNOWN, FitContext, Proposal, StageDiagnostics
+from workbench.core.fitting.fit import FUSED_MAPS, Role
+from workbench.core.fitting.stage import UNKNOWN, FitContext, Proposal, Stage, StageDiagnostics
 from workbench.core.networks.response import NetworkExperts
 from workbench.core.shape.covariance import Estimate
 from workbench.core.shape.geometry import grid_transforms
@@ -21,6 +21,7 @@ from workbench.core.stages.hough.level import LocalSearch
 from workbench.core.stages.hough.response import square_grid
 from workbench.core.stages.hough.voting import AnchorVotes, placed_log_votes, previous_log_votes
 from workbench.core.stages.regression import Regression
+from workbench.core.stored import stored
 
 # The anchors' votes are tabled on a grid: its step, and how far it reaches past the frame.
 TABLE_STEP, TABLE_MARGIN = 4.0, 60.0
@@ -41,11 +42,16 @@ def _diagnostics(
     }, {}
 
 
+@stored("wide_level")
 @dataclass(frozen=True, eq=False)
-class WideLevel:
+class WideLevel(Stage):
     """The network's maps, fused with the votes. From the second round the placed points vote."""
 
-    kind: ClassVar[str] = "hough"
+    kind = "hough"
+    title = "Voting"
+    role = Role.WIDE
+    map_names = FUSED_MAPS
+    fusion_title = "Vote as a mask"
 
     experts: NetworkExperts
     votes: AnchorVotes
@@ -134,11 +140,16 @@ class WideLevel:
         return np.ascontiguousarray((upper + (lower - upper) * down).T)
 
 
+@stored("fine_level")
 @dataclass(frozen=True, eq=False)
-class FineLevel:
+class FineLevel(Stage):
     """A regression votes, local experts respond, and each point goes to its fused map's mean."""
 
-    kind: ClassVar[str] = "hough"
+    kind = "hough"
+    title = "Voting"
+    map_names = FUSED_MAPS
+    inner_kinds = ("regression",)
+    fusion_title = "Ridge (equation 13)"
 
     experts: NetworkExperts  # they give the frame, which so stays the same during a drag
     regression: Regression
@@ -152,7 +163,7 @@ class FineLevel:
         inner = replace(context, features=features)
         to_inner = context.features.to_image.then(features.to_image.inverse)
         voted = to_inner(estimate.points)
-        if "regression" not in context.settings.skip:
+        if not context.settings.skips(Regression.kind):
             voted += self.shares[:, None] * self.regression.update(features, voted, context.hidden)
         corners, step = search.corners(voted), search.experts.step
         origins = corners * step

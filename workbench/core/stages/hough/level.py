@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import ClassVar
 
 import numpy as np
 
 from workbench.core.arrays import Floats, Ints
-from workbench.core.fitting.stage import UNKNOWN, FitContext, Proposal, StageDiagnostics
+from workbench.core.fitting.fit import FUSED_MAPS
+from workbench.core.fitting.stage import UNKNOWN, FitContext, Proposal, Stage, StageDiagnostics
 from workbench.core.shape.covariance import Estimate
 from workbench.core.shape.geometry import grid_transforms
 from workbench.core.shape.shape_model import ShapeModel
@@ -16,10 +16,12 @@ from workbench.core.shape.warp import closeness
 from workbench.core.stages.hough.fusion import Fused, Fusion, image_targets, peak_at_one
 from workbench.core.stages.hough.response import Experts, square_grid
 from workbench.core.stages.hough.voting import AnchorVotes, placed_log_votes, previous_log_votes
+from workbench.core.stored import stored
 
 PIN_REACH = 40.0
 
 
+@stored("local_search")
 @dataclass(frozen=True, eq=False)
 class LocalSearch:
     """A square map around each point, and the rounds that settle the shape on the maps."""
@@ -86,6 +88,7 @@ class LocalSearch:
             yield Proposal(points, diagnostics)
 
 
+@stored("voters")
 @dataclass(frozen=True, eq=False)
 class Voters:
     """Who votes at a level: the anchors, pins and previous frame, and later the points placed."""
@@ -117,9 +120,13 @@ class Voters:
         return peak_at_one(logs)
 
 
+@stored("hough")
 @dataclass(frozen=True, eq=False)
-class HoughLevel:
-    kind: ClassVar[str] = "hough"
+class HoughLevel(Stage):
+    kind = "hough"
+    title = "Voting"
+    map_names = FUSED_MAPS
+    fusion_title = "Ridge (equation 13)"
 
     search: LocalSearch
     voters: Voters
@@ -140,11 +147,14 @@ class HoughLevel:
         return self.search.settle(context, points, corners, fused, maps)
 
 
+@stored("clm")
 @dataclass(frozen=True, eq=False)
-class ClmLevel:
+class ClmLevel(Stage):
     """The same search on the response maps alone, in a window of fixed size."""
 
-    kind: ClassVar[str] = "clm"
+    kind = "clm"
+    title = "CLM"
+    map_names = ("response",)
 
     search: LocalSearch
     sharpness: float

@@ -10,6 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from workbench.core.arrays import Floats, Ints
 from workbench.core.features import CHANNELS, Features
 from workbench.core.networks.trunk import TrunkExperts
+from workbench.core.stored import stored
 
 FILTER_SIDE, CELL_SPACING = 7, 2
 
@@ -24,6 +25,7 @@ def square_grid(offsets: Floats | Ints) -> Floats:
     return np.stack(np.meshgrid(offsets, offsets), axis=-1).reshape(-1, 2).astype(np.float32)
 
 
+@stored("filter_experts")
 @dataclass(frozen=True, eq=False)
 class FilterExperts:
     """A linear filter on the channels for each point; it gives about 1 on the point."""
@@ -78,6 +80,7 @@ def standardised(patches: Floats) -> Floats:
     return np.asarray(centred / np.sqrt(np.vecdot(centred, centred) + patches.shape[-1])[..., None])
 
 
+@stored("svm_experts")
 @dataclass(frozen=True, eq=False)
 class SvmExperts:
     """The paper's experts: an RBF SVM on grey patches, calibrated as in equation 5."""

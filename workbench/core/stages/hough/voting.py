@@ -12,6 +12,7 @@ from workbench.core.shape.geometry import grid_transforms
 from workbench.core.shape.shape_model import invert_2x2
 from workbench.core.stages.hough.fusion import peak_at_one
 from workbench.core.stages.hough.response import square_grid
+from workbench.core.stored import stored
 
 TABLE_SIDE = 64
 # A face unlike any in training still gets a vote: the density never falls below this of its peak.
@@ -27,6 +28,7 @@ class _Table:
     density: Floats  # (2 anchors, n, TABLE_SIDE, TABLE_SIDE)
 
 
+@stored("anchor_votes")
 @dataclass(frozen=True, eq=False)
 class AnchorVotes:
     """The kernel density of equation 10, over distance and angle from each anchor.

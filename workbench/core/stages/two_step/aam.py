@@ -3,19 +3,22 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from workbench.core.arrays import Floats, Ints, Mask
 from workbench.core.features import BRIGHTNESS, Features
-from workbench.core.fitting.stage import FitContext, Proposal, StageDiagnostics
+from workbench.core.fitting.fit import Role
+from workbench.core.fitting.stage import FitContext, Proposal, Stage, StageDiagnostics
+from workbench.core.settings import FitSettings
 from workbench.core.shape.covariance import Estimate
 from workbench.core.shape.geometry import Similarity, grid_transforms
 from workbench.core.shape.shape_model import POSE, ShapeModel, limited
+from workbench.core.stored import stored
 
 
+@stored("mesh")
 @dataclass(frozen=True, eq=False)
 class Mesh:
     """Triangles over k points, with a rim around them so that both sides of an edge are seen."""
@@ -24,6 +27,7 @@ class Mesh:
     triangles: Ints  # (t, 3)
 
 
+@stored("warp")
 @dataclass(frozen=True, eq=False)
 class Warp:
     """The piecewise affine warp. A pixel keeps its place in its triangle, so it is linear."""
@@ -40,6 +44,7 @@ class Warp:
         return picture
 
 
+@stored("texture")
 @dataclass(frozen=True, eq=False)
 class Texture:
     """What is read at each pixel: the channels pooled at `step`, or the paper's grey values."""
@@ -58,6 +63,7 @@ class Texture:
         return values[:, 0 if self.grey else BRIGHTNESS]
 
 
+@stored("appearance")
 @dataclass(frozen=True, eq=False)
 class Appearance:
     warp: Warp
@@ -82,6 +88,7 @@ class Appearance:
         return self.warp.picture(self.texture.brightness(values))
 
 
+@stored("aam_scale")
 @dataclass(frozen=True, eq=False)
 class AamScale:
     appearance: Appearance
@@ -106,14 +113,21 @@ class AamScale:
         return self.hessian - images.T @ images / self.appearance.noise
 
 
+@stored("aam")
 @dataclass(frozen=True, eq=False)
-class Aam:
-    kind: ClassVar[str] = "aam"
+class Aam(Stage):
+    kind = "aam"
+    title = "AAM"
+    role = Role.INNER
+    map_names = ("warped", "reconstruction", "residual")
 
     indices: Ints  # the points that it fits; the others stay where they are
     mesh: Mesh
     scales: tuple[AamScale, ...]  # coarse to fine
     iterations: int  # at each scale
+
+    def step_count(self, settings: FitSettings) -> int:
+        return len(self.scales) * (settings.iterations or self.iterations)
 
     def run(self, context: FitContext, estimate: Estimate) -> Iterator[Proposal]:
         points = estimate.points

@@ -3,19 +3,21 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import ClassVar
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from workbench.core.arrays import Floats, Ints
 from workbench.core.features import Features
-from workbench.core.fitting.stage import UNKNOWN, FitContext, Proposal, StageDiagnostics
+from workbench.core.fitting.fit import Role
+from workbench.core.fitting.stage import UNKNOWN, FitContext, Proposal, Stage, StageDiagnostics
+from workbench.core.settings import FitSettings
 from workbench.core.shape.covariance import Estimate
 from workbench.core.shape.geometry import Similarity, normals
 from workbench.core.shape.shape_model import ShapeModel
 from workbench.core.stages.hough.fusion import moments
 from workbench.core.stages.hough.response import standardised
+from workbench.core.stored import stored
 
 HUE_WEIGHT = 0.25
 
@@ -44,6 +46,7 @@ def turned_grids(points: Floats, normals: Floats, step: float, rows: int, column
     return np.stack([step * normals, step * tangents, corner], axis=2)
 
 
+@stored("profile_reader")
 @dataclass(frozen=True, eq=False)
 class ProfileReader:
     step: float  # frame pixels between samples
@@ -78,6 +81,7 @@ class ProfileReader:
         return np.concatenate([standardised(value), hue, standardised(edges)], axis=-1)
 
 
+@stored("profile_model")
 @dataclass(frozen=True, eq=False)
 class ProfileModel:
     """PCA of the profiles of each of k points."""
@@ -102,11 +106,14 @@ class ProfileModel:
 HOLD = 1.0
 
 
+@stored("align")
 @dataclass(frozen=True, eq=False)
-class Align:
+class Align(Stage):
     """Places the outer points from the inner ones."""
 
-    kind: ClassVar[str] = "align"
+    kind = "align"
+    title = "Align"
+    role = Role.START
 
     shape: ShapeModel
     outer: Ints
@@ -124,9 +131,12 @@ class Align:
         yield Proposal(points, lambda: ({}, {"indices": self.outer.copy()}))
 
 
+@stored("asm")
 @dataclass(frozen=True, eq=False)
-class Asm:
-    kind: ClassVar[str] = "asm"
+class Asm(Stage):
+    kind = "asm"
+    title = "ASM"
+    role = Role.OUTER
 
     indices: Ints  # the points that search; the others hold the shape, and stay
     neighbours: Ints  # (k, 2) on their contours
@@ -137,6 +147,13 @@ class Asm:
     softness: float  # the rise in distance that makes a place e times less likely
     covariance_scale: float
     slide: float  # in steps: how little a profile says about the place along its contour
+
+    @property
+    def map_names(self) -> tuple[str, ...]:
+        return (*self.scales[0].reader.bands, "cost")
+
+    def step_count(self, settings: FitSettings) -> int:
+        return len(self.scales) * (settings.iterations or self.iterations)
 
     def run(self, context: FitContext, estimate: Estimate) -> Iterator[Proposal]:
         points, own = estimate.points, self.indices
