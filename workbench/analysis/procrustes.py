@@ -32,7 +32,7 @@ class Sliders:
     @staticmethod
     def of(scheme: Scheme) -> "Sliders":
         neighbours = contour_neighbours(scheme)
-        points = _usual_sliders(scheme) if scheme.sliding is None else scheme.sliding
+        points = sliding_points(scheme)
         if not points:
             raise WorkbenchError(
                 f"the scheme {scheme.name} has no points that may slide: list them as `sliding`,"
@@ -47,8 +47,14 @@ class Sliders:
         return Sliders(own, neighbours[own])
 
 
-def _usual_sliders(scheme: Scheme) -> tuple[int, ...]:
-    """The inner points of a TPS file's curves; or of a face's open contours, off its midline."""
+def sliding_points(scheme: Scheme) -> tuple[int, ...]:
+    """Those that the scheme lists.
+
+    Without a list, the inner points of a TPS file's curves, or of a face's open contours off its
+    midline.
+    """
+    if scheme.sliding is not None:
+        return scheme.sliding
     traced = [v for k, v in scheme.contours.items() if k.startswith(("curve_", "outline_"))]
     if traced or not (scheme.face and scheme.mirror):
         return tuple(i for line in traced for i in line[line[0] != line[-1] : -1])

@@ -3,6 +3,7 @@
 FEATURES = (
     "workbench.ui.menus.project",
     "workbench.ui.menus.edit",
+    "workbench.ui.canvas.stroke_tool",
     "workbench.ui.menus.model",
     "workbench.ui.menus.face",
     "workbench.ui.menus.view",

@@ -155,7 +155,7 @@ def test_a_bundled_scheme_is_laid_on_the_face_but_makes_no_labels(user, design):
     designer.push("Use this scheme")
     assert user.session.document.scheme == load_scheme("imm58")
     assert user.face is None
-    assert user.canvas.tool.hint == "Click point 0"
+    assert user.canvas.tool.hint == "Click point 0, or Shift+drag from point 0 to point 12"
 
 
 def test_an_edited_scheme_file_is_matched_by_name(user, own_scheme, design, tmp_path):

@@ -25,16 +25,17 @@ def spaced_evenly(
     """New places for the chosen points. The ends of each run of them along a contour stay."""
     places: dict[int, Floats] = {}
     for contour in contours:
-        for run in _runs(contour, chosen):
+        for run in runs_of(contour, chosen):
             spaced = resampled(points[run], len(run))[1:-1]
             places.update(zip(run[1:-1], spaced, strict=True))
     return places
 
 
-def _runs(contour: Sequence[int], chosen: Collection[int]) -> Iterator[list[int]]:
+def runs_of(contour: Sequence[int], chosen: Collection[int]) -> Iterator[list[int]]:
+    """The stretches of a contour that pass two or more of the chosen points in a row."""
     line = list(contour)
     gaps = [place for place, index in enumerate(line) if index not in chosen]
     if gaps and line[0] == line[-1]:  # A run may pass the point where a closed contour starts.
         line = line[gaps[0] : -1] + line[: gaps[0]]
     runs = (list(run) for is_chosen, run in groupby(line, chosen.__contains__) if is_chosen)
-    return (run for run in runs if len(run) > 2)
+    return (run for run in runs if len(run) > 1)

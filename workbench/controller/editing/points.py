@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from workbench.batch import faces
-from workbench.controller.editing.arranging import spaced_evenly
+from workbench.controller.editing.arranging import runs_of, spaced_evenly
 from workbench.controller.editing.cursor import Cursor
 from workbench.controller.editing.live import LiveFit, PendingEdit
 from workbench.controller.project.document import Document
@@ -15,6 +15,8 @@ from workbench.core.arrays import Floats
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, Source
 from workbench.core.shape.geometry import carried
+from workbench.core.shape.stroke import onto_stroke
+from workbench.io.text import counted
 
 
 class PointCommands:
@@ -55,6 +57,35 @@ class PointCommands:
             if not places:
                 raise WorkbenchError("Select three or more neighbouring points of a contour.")
             self._place("Space evenly", face, list(places), np.array(list(places.values())))
+
+    def draw_contour(self, stroke: Floats, reach: float, refit: bool = True) -> str:
+        """Put the contour that an (m, 2) stroke runs along onto it, and say what was done.
+
+        Selected stretches of contours are the only ones considered, for this one stroke. A pin
+        within `reach` of the stroke stays where it is.
+        """
+        scheme, face = self._document.scheme, self._cursor.settled_face()
+        if face is None:
+            return scheme.worded("There is no $face here to draw on.")
+        contours, selection = scheme.contours.values(), set(self._cursor.selection)
+        chosen = [run for contour in contours for run in runs_of(contour, selection)]
+        pinned = set(np.flatnonzero(face.pinned).tolist())
+        usual = self._models.model.shape.mean if self._models.model else None
+        places = onto_stroke(
+            stroke, face.points, chosen or contours, pinned, reach, usual, bool(chosen)
+        )
+        if not places:
+            if chosen:
+                return "Nothing moved: the stroke passes none of the selected points."
+            return "Nothing moved. Click the contour that you mean, then draw it again."
+        self._place("Draw a contour", face, list(places), np.array([*places.values()]), refit)
+        self._cursor.select([])
+        names = [
+            name.replace("_", " ")
+            for name, line in scheme.contours.items()
+            if any(runs_of(line, places))
+        ]
+        return f"Pinned {counted(len(places), 'point')}{' of ' * bool(names)}{', '.join(names)}."
 
     def copy_from(self, source: Face, align: bool = True, text: str = "Copy points") -> None:
         """Take the selected points, or all if none is, from another face.

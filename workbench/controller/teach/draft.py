@@ -7,11 +7,13 @@ from itertools import count, groupby
 
 import numpy as np
 
+from workbench.analysis.procrustes import sliding_points
 from workbench.core.arrays import Floats
 from workbench.core.errors import WorkbenchError
 from workbench.core.measure import measures_among
 from workbench.core.scheme import Scheme
-from workbench.core.shape.geometry import Similarity, lengths, radius
+from workbench.core.shape.geometry import Similarity, contour_neighbours, lengths, radius
+from workbench.core.shape.stroke import evenly_along, is_loop
 
 # How far a reflected point may miss its twin, in radii of the shape.
 MIRROR_TOLERANCE = 0.3
@@ -51,6 +53,18 @@ class SchemeDraft:
         return any(point.twin not in (None, index) for index, point in enumerate(self.points))
 
     @property
+    def sliding(self) -> tuple[int, ...]:
+        """The points that a shape analysis lets slide. Each has a neighbour on either side."""
+        neighbours = contour_neighbours(self.outline)
+        listed = sliding_points(replace(self.outline, mirror=self._mirror))
+        return tuple(index for index in listed if index not in neighbours[index])
+
+    @property
+    def _mirror(self) -> tuple[int, ...] | None:
+        twins = (index if p.twin is None else p.twin for index, p in enumerate(self.points))
+        return tuple(twins) if self.has_pairs else None
+
+    @property
     def problem(self) -> str | None:
         """What must be done before the scheme can be used."""
         outline = self.outline
@@ -69,8 +83,8 @@ class SchemeDraft:
     def finished(self) -> Scheme:
         if problem := self.problem:
             raise WorkbenchError(problem)
-        twins = tuple(point.twin for point in self.points if point.twin is not None)
-        return replace(self.outline, mirror=twins if self.has_pairs else None)
+        sliding = None if self.outline.sliding is None else self.sliding
+        return replace(self.outline, mirror=self._mirror, sliding=sliding)
 
     def named(self, name: str) -> "SchemeDraft":
         return replace(self, outline=replace(self.outline, name=name.strip()))
@@ -87,6 +101,29 @@ class SchemeDraft:
         name = _unused("p", names, len(names))
         point = DraftPoint((float(place[0]), float(place[1])))
         return SchemeDraft(replace(self.outline, names=(*names, name)), (*self.points, point))
+
+    def with_curve(self, stroke: Floats, count: int, slides: bool, reach: float) -> "SchemeDraft":
+        """A contour of `count` evenly spaced points along an (m, 2) stroke.
+
+        An end within `reach` of a point is that point, and one as near the start closes the curve.
+        Its ends never slide.
+        """
+        first, is_closed = self._point_near(stroke[0], reach), is_loop(stroke, reach)
+        last = first if is_closed else self._point_near(stroke[-1], reach)
+        start, end = (None if at is None else self.places[at] for at in (first, last))
+        if is_closed and end is None:
+            end = stroke[0]
+        places = evenly_along(stroke, count + is_closed, start, end)
+        draft = self
+        for place in places[first is not None : len(places) - (is_closed or last is not None)]:
+            draft = draft.with_point(place)
+        line = [first, *range(self.outline.size, draft.outline.size)]
+        line = line[first is None :]
+        line.append(line[0] if is_closed else last)
+        contour = [index for index in line if index is not None]
+        name = _unused("curve ", self.outline.contours, 1)
+        sliding = (*self.sliding, *contour[1:-1] * slides)
+        return draft.with_contour(contour, name)._with_sliding(sliding)
 
     def moved(self, index: int, place: Floats) -> "SchemeDraft":
         points, (x, y) = list(self.points), place.tolist()
@@ -140,6 +177,11 @@ class SchemeDraft:
         outer = tuple(sorted(set(self.outline.outer) ^ {index}))
         return replace(self, outline=replace(self.outline, outer=outer))
 
+    def toggled_sliding(self, index: int) -> "SchemeDraft":
+        if index in contour_neighbours(self.outline)[index]:
+            raise WorkbenchError("only a point between two others of a contour can slide")
+        return self._with_sliding(set(self.sliding) ^ {index})
+
     def with_contour(self, line: Sequence[int], name: str | None = None) -> "SchemeDraft":
         """It replaces the contour of that name. Without a name it is a new one, and the last."""
         contours = self.outline.contours
@@ -183,6 +225,13 @@ class SchemeDraft:
             if nearest[other] == one and gaps[one, other] < MIRROR_TOLERANCE * radius(places):
                 twins[lone[one]] = lone[other]
         return self._with_twins(twins)
+
+    def _point_near(self, place: Floats, reach: float) -> int | None:
+        gaps = lengths(self.places - place)
+        return int(gaps.argmin()) if gaps.min(initial=np.inf) <= reach else None
+
+    def _with_sliding(self, points: Iterable[int]) -> "SchemeDraft":
+        return replace(self, outline=replace(self.outline, sliding=tuple(sorted(points))))
 
     def _with_twins(self, twins: Sequence[int | None]) -> "SchemeDraft":
         pairs = zip(self.points, twins, strict=True)

@@ -10,6 +10,8 @@ from workbench.controller.project.document import DocumentChange
 from workbench.controller.session import Session
 from workbench.core.arrays import Floats
 from workbench.core.labels import Face, Status
+from workbench.core.shape.geometry import lengths
+from workbench.core.shape.stroke import evenly_along
 from workbench.io.project.records import ImageLabels
 
 
@@ -60,6 +62,49 @@ class Guide(QObject):
             place_by_hand(self._session, "Place a point", [point], position[None])
             self._go(self.position + 1)
 
+    @property
+    def stretch(self) -> list[int]:
+        """The points of a contour that one stroke would place now; none unless it saves clicks.
+
+        It holds the point asked for, and ends at a point that has a place or does not slide.
+        """
+        scheme, due = self._session.document.scheme, set(self.order[self.position :])
+        for contour in scheme.contours.values():
+            if self.point not in contour[:-1]:
+                continue
+            at = contour.index(self.point)
+            free = (
+                due & set(scheme.sliding or ()) if set(contour) & set(scheme.sliding or ()) else due
+            )
+            follows = at > 0 and self.point in free and self._place_of(contour[at - 1]) is not None
+            stops = (end for end in range(at + 1, len(contour)) if contour[end] not in free)
+            line = list(contour[at - follows : next(stops, len(contour)) + 1])
+            if len(due.intersection(line)) > 1 and len(line) > 2:
+                return line
+        return []
+
+    def draw(self, stroke: Floats) -> None:
+        """Space `stretch` evenly along an (m, 2) stroke. Placed ends tell its direction."""
+        if not (line := self.stretch):
+            return
+        start, end = self._place_of(line[0]), self._place_of(line[-1])
+        leads = [
+            lengths(stroke[own] - place) - lengths(stroke[-1 - own] - place)
+            for own, place in ((0, start), (-1, end))
+            if place is not None
+        ]
+        if line[0] != line[-1] and sum(leads) > 0:
+            stroke = stroke[::-1]
+        if line[0] == line[-1] and start is None:
+            end = stroke[0]
+        places = dict(zip(line, evenly_along(stroke, len(line), start, end), strict=True))
+        done, due = self.order[: self.position], self.order[self.position :]
+        drawn = [index for index in due if index in places]
+        place_by_hand(self._session, "Draw a contour", drawn, np.array([places[i] for i in drawn]))
+        if self.order:
+            self.order = [*done, *drawn, *(index for index in due if index not in places)]
+            self._go(len(done) + len(drawn))
+
     def skip(self) -> None:
         """A point that has a place keeps it; any other is marked as missing."""
         if (point := self.point) is not None:
@@ -95,6 +140,13 @@ class Guide(QObject):
         self.position = position
         self._session.cursor.select([self.order[position]])
         self.moved.emit()
+
+    def _place_of(self, index: int) -> Floats | None:
+        """None also while it is still to be asked for."""
+        face = self._session.cursor.face
+        if face is None or face.missing[index] or index in self.order[self.position :]:
+            return None
+        return np.asarray(face.points[index])
 
     def _unplaced(self) -> list[int]:
         session = self._session

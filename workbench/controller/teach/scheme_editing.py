@@ -21,14 +21,15 @@ class SchemeEditing(QObject):
         self.selection: list[int] = []
         self.history = UndoStack[SchemeDraft]()
 
-    def change(self, edit: Callable[[SchemeDraft], SchemeDraft]) -> None:
+    def change(self, edit: Callable[[SchemeDraft], SchemeDraft], amends: bool = False) -> None:
+        """With `amends`, it is part of the undo step before."""
         try:
             draft = edit(self.draft)
         except WorkbenchError as error:
             self.refused.emit(str(error))
             return
         if draft != self.draft:
-            self.history.push(self.draft)
+            self.history.push(self.history.done.pop() if amends else self.draft)
             self._show(draft)
 
     def start_from(self, draft: SchemeDraft) -> None:

@@ -152,9 +152,14 @@ def completed(points: Floats, shape: Floats) -> Floats:
     return np.where(known[:, None], points, carried(shape, shape[known], points[known]))
 
 
+def arc_lengths(line: Floats) -> Floats:
+    """(n,) how far along an (n, 2) polyline each of its corners lies."""
+    return np.append(0, np.cumsum(lengths(np.diff(line, axis=0))))
+
+
 def resampled(line: Floats, count: int) -> Floats:
     """(count, 2) points evenly spaced along an (n, 2) polyline, from end to end."""
-    along = np.append(0, np.cumsum(lengths(np.diff(line, axis=0))))
+    along = arc_lengths(line)
     stops = np.linspace(0, along[-1], count)
     return np.column_stack([np.interp(stops, along, line[:, axis]) for axis in (0, 1)])
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QTabBar
+from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QSpinBox, QTabBar
 
 from workbench.controller.project.schemes import SchemeMismatchError
 from workbench.controller.teach import adopting
@@ -22,12 +22,23 @@ from workbench.ui.names import Command
 from workbench.ui.teach import editor_tools as tools
 from workbench.ui.teach.editor_lists import ContourList, DraftPointList
 from workbench.ui.teach.editor_view import DraftView
-from workbench.ui.widgets import Picker, button, column, form, holding, label, row, tool_button
+from workbench.ui.widgets import (
+    Picker,
+    button,
+    check_box,
+    column,
+    form,
+    holding,
+    label,
+    row,
+    tool_button,
+)
 from workbench.ui.window import Window
 
 SCHEME_FILES = "Schemes (*.toml)"
 KINDS = {True: "Faces", False: "Other objects"}
 SIDE_WIDTH = 330
+MOST_CURVE_POINTS = 500
 
 
 class SchemeEditor(Dialog):
@@ -39,11 +50,24 @@ class SchemeEditor(Dialog):
         self.editing = editing = SchemeEditing(draft)
         self.view = DraftView(editing)
         self.points, self.contours = DraftPointList(editing), ContourList(editing)
+        self._curve_tool = curves = tools.CurveTool(editing)
+        self.count = QSpinBox(minimum=3, maximum=MOST_CURVE_POINTS, value=curves.count)
+        self.count.setSuffix(" points")
+        self.count.setToolTip("On the curve, with both its ends")
+        self.count.setKeyboardTracking(False)
+        self.slides = check_box(
+            "Sliding",
+            self._shape_curve,
+            "A shape analysis may slide the points between its ends",
+            checked=curves.slides,
+        )
         self._tools = (
             tools.PointTool(editing),
+            curves,
             tools.AnchorGroupTool(editing, 0),
             tools.AnchorGroupTool(editing, 1),
             tools.ContourTool(editing),
+            tools.SlidingTool(editing),
             tools.MirrorTool(editing),
             tools.OuterTool(editing),
         )
@@ -76,6 +100,7 @@ class SchemeEditor(Dialog):
         self.name.textEdited.connect(lambda name: editing.change(lambda draft: draft.named(name)))
         for word in (self.noun, self.plural):
             word.textEdited.connect(lambda: editing.change(self._with_words))
+        self.count.valueChanged.connect(self._shape_curve)
         self.view.typed.connect(self.points.begin_name)
         self.contours.itemPressed.connect(lambda: editing.select([]))
         self.contours.itemSelectionChanged.connect(self._allow_removal)
@@ -107,8 +132,9 @@ class SchemeEditor(Dialog):
         guess = button("Guess the pairs", partial(change, SchemeDraft.with_guessed_pairs))
         clear = button("Clear", partial(change, SchemeDraft.without_pairs))
         self._pairing = holding(row(guess, clear))
+        self._curving = holding(row(self.count, self.slides))
         actions = map(tool_button, (self._undo, self._redo, self._remove))
-        advice = row(self._hint, self._pairing, grow=self._hint)
+        advice = row(self._hint, self._pairing, self._curving, grow=self._hint)
         lists = column(self._fields, self.points, self.contours)
         side = holding(lists)
         side.setFixedWidth(SIDE_WIDTH)
@@ -209,6 +235,10 @@ class SchemeEditor(Dialog):
         self._cancel_tool()
         self._hint.setText(tool.hint)
         self._pairing.setVisible(isinstance(tool, tools.MirrorTool))
+        self._curving.setVisible(tool is self._curve_tool)
+
+    def _shape_curve(self) -> None:
+        self._curve_tool.choose(self.count.value(), self.slides.isChecked())
 
     def _show_selection(self) -> None:
         if self.editing.selection:

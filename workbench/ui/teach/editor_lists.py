@@ -72,6 +72,7 @@ class DraftPointList(NameList):
         outline, rows = draft.outline, []
         left, right = outline.anchors
         roles = {"left anchor": left, "right anchor": right, "outer": set(outline.outer)}
+        roles["sliding"] = set(draft.sliding)
         for index, (name, point) in enumerate(zip(outline.names, draft.points, strict=True)):
             role = ", ".join(role for role, members in roles.items() if index in members)
             twin = "" if point.twin is None else outline.names[point.twin]

@@ -1,13 +1,17 @@
 """What a click on the photo does in each step of the scheme editor."""
 
+from collections.abc import Callable
+
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
+from workbench.controller.teach.draft import SchemeDraft
 from workbench.controller.teach.scheme_editing import SchemeEditing
 from workbench.core.arrays import Floats
 from workbench.core.shape.geometry import lengths
 from workbench.ui.canvas.edit_tool import DRAG_START, POINT_REACH
+from workbench.ui.canvas.stroke_tool import DrawingTool
 from workbench.ui.canvas.tool import Pointer, Tool
 from workbench.ui.drawing import marks
 from workbench.ui.drawing.viewport import Viewport
@@ -125,6 +129,47 @@ class ContourTool(DraftTool):
             self._name = list(self._editing.draft.outline.contours)[-1]
         if closes:
             self.cancel()
+
+
+class CurveTool(DrawingTool, DraftTool):
+    title = "Curves"
+    hint = (
+        "Optional. Draw along an edge to add evenly spaced points on it. Begin or end on a point"
+        " to join the curve to it."
+    )
+    count, slides = 10, True
+    # The latest curve: how to make it anew, and the draft that it gave.
+    _latest: tuple[Callable[[], SchemeDraft], SchemeDraft] | None = None
+
+    def take(self, stroke: Floats, pointer: Pointer) -> None:
+        before, reach = self._editing.draft, 1.5 * POINT_REACH / pointer.viewport.scale
+        self._make(lambda: before.with_curve(stroke, self.count, self.slides, reach), amends=False)
+
+    def choose(self, count: int, slides: bool) -> None:
+        """For the next curve, and for the latest if nothing else has been done since."""
+        self.count, self.slides = count, slides
+        if self._latest and self._latest[1] is self._editing.draft:
+            self._make(self._latest[0], amends=True)
+
+    def hover(self, pointer: Pointer) -> Qt.CursorShape:
+        return Qt.CursorShape.CrossCursor
+
+    def _make(self, curve: Callable[[], SchemeDraft], amends: bool) -> None:
+        before = self._editing.draft
+        self._editing.change(lambda _: curve(), amends)
+        if self._editing.draft is not before:
+            self._latest = curve, self._editing.draft
+
+
+class SlidingTool(DraftTool):
+    title = "Sliding"
+    hint = (
+        "Optional. Click the points that a shape analysis may slide along their contour"
+        " (semilandmarks). They are ringed."
+    )
+
+    def _choose(self, index: int) -> None:
+        self._editing.change(lambda draft: draft.toggled_sliding(index))
 
 
 class MirrorTool(DraftTool):

@@ -10,7 +10,7 @@ from workbench.core.arrays import Floats
 from workbench.ui.canvas.photo_view import PhotoView
 from workbench.ui.drawing import marks
 from workbench.ui.drawing.viewport import Viewport
-from workbench.ui.teach.editor_tools import MirrorTool, OuterTool
+from workbench.ui.teach.editor_tools import CurveTool, MirrorTool, OuterTool, SlidingTool
 
 NAME_OFFSET = 6
 MOST_NAMED = 25  # more names hide each other, and only the selected points' are drawn
@@ -42,6 +42,8 @@ class DraftView(PhotoView):
             self._paint_pairs(painter, points)
         elif isinstance(self.tool, OuterTool):
             marks.draw_rings(painter, points[list(outline.outer)], marks.PEAK, 7)
+        elif isinstance(self.tool, CurveTool | SlidingTool):
+            marks.draw_rings(painter, points[list(draft.sliding)], marks.PEAK, 7)
         for group in filter(None, outline.anchors):
             members = points[list(group)]
             centre = members.mean(axis=0, keepdims=True)

@@ -6,10 +6,13 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from workbench.controller.teach.guide import Guide
 from workbench.controller.teach.sketch import example_shapes, sketch_of
+from workbench.core.arrays import Floats
 from workbench.core.scheme import Scheme
 from workbench.ui import theme
+from workbench.ui.canvas.edit_tool import SHIFT
 from workbench.ui.canvas.photo_view import PhotoView
-from workbench.ui.canvas.tool import Pointer, Tool
+from workbench.ui.canvas.stroke_tool import DrawingTool
+from workbench.ui.canvas.tool import Pointer
 from workbench.ui.drawing import marks
 from workbench.ui.drawing.viewport import Viewport
 from workbench.ui.names import Command, Dock
@@ -21,9 +24,25 @@ SCHEMATIC = "No photo shows these points yet, so the diagram tells only how they
 KEYS = "Space skips a point that is not there, Backspace goes back, Esc stops."
 
 
-class PlacingTool(Tool):
+def _title(scheme: Scheme, point: int) -> str:
+    name = scheme.names[point]
+    return f"point {name}" if name.isdecimal() else name
+
+
+class PlacingTool(DrawingTool):
     def __init__(self, guide: Guide, view: PhotoView) -> None:
         self._guide, self._view = guide, view
+
+    def press(self, pointer: Pointer) -> bool:
+        draws = pointer.modifiers & SHIFT and self._view.photo and self._guide.stretch
+        return bool(draws) and super().press(pointer)
+
+    def drag(self, pointer: Pointer) -> None:
+        self.focus = pointer.image
+        super().drag(pointer)
+
+    def take(self, stroke: Floats, pointer: Pointer) -> None:
+        self._guide.draw(stroke)
 
     def click(self, pointer: Pointer) -> None:
         if self._view.photo:
@@ -35,6 +54,7 @@ class PlacingTool(Tool):
         return Qt.CursorShape.CrossCursor
 
     def cancel(self) -> None:
+        super().cancel()
         self.focus = None
         self._guide.stop()
 
@@ -106,9 +126,7 @@ class GuidePanel(QWidget):
     def _show_point(self) -> None:
         guide, scheme = self.guide, self.diagram.scheme
         point = guide.order[guide.position]
-        name = scheme.names[point]
-        name = f"point {name}" if name.isdecimal() else name
-        self.name.setText(name)
+        self.name.setText(name := _title(scheme, point))
         contours = [title for title, line in scheme.contours.items() if point in line]
         self.contour.setText(f"On {', '.join(contours)}".replace("_", " ") if contours else "")
         self.count.setText(f"{len(guide.order) - guide.position} of {len(guide.order)} to go")
@@ -116,6 +134,10 @@ class GuidePanel(QWidget):
         self._bar.setValue(guide.position)
         self._back.setEnabled(guide.position > 0)
         self._tool.hint = f"Click {name}"
+        if line := guide.stretch:
+            start, end = _title(scheme, line[0]), _title(scheme, line[-1])
+            way = f"all round from {start}" if start == end else f"from {start} to {end}"
+            self._tool.hint += f", or Shift+drag {way}"
         self.diagram.update()
         self._window.canvas.update()
 
