@@ -115,7 +115,9 @@ def test_a_pin_on_the_stroke_stays_and_one_off_it_moves():
     places = onto_stroke(along(TRUE, JAW), fit, CONTOURS, pinned={3, 8}, reach=3)
     assert (places[8] == fit[8]).all()
     assert errors(places)[3] < SLIDE
-    again = onto_stroke(along(TRUE, JAW) + [0, 2], TRUE, CONTOURS, pinned=set(JAW), reach=3)
+    again = onto_stroke(
+        along(TRUE + np.array([0, 2]), JAW), TRUE, CONTOURS, pinned=set(JAW), reach=3
+    )
     assert again[8] == pytest.approx(TRUE[8] + [0, 2], abs=1)
 
 

@@ -103,7 +103,7 @@ def _parted(points: Floats, usual: Floats) -> Floats:
     known = ~np.isnan(points[:, 0])
     usual = carried(usual, usual[known], points[known])
     now, mostly = (lengths(each[:, None] - each) for each in (points, usual))
-    is_crowded = (now < FALLEN_TOGETHER * mostly).any(axis=1)
+    is_crowded = np.asarray((now < FALLEN_TOGETHER * mostly).any(axis=1))
     return np.asarray(points + USUAL_SHARE * (usual - points) * is_crowded[:, None])
 
 
