@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.bundle.learned import with_networks
-from benchmarks.bundle.leaves import write_sample_leaves
+from benchmarks.bundle.leaves import write_leaf_study, write_sample_leaves
 from benchmarks.bundle.networks.crops import read_scenes
 from benchmarks.bundle.synthetic import write_synthetic_faces
 from benchmarks.support.datasets import DataSet
@@ -77,6 +77,7 @@ def main() -> None:
         write_synthetic_faces(all_of_london(options.data), folder)
     if "leaves" in options.only:
         write_sample_leaves(bundled_folder("sample_data") / "leaves")
+        write_leaf_study(bundled_folder("sample_data") / "sun-and-shade")
     if "frl189" in options.only:
         build_model(all_of_london(options.data), FRL189, models)
     if "ibug68" in options.only:

@@ -1,6 +1,8 @@
 """Drawn leaves, laid down at random: the tutorial's samples, and an object that turns freely."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -13,6 +15,7 @@ from workbench.core.scheme import Scheme
 from workbench.core.shape.geometry import to_pairs
 from workbench.io.formats import write_labels
 from workbench.io.schemes import save_scheme
+from workbench.io.text import write_text
 
 SCHEME = Scheme(
     "leaf7",
@@ -27,6 +30,16 @@ SCHEME = Scheme(
 COLUMNS, ROWS, FINER = 560, 420, 3
 # How many leaves each sample photo shows.
 COUNTS = (1, 1, 1, 1, 1, 2, 1, 1, 0, 1, 2, 1)
+
+
+class Kind(NamedTuple):
+    width: float = 1.0  # how far the side lobes reach
+    first_turn: float = 0.0  # in whole turns
+    turns: float = 1.0
+
+
+HABITATS = {"sun": Kind(0.85, -0.28, 0.06), "shade": Kind(1.15, -0.28, 0.06)}
+STUDIED, TAUGHT = 16, 4
 
 
 def _grain(rng: np.random.Generator, size: float) -> Floats:
@@ -51,9 +64,11 @@ def _curve(*through: complex) -> np.ndarray:
     return np.array(splev(np.linspace(0, 1, 24), spline)).T @ [1, 1j]
 
 
-def _draw_leaf(picture: Floats, centre: complex, size: float, rng: np.random.Generator) -> Floats:
-    axis = size * np.exp(2j * np.pi * rng.random())
-    base, fan, width = centre - 0.3 * axis, rng.normal(1, 0.07), rng.normal(1, 0.07)
+def _draw_leaf(
+    picture: Floats, centre: complex, size: float, rng: np.random.Generator, kind: Kind
+) -> Floats:
+    axis = size * np.exp(2j * np.pi * (kind.first_turn + kind.turns * rng.random()))
+    base, fan, width = centre - 0.3 * axis, rng.normal(1, 0.07), rng.normal(kind.width, 0.07)
     angles = fan * np.radians([-100, -48, 0, 48, 100]) + rng.normal(0, 0.04, 5)
     reaches = np.array([0.58 * width, 0.85 * width, 1, 0.85 * width, 0.58 * width])
     arms = axis * reaches * rng.normal(1, 0.04, 5) * np.exp(1j * angles)
@@ -83,7 +98,9 @@ def _draw_leaf(picture: Floats, centre: complex, size: float, rng: np.random.Gen
     return to_pairs(np.array([base + end, base, *(base + arms)]))
 
 
-def write_leaves(folder: Path, counts: tuple[int, ...] = COUNTS, seed: int = 0) -> LabelSet:
+def write_leaves(
+    folder: Path, counts: tuple[int, ...] = COUNTS, seed: int = 0, kinds: Sequence[Kind] = ()
+) -> LabelSet:
     rng, images = np.random.default_rng(seed), []
     folder.mkdir(parents=True, exist_ok=True)
     for number, count in enumerate(counts, 1):
@@ -96,7 +113,8 @@ def write_leaves(folder: Path, counts: tuple[int, ...] = COUNTS, seed: int = 0) 
         for place in range(count):
             centre = complex(COLUMNS * (place + 0.5) / count, ROWS / 2)
             centre += complex(*rng.normal(0, 22 / count**2, 2))
-            points = _draw_leaf(picture, centre, rng.uniform(150, 195) - 35 * (count - 1), rng)
+            size = rng.uniform(150, 195) - 35 * (count - 1)
+            points = _draw_leaf(picture, centre, size, rng, kinds[number - 1] if kinds else Kind())
             faces.append(Face.of(points.round(2), Source.IMPORT, Status.EDITED))
         path = folder / f"leaf_{number:02}.jpg"
         Image.fromarray(picture.clip(0, 255).round().astype(np.uint8)).save(path, quality=85)
@@ -109,3 +127,17 @@ def write_sample_leaves(folder: Path) -> None:
     labels = write_leaves(folder / "photos")
     write_labels(labels.only(lambda _: True), folder / "labels.csv", replace=True)
     save_scheme(SCHEME, folder / "scheme.toml")
+
+
+def write_leaf_study(folder: Path) -> None:
+    """Upright leaves of two habitats, which differ in width, on two sites, which do not."""
+    habitats = [*HABITATS] * (STUDIED // 2)
+    labels = write_leaves(folder / "photos", (1,) * STUDIED, 3, [HABITATS[h] for h in habitats])
+    write_labels(labels, folder / "all-points.tps", replace=True)
+    write_labels(LabelSet(SCHEME, labels.images[:TAUGHT]), folder / "first-four.tps", replace=True)
+    save_scheme(SCHEME, folder / "scheme.toml")
+    rows = (
+        f"{image.path.name},{habitat},{'hill' if number % 4 < 2 else 'valley'}\n"
+        for number, (image, habitat) in enumerate(zip(labels.images, habitats, strict=True))
+    )
+    write_text(folder / "sheet.csv", ["image,habitat,site\n", *rows])
