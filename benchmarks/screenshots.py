@@ -19,11 +19,11 @@ import workbench
 from benchmarks.contestants.ours import the_trunk
 from workbench.training.trainer import TrainingOptions, train_model
 from workbench.ui.app import start
-from workbench.ui.names import Dock
+from workbench.ui.names import Workspace
 from workbench.ui.video.strip import FrameStrip
 
 DOCS_IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
-MOUTH_CORNER, JAW = 54, 4
+JAW = 4
 SMALL_WIDTH = 820
 
 
@@ -48,10 +48,10 @@ def save(window, path, *parts):
     print(f"{path}: {path.stat().st_size // 1000} kB")
 
 
-def go_to_stage(window, stage, iteration=0):
-    settle(window)
-    places = [at for at, step in enumerate(window.view.trace) if step.stage == stage]
-    window.view.go_to_step(places[iteration])
+def most_rivalled(fit):
+    """The point whose response has the highest second peak."""
+    rivals = [workbench.explain(fit, point).vote.rival for point in range(len(fit.points))]
+    return max(range(len(rivals)), key=lambda point: rivals[point].height if rivals[point] else 0)
 
 
 def double_exposure(portrait, folder):
@@ -65,33 +65,30 @@ def double_exposure(portrait, folder):
 
 def make_pictures(folder):
     window = start([])
-    session, view, centre = window.session, window.view, window.centralWidget()
+    session, view, board = window.session, window.view, window.board
     window.showNormal()
     window.resize(1366, 768)
     view.set(theme="dark")
     for step in (1, -1):
         settle(window)
         session.listing.step(step)
-    session.cursor.select([MOUTH_CORNER])
     save(window, folder / "window.png")
 
     sample = session.document.entries[session.cursor.image].path
     window.opening.open([double_exposure(sample, Path(os.environ["WORKBENCH_HOME"]))])
     settle(window)
-    view.set(overlay="response", all_points=False)
-    session.points.select_doubtful()
-    save(window, folder / "voting.jpg", centre, window.docks[Dock.INSPECTOR])
+    session.cursor.select([most_rivalled(session.live.fit)])
+    save(window, folder / "voting.jpg", *(pane.heading for pane in board.panes[:3]), window.canvas)
     window.opening.open([sample])
     settle(window)
     session.models.set_method("two-step")
-    view.set(overlay="")
-    window.docks[Dock.INSPECTOR].hide()
-    for stage, points, iteration in (("aam", [], -1), ("asm", [JAW], 0)):
+    for stage, name, points in (("aam", "residual", []), ("asm", "cost", [JAW])):
         session.cursor.select(points)
-        go_to_stage(window, stage, iteration)
-        save(window, folder / f"{stage}.jpg", centre, window.docks[stage.upper()])
-    window.docks[Dock.INSPECTOR].show()
-    view.set(overlay="fused", all_points=True)
+        view.set(enlarged=name)
+        save(window, folder / f"{stage}.jpg", board)
+    session.models.set_method("combined")
+    window.workspaces.enter(Workspace.CORRECT)
+    save(window, folder / "correct.jpg", window)
     _leaf(window, sample.parent, folder)
     _clip(window, sample.parent, folder)
     window.close()

@@ -2,9 +2,10 @@
 
     python -m benchmarks.window [--seconds N]
 
-It needs a display; `xvfb-run` gives one. The mouse circles at 125 events a second, with the fused
-maps of all points and the inspector showing. A fit counts when the canvas paints it for the first
-time. A stall is the time from one mouse event to the next, up to and with the storing of the edit.
+It needs a display; `xvfb-run -s "-screen 0 1920x1080x24"` gives one. The window is 1920×1080, and
+the mouse circles at 125 events a second. Explain shows its five views with the maps of all points,
+and Correct the fused maps of all points. A fit counts once every view has painted it. A stall is
+the time from one mouse event to the next, up to and with the storing of the edit.
 """
 
 import argparse
@@ -17,11 +18,12 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QObject, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 
 from workbench.io.files import bundled_folder
 from workbench.ui.app import start
+from workbench.ui.names import Workspace
 
 MOUSE_MS = 8
 CIRCLE = 14  # screen pixels
@@ -37,14 +39,25 @@ def run_until(is_done, interval=5):
     timer.stop()
 
 
-class PaintedFits:
+class PaintedFits(QObject):
     def __init__(self, window):
-        self.count, self._last, self._live = 0, None, window.session.live
-        window.canvas.layers.append(self._note)
+        super().__init__()
+        self.count, self._fit, self._due, self._window = 0, None, set(), window
+        window.canvas.layers.append(lambda *_: self._note(window.canvas))
+        for twin in window.canvas.twins:
+            twin.installEventFilter(self)
 
-    def _note(self, painter, viewport):
-        if self._live.fit not in (None, self._last):
-            self.count, self._last = self.count + 1, self._live.fit
+    def eventFilter(self, twin, event):
+        if event.type() == QEvent.Type.Paint:
+            self._note(twin)
+        return False
+
+    def _note(self, view):
+        if (fit := self._window.session.live.fit) not in (None, self._fit):
+            self._fit, self._due = fit, {pane.picture for pane in self._window.board.panes}
+        if view in self._due:
+            self._due.remove(view)
+            self.count += not self._due
 
 
 def processor_times():
@@ -92,14 +105,21 @@ def large_photo(folder):
 
 def measure_drags(folder, seconds):
     window = start([])
+    window.showNormal()
+    window.setGeometry(0, 0, 1920, 1080)
+    window.view.set(overlay="fused", all_points=True)
     painted, live = PaintedFits(window), window.session.live
     for name, paths in (("512×512", []), ("24 megapixels", [large_photo(folder)])):
         window.opening.open(paths)
         run_until(lambda: live.fit is not None and not window.session.thumbnails.worker.busy)
-        QTest.qWait(500)
-        for what in ("an anchor", "a pin"):
-            place = live.anchors[0] if what == "an anchor" else live.face.points[CHIN]
-            print(f"dragging {what}, {name}: {drag(window, painted, place, seconds)}")
+        for workspace in (Workspace.EXPLAIN, Workspace.CORRECT):
+            window.workspaces.enter(workspace)
+            QTest.qWait(500)
+            for what in ("an anchor", "a pin"):
+                place = live.anchors[0] if what == "an anchor" else live.face.points[CHIN]
+                result = drag(window, painted, place, seconds)
+                print(f"{workspace}, dragging {what}, {name}: {result}")
+            window.session.document.undo()
     window.close()
 
 
@@ -124,7 +144,7 @@ def measure_start():
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--seconds", type=float, default=5, help="of each drag")
+    parser.add_argument("--seconds", type=float, default=3, help="of each drag")
     parser.add_argument("--first-face", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -202,7 +204,8 @@ def test_nudges_in_a_row_add_up_to_one_step(session):
 
 def test_a_stored_face_gets_a_trace_and_a_comparison_but_no_new_labels(session, project):
     before = project.read_bytes()
-    session.live.compare_with("hough")
+    session.live.look_inside(True)
+    session.live.compare_with(replace(session.models.fitter, method="hough"))
     session.wait()
     assert [session.live.fit.trace[i].stage for i in (0, -1)] == ["anchors", "result"]
     assert not np.array_equal(session.live.comparison.points, session.live.fit.points)

@@ -29,6 +29,7 @@ def select_brow(user):
 
 def test_points_and_maps_follow_an_anchor_before_it_is_let_go(user):
     before, live = user.face, user.session.live
+    user.keys("1")
     maps, anchor = user.canvas.maps.overlay.maps, live.anchors[0]
     user.press(anchor)
     user.move(anchor + DOWN)

@@ -10,6 +10,7 @@ from scipy.ndimage import map_coordinates
 from workbench.core.fitting.fit import Maps
 from workbench.core.labels import Source
 from workbench.core.pyramid import Pyramid
+from workbench.explanation.maps import peaks, shares_of_range, value_at
 from workbench.ui.drawing import heat, marks
 from workbench.ui.drawing.photo import CRISP_SCALE, draw_photo, draw_picture
 from workbench.ui.drawing.viewport import Viewport
@@ -54,7 +55,7 @@ def test_photo_map_and_marker_meet_at_any_zoom(qapp, scale, ratio):
 
     grid = turned_grid(0.4, 6 / scale, (0, 0))
     grid[:, 2] = spot - grid[:, :2] @ (8, 6)
-    joined = heat.join(Maps(blob((13, 17), 8, 6, 1.3)[None], grid[None]))
+    (joined,) = heat.sheets(Maps(blob((13, 17), 8, 6, 1.3)[None], grid[None]))
     picture = heat.coloured(joined.shares, "grey", fade=heat.FADED)
     # The edges of a photo's crisp squares can only fall on whole screen pixels.
     slack = 0.5 / ratio if scale >= CRISP_SCALE else 0.3
@@ -72,7 +73,7 @@ def test_joined_maps_are_the_highest_of_each_resampled_by_scipy(count):
     random = np.random.default_rng(count)
     values = random.normal(size=(count, 9, 11))
     grids = np.array([turned_grid(-0.7, 2.3, at) for at in random.uniform(0, 60, (count, 2))])
-    joined = heat.join(Maps(values, grids))
+    (joined,) = heat.sheets(Maps(values, grids))
 
     rows, columns = np.indices(joined.shares.shape).reshape(2, -1)
     places = joined.to_image @ np.stack([columns, rows, np.ones_like(rows)])
@@ -90,10 +91,10 @@ def test_peak_and_reading_of_a_turned_map():
     values = np.zeros((1, 5, 7))
     values[0, 1, 4] = 2.5
     maps = Maps(values, turned_grid(np.pi / 2, 2, (100, 50))[None])
-    assert heat.peaks(maps)[0] == pytest.approx([98, 58])
-    assert heat.value_at(maps, np.array([98.4, 57.3])) == (0, 2.5)
-    assert heat.value_at(maps, np.array([98, 56.0])) == (0, 0)
-    assert heat.value_at(maps, np.array([102, 58.0])) is None
+    assert peaks(maps)[0] == pytest.approx([98, 58])
+    assert value_at(maps, np.array([98.4, 57.3])) == (0, 2.5)
+    assert value_at(maps, np.array([98, 56.0])) == (0, 0)
+    assert value_at(maps, np.array([102, 58.0])) is None
 
 
 @pytest.mark.parametrize("name", heat.COLOUR_MAPS)
@@ -103,7 +104,7 @@ def test_the_colour_maps_are_matplotlibs(name):
 
 
 def test_a_flat_map_and_a_log_scale():
-    assert not heat.shares_of_range(np.full((1, 3, 3), 7.0)).any()
+    assert not shares_of_range(np.full((1, 3, 3), 7.0)).any()
     assert heat.on_log_scale(np.array([0, 1e-4, 1e-2, 1])) == pytest.approx([0, 0, 0.5, 1])
 
 

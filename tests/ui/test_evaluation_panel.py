@@ -10,7 +10,6 @@ from tests.evaluation.made_up import changed, points_of, portraits
 from workbench.evaluation.runner import evaluate
 from workbench.io.formats import write_labels
 from workbench.ui.evaluation.panel import EvaluationPanel
-from workbench.ui.panels.tile import Tile
 
 PATIENCE_MS = 120_000
 
@@ -52,10 +51,9 @@ def test_from_the_command_to_a_worst_face_and_a_report(user, qtbot, model, label
     user.wait()
     assert user.face.points == pytest.approx(points_of(labels, 2), abs=1e-2)
     assert user.session.cursor.selection == (30,)
-    assert user.window.view.options.fit_beside_truth
-    user.panel("Inspector", Tile)
-    fused = next(tile for tile in user.window.findChildren(Tile) if tile.title.lower() == "fused")
-    assert np.linalg.norm(fused.truth - fused.peak) > 1  # cells, of 4 pixels each
+    fused = user.window.board.panes[2].maps.overlay
+    assert (fused.name, fused.points) == ("fused", [30])
+    assert np.linalg.norm(fused.peaks[0] - user.window.view.truth[30]) > 4
 
     user.push("Measures and plots…")
     results = panel.results

@@ -8,17 +8,15 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox, QLabel, QSlider
 
 from workbench.core.settings import METHODS, FitSettings
+from workbench.explanation.maps import is_wide, peaks
 from workbench.ui.drawing import heat
+from workbench.ui.explain import timeline
+from workbench.ui.explain.disagreement_panel import DisagreementPanel
 from workbench.ui.menus.model import ModelDialog
-from workbench.ui.panels import timeline
-from workbench.ui.panels.aam import AamPanel
-from workbench.ui.panels.asm import AsmPanel
-from workbench.ui.panels.inspector import Inspector
 from workbench.ui.panels.modes import ModesPanel
 from workbench.ui.panels.settings import APPLY_MS, SettingsPanel
 
 CORNER = 54
-GREEN, RED, PINK = (0x22, 0xF0, 0x5A), (0xFF, 0x2D, 0x2D), (0xF5, 0x3D, 0xFF)
 
 
 def where(pixels, colour):
@@ -35,9 +33,9 @@ def use_method(user, method):
 def test_each_cell_of_an_overlay_has_its_colour_at_its_place(user, key, name):
     use_method(user, "hough")
     user.click(user.face.points[CORNER])
-    user.keys(key, "M", "P")
+    user.keys(key, "P")
     QTest.keyClick(user.window.findChild(QSlider, "opacity"), Qt.Key.Key_End)
-    maps = user.window.view.step_with(name).maps[name]
+    maps = user.canvas.maps.step.maps[name]
     values, to_image = maps.values[CORNER], maps.to_image[CORNER]
     rows, columns = np.indices(values.shape).reshape(2, -1)
     places = np.column_stack([columns, rows, np.ones_like(rows)]) @ to_image.T
@@ -49,17 +47,18 @@ def test_each_cell_of_an_overlay_has_its_colour_at_its_place(user, key, name):
     off_peak = expected < 1  # the green cross is there
     assert np.abs(levels - expected)[off_peak].max() < 0.05
     user.hover(places[40])
-    assert user.canvas.maps.reading() == f"{values.ravel()[40]:.3g} (point {CORNER})"
+    assert user.canvas.maps.reading(user.window.view.hovered) == f"{values.ravel()[40]:.3g}"
 
 
 def test_beside_the_result_lie_the_wide_maps_and_the_face_shows_through(user):
     user.click(user.face.points[CORNER])
-    user.keys("0", "M", "P")
+    user.keys("0", "P")
     bare = user.sees()
     user.keys("2")
     QTest.keyClick(user.window.findChild(QSlider, "opacity"), Qt.Key.Key_End)
     overlay, seen = user.canvas.maps.overlay, user.sees()
-    assert (overlay.title, overlay.maps.values.shape) == ("Response map · Voting 1", (1, 32, 32))
+    assert (overlay.step.title, overlay.points) == ("Voting 1", [CORNER])
+    assert is_wide(overlay.maps)
     # Between the legends.
     glowing = np.argwhere((seen != bare).any(axis=2)[90:-90])[:, ::-1] + np.array([0, 90])
     corner = user.canvas.viewport.to_view(user.face.points[CORNER])
@@ -74,76 +73,25 @@ def test_the_finders_map_explains_a_face_and_the_lack_of_one(start, portrait, tm
     user.choose("Explain")
     line = user.window.findChild(timeline.Timeline)
     QTest.mouseClick(line, Qt.MouseButton.LeftButton, pos=QPoint(6, 20))
-    (peak,) = heat.peaks(user.canvas.maps.overlay.maps)
+    (peak,) = peaks(user.canvas.maps.overlay.maps)
     assert np.linalg.norm(peak - user.face.points[29]) < 25
     assert len(where(user.sees(), (0xFF, 0x8A, 0x3D))) > 20
 
     user.keys("PgDown")
     assert user.face is None
     user.keys("Z")
-    assert user.canvas.maps.overlay.title == "Vote for a face"
+    assert user.canvas.maps.overlay.name == "found"
     assert user.canvas.maps.overlay.maps.values.max() < 0.9
 
 
-def test_a_picture_can_be_enlarged_and_goes_on_following(user):
-    tile = user.panel("Inspector", Inspector).tiles["fused"]
-    QTest.mouseDClick(tile, Qt.MouseButton.LeftButton)
-    user.wait()
-    before = tile.enlarged.picture
-    assert tile.enlarged.isVisible()
-    assert tile.enlarged.frame().width() > 3 * tile.frame().width()
-    user.click(user.face.points[CORNER])
-    user.wait()
-    assert tile.enlarged.picture == tile.picture != before
-
-
 def test_no_map_and_the_log_scale(user):
+    user.keys("3")
     linear = user.sees()
     user.keys("L")
     log = user.sees()
     user.keys("0")
     bare = user.sees()
     assert 1000 < (linear != bare).any(axis=2).sum() < (log != bare).any(axis=2).sum()
-
-
-def test_the_inspector_marks_each_peak_and_the_truth(user):
-    inspector = user.panel("Inspector", Inspector)
-    user.click(user.face.points[CORNER])
-    assert inspector.heading.text.startswith(f"Point {CORNER} ")
-    assert inspector.tiles["fused"].truth is None
-    user.keys("Ctrl+Left", "Ctrl+Left", "Ctrl+A", "Ctrl+Left")
-    user.window.view.show_truth(CORNER)
-    user.wait()
-    maps = user.window.view.step_with("fused").maps
-    for name, tile in inspector.tiles.items():
-        values, square = maps[name].values[CORNER], tile.frame()
-        cell = np.array(np.unravel_index(values.argmax(), values.shape))[::-1]
-        expected = (cell + 0.5) / len(values) * square.width() + square.topLeft().toTuple()
-        assert where(user.sees(tile), GREEN).mean(axis=0) == pytest.approx(expected, abs=1)
-        truth = maps[name].to_image[CORNER] @ np.append(tile.truth[0], 1)
-        assert truth == pytest.approx(user.face.points[CORNER])
-    user.keys("P")
-    near = user.canvas.viewport.to_view(user.face.points[CORNER])
-    red = where(user.sees(), RED)
-    assert (np.linalg.norm(red - near, axis=1) < 7).sum() > 8
-
-
-def test_the_inspector_follows_a_drag_before_it_ends(user, qtbot):
-    tile, anchor = user.panel("Inspector", Inspector).tiles["voting"], user.session.live.anchors[0]
-    before = tile.picture
-    user.press(anchor)
-    user.move(anchor + 6)
-    qtbot.waitUntil(lambda: tile.picture != before, timeout=60_000)
-    user.release(anchor + 6)
-
-
-def test_a_truth_beyond_the_map_is_still_seen(user):
-    tile = user.panel("Inspector", Inspector).tiles["fused"]
-    grey = heat.coloured(np.full((15, 15), 0.5), "grey")
-    tile.show_picture(grey, "", np.array([[7.0, 7.0]]), np.array([[40.0, 7.0]]))
-    seen = user.sees(tile)
-    red, green = where(seen, RED), where(seen, GREEN)
-    assert len(red) > 8 and red[:, 0].min() > green[:, 0].max() + 20
 
 
 def test_stepping_clicking_and_playing_through_the_stages(user, qtbot):
@@ -158,8 +106,6 @@ def test_stepping_clicking_and_playing_through_the_stages(user, qtbot):
         assert view.position == stage.first
         if stage.title != "Finder":
             assert view.shown_points == pytest.approx(view.trace[stage.first].points)
-        if stage.trust:
-            assert stage.trust in user.canvas.captions.legend()[2][1]
     visited = []
     view.step_changed.connect(lambda: visited.append(view.position))
     line._timer.setInterval(0)
@@ -178,38 +124,20 @@ def test_every_stage_of_every_method_is_drawn(user, method):
     for stage in stages:
         user.window.view.go_to_step(stage.first)
         user.wait()
-        pictures.add(user.sees().tobytes())
+        pictures.add(user.sees(user.window.board).tobytes())
     assert len(pictures) == len(stages) > 2
     spans = user.window.findChild(timeline.Timeline).spans()
     assert min(span.width() / stage.count for stage, span in spans.items()) > 6
 
 
-def test_the_aam_and_asm_panels_show_the_steps_own_arrays(user):
-    use_method(user, "two-step")
-    view = user.window.view
-    assert "no such maps" in user.panel("Inspector", Inspector).heading.text
-    assert user.canvas.captions.map_note() == "This fit has no fused maps"
-    aam = user.panel("AAM", AamPanel)
-    assert aam.heading.text.endswith("scale 3 of 3")
-    last = view.step_with("warped")
-    assert aam.line.getData()[1] == pytest.approx(last.arrays["cost"])
-    for name, tile in aam.tiles.items():
-        assert tile.picture.size().toTuple() == last.maps[name].values.shape[:0:-1]
-    user.click(user.face.points[3])
-    asm = user.panel("ASM", AsmPanel)
-    assert [name for name, tile in asm.bands.items() if tile.isVisible()] == ["V", "H", "E"]
-    costs = view.step_with("cost").maps["cost"].values[3]
-    assert tuple(asm.cost.peak[0].round()[::-1]) == np.unravel_index(costs.argmin(), costs.shape)
-
-
 def test_a_panel_behind_a_tab_does_no_work(user, monkeypatch):
-    aam, refreshed = user.panel("AAM", AamPanel), []
+    panel, refreshed = user.panel("Disagreement", DisagreementPanel), []
     user.window.show_dock("Settings")
     user.wait()
-    monkeypatch.setattr(aam, "refresh", lambda: refreshed.append(True))
+    monkeypatch.setattr(panel, "refresh", lambda: refreshed.append(True))
     user.drag(user.face.points[8], user.face.points[8] + 5)
     assert not refreshed
-    user.panel("AAM", AamPanel)
+    user.panel("Disagreement", DisagreementPanel)
     assert refreshed
 
 
@@ -266,17 +194,6 @@ def test_reset_takes_back_a_change_that_is_not_applied_yet(user, qtbot):
     assert panel.iterations.value() == 0
     qtbot.wait(3 * APPLY_MS)
     assert models.settings == FitSettings()
-
-
-def test_two_methods_on_one_face(user, model, portrait):
-    face = user.face
-    user.keys("0")
-    user.pick(user.panel("Settings", SettingsPanel).rival, "asm")
-    rival = model.fit(portrait, face.anchors, method="asm").points
-    pink, spots = where(user.sees(), PINK), user.canvas.viewport.to_view(rival)
-    assert np.median(np.linalg.norm(spots[:, None] - pink, axis=2).min(axis=1)) < 1
-    assert [text for _, text in user.canvas.captions.legend()] == ["combined", "asm"]
-    assert user.face is face
 
 
 @pytest.mark.parametrize("kind", ["Shape", "Appearance"])

@@ -1,6 +1,8 @@
 """The menus and the toolbar, as named sections that features put their commands in."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import get_args
 
 from PySide6.QtCore import QSize, Qt
@@ -11,7 +13,7 @@ from workbench.core.words import FACE, Noun, worded
 from workbench.ui import names, theme
 from workbench.ui.dialogs import reporting
 from workbench.ui.names import Command, Section, ToolbarSection
-from workbench.ui.widgets import menu_text, plain_tip, stretch
+from workbench.ui.widgets import menu_text, plain_tip, stretch, tool_button
 
 FACE_MENU = "F&ace"
 MENUS = {
@@ -50,6 +52,10 @@ class Commands:
             each: self.toolbar.addSeparator() for each in get_args(ToolbarSection)
         }
         self.toolbar.insertWidget(self._toolbar_ends["end"], stretch())
+        # Each section with the separator before it.
+        self._toolbar_parts: dict[ToolbarSection, list[QAction]] = defaultdict(list)
+        for before, section in pairwise(get_args(ToolbarSection)):
+            self._toolbar_parts[section].append(self._toolbar_ends[before])
         for section in ("tools", "end"):
             self._toolbar_ends[section].setVisible(False)
 
@@ -93,7 +99,9 @@ class Commands:
         else:
             QMenu.insertAction(*self._ends[place], action)
         if toolbar:
-            self.toolbar.insertAction(self._toolbar_ends[toolbar], action)
+            button = tool_button(action)
+            button.setIconSize(self.toolbar.iconSize())
+            self.add_to_toolbar(toolbar, button)
         self.on_canvas += [action] * on_canvas
         self._named[name] = action
         return action
@@ -107,7 +115,13 @@ class Commands:
         return menu
 
     def add_to_toolbar(self, section: ToolbarSection, widget: QWidget) -> None:
-        self.toolbar.insertWidget(self._toolbar_ends[section], widget)
+        holder = self.toolbar.insertWidget(self._toolbar_ends[section], widget)
+        self._toolbar_parts[section].append(holder)
+
+    def show_in_toolbar(self, section: ToolbarSection, is_shown: bool) -> None:
+        """Its commands stay in the menus, and keep their keys."""
+        for part in self._toolbar_parts[section]:
+            part.setVisible(is_shown)
 
     def speak_of(self, noun: Noun) -> None:
         """In place of faces."""

@@ -133,6 +133,9 @@ def ask_paths(
     if name:
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(Path(name).suffix)
+        dialog.filterSelected.connect(
+            lambda chosen: dialog.setDefaultSuffix(chosen.rpartition("*")[2].strip(")"))
+        )
         dialog.selectFile(name)
     paths = [Path(file) for file in dialog.selectedFiles()] if dialog.exec() else []
     dialog.deleteLater()

@@ -29,7 +29,9 @@ class Command(Enum):
     """Those that more than one module offers."""
 
     APPROVE = auto()
+    COMPARE = auto()
     EDIT_SCHEME = auto()
+    EXPORT_FIGURE = auto()
     NEW_SCHEME = auto()
     OPEN_MODEL = auto()
     PLACE_POINTS = auto()
@@ -51,10 +53,8 @@ class Dock(StrEnum):
     """A value is the dock's title, and its key in the stored layouts. `workspaces` places it."""
 
     PHOTOS = "Photos"
-    INSPECTOR = "Inspector"
     POINTS = "Points"
-    AAM = "AAM"
-    ASM = "ASM"
+    DISAGREEMENT = "Disagreement"
     SETTINGS = "Settings"
     MODES = "Modes"
     GUIDE = "Guide"

@@ -10,34 +10,33 @@ from workbench.controller.session import Session
 from workbench.core.arrays import Floats
 from workbench.core.cache import Cache
 from workbench.core.fitting.detection import finder_of
-from workbench.core.fitting.fit import Step
+from workbench.core.fitting.fit import Fit, Role, Step
 from workbench.core.fitting.object_search import object_finder_step
 from workbench.core.fitting.pipeline import plain_step
 from workbench.core.fitting.search import finder_step
 from workbench.core.networks.object_finder import ObjectFinder
-from workbench.core.stages.hough.learned import WideLevel
+from workbench.explanation.stages import step_with
 from workbench.ui.drawing.heat import COLOUR_MAPS
 from workbench.ui.names import Workspace
 from workbench.ui.preferences import preferences
 from workbench.ui.workspaces import Workspaces
 
-MAP_NAMES = ("voting", "response", "fused")
-# To ask a step itself would make its maps, and run a second opinion.
-STAGES_WITH = {
-    "voting": ("hough", "regression", "base"),
-    "response": ("hough", "clm"),
-    "fused": ("hough",),
-    "warped": ("aam",),
-    "cost": ("asm",),
-}
+
+@dataclass(frozen=True)
+class Subject:
+    """What a view of Explain shows."""
+
+    name: str  # of the maps
+    is_rival: bool = False  # they are the second fit's
 
 
 @dataclass(frozen=True)
 class Options:
     theme: str = "system"
-    overlay: str = "fused"  # one of MAP_NAMES, or "" for none
-    all_points: bool = True  # their maps, even while some are selected
-    opacity: float = 0.7
+    overlay: str = ""  # the name of the maps that lie on the photo in Correct
+    enlarged: str = ""  # the name of the maps whose view fills Explain
+    all_points: bool = False  # their maps, even while some are selected
+    opacity: float = 0.85
     log: bool = False
     colours: str = COLOUR_MAPS[0]
     points: bool = True
@@ -52,20 +51,23 @@ class Options:
 
 
 # A start with these left as they were would look like a fault.
-_NOT_REMEMBERED = ("points", "refit", "fit_beside_truth")
+_NOT_REMEMBERED = ("enlarged", "points", "refit", "fit_beside_truth")
 
 
 class ViewState(QObject):
     options_changed = Signal()
     step_changed = Signal()
+    hovered_changed = Signal()
     changed = Signal()  # anything that a picture of the trace depends on
 
     def __init__(self, session: Session, workspaces: Workspaces) -> None:
         super().__init__()
         self._session, self._workspaces = session, workspaces
         self.options = _remembered_options()
+        self.hovered: Floats | None = None  # the image point under the cursor
         self._step: int | None = None  # None: the labels themselves
         self._searched = Cache[object, tuple[Step, ...]]()
+        self._telling = Cache[object, list[Step | None]](10)  # a list, since None means absent
         session.cursor.face_changed.connect(self.show_result)
         workspaces.changed.connect(self.show_result)
         session.models.changed.connect(self._leave_other_method)
@@ -94,10 +96,21 @@ class ViewState(QObject):
             if name not in _NOT_REMEMBERED:
                 stored.setValue(f"view/{name}", value)
 
+    def hover(self, point: Floats | None) -> None:
+        self.hovered = point
+        self.hovered_changed.emit()
+
+    @property
+    def is_explaining(self) -> bool:
+        return self._workspaces.current is Workspace.EXPLAIN
+
     @property
     def overlay(self) -> str:
-        """The name of the maps that lie on the photo, or ""."""
-        return "" if self._workspaces.current is Workspace.ANALYSE else self.options.overlay
+        """The name of the maps that lie on the canvas while it stands alone, or ""."""
+        return self.options.overlay if self._workspaces.current is Workspace.CORRECT else ""
+
+    def fit_of(self, is_rival: bool) -> Fit | None:
+        return self._session.live.comparison if is_rival else self._session.live.fit
 
     @property
     def trace(self) -> tuple[Step, ...]:
@@ -129,7 +142,8 @@ class ViewState(QObject):
     @property
     def step(self) -> Step | None:
         """The step that is shown in place of the labels."""
-        return self.trace[self.position] if self.position < len(self.trace) - 1 else None
+        is_in_trace = self._step is not None and self._step < len(self.trace) - 1
+        return self.trace[self.position] if is_in_trace else None
 
     def go_to_step(self, position: int) -> None:
         step = max(position, 0) if position < len(self.trace) - 1 else None
@@ -142,19 +156,18 @@ class ViewState(QObject):
     def show_result(self) -> None:
         self.go_to_step(len(self.trace))
 
-    def step_with(self, map_name: str) -> Step | None:
-        """The last step so far that has such maps, or else the first that will.
-
-        Beside the result it is the network's, whose maps are wide enough to show why.
-        """
-        trace, stages = self.trace, STAGES_WITH.get(map_name, ())
-        so_far, later = trace[: self.position + 1], trace[self.position + 1 :]
-        steps = [step for step in (*so_far[::-1], *later) if step.stage in stages]
-        if (fitter := self._session.models.fitter) and self.step is None:
-            first = fitter.model.pipelines[fitter.method].stages[0]
-            if isinstance(first.stage, WideLevel):
-                steps.sort(key=lambda step: step.title != first.title)
-        return next(iter(steps), None)
+    def step_with(self, subject: Subject) -> Step | None:
+        """The current step if it has such maps, or else the one that tells most about them."""
+        fit, step = self.fit_of(subject.is_rival), self.step
+        trace = fit.trace if fit and fit.trace else ()
+        if step and subject.is_rival:
+            place = (step.title, step.iteration)
+            step = next((each for each in trace if (each.title, each.iteration) == place), None)
+        if step and subject.name in step.map_names:
+            return step
+        return self._telling.obtain((fit, subject.name), lambda: [step_with(trace, subject.name)])[
+            0
+        ]
 
     @property
     def is_loading(self) -> bool:
@@ -162,17 +175,16 @@ class ViewState(QObject):
         session, image = self._session, self._session.cursor.image
         return image is not None and not (session.photos.current or session.monitor.problem(image))
 
-    def why_empty(self, lack: str) -> str:
-        """For a panel with nothing to show; `lack` is what the method may be without."""
-        if self._session.live.fit:
-            return f"This method has no {lack}"
-        return "No fit" if self._session.models.model else "No model for these points yet"
+    @property
+    def why_empty(self) -> str:
+        """For a panel that has no fit to show."""
+        return "No fit." if self._session.models.model else "No model for these points yet."
 
     @property
     def shown_points(self) -> Floats | None:
         """Where the canvas has the current face's points; a missing one at the model's guess."""
         face, fit = self._session.live.face, self._session.live.fit
-        if face is None or (self.step and self.step.stage == "finder"):
+        if face is None or (self.step and self.step.role is Role.FINDER):
             return None
         if self.step:
             return np.where(
@@ -181,26 +193,10 @@ class ViewState(QObject):
         return np.where(face.missing[:, None], fit.points, face.points) if fit else face.points
 
     @property
-    def inspected_point(self) -> int:
-        """The last one selected, or else the most central."""
-        point, model = self._session.cursor.point, self._session.models.model
-        if point is not None or model is None:
-            return point or 0
-        mean = model.shape.mean
-        return int(np.linalg.norm(mean - mean.mean(axis=0), axis=1).argmin())
-
-    @property
     def truth(self) -> Floats | None:
         """The current face's points, if it is approved or no model placed any."""
         face = self._session.live.face
         return face.points if face and face.is_truth else None
-
-    def show_truth(self, point: int | None = None) -> None:
-        """Draw the fit beside the true points, with the maps of one point or of all."""
-        self._session.cursor.select([] if point is None else [point])
-        self.set(
-            fit_beside_truth=True, overlay=self.options.overlay or "fused", all_points=point is None
-        )
 
     def _leave_other_method(self) -> None:
         if self._method != self._session.models.method:
@@ -217,11 +213,3 @@ def _remembered_options() -> Options:
     if values["colours"] not in COLOUR_MAPS:
         del values["colours"]
     return Options(**values)
-
-
-def mean_trust(step: Step) -> float:
-    """Over the points that the stage fits; those that it leaves alone would say nothing."""
-    if step.is_second_opinion or step.stage not in ("aam", "asm", "align"):
-        return float(step.trust.mean())
-    owners = (maps.indices for maps in step.maps.values() if maps.indices is not None)
-    return float(step.trust[next(owners, step.arrays.get("indices", slice(None)))].mean())

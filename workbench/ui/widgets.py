@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
     QPlainTextEdit,
     QProgressBar,
     QPushButton,
@@ -24,8 +25,10 @@ from PySide6.QtWidgets import (
     QToolButton,
     QVBoxLayout,
     QWidget,
+    QWidgetAction,
 )
 
+from workbench.ui import theme
 from workbench.ui.dialogs import reporting
 
 T = TypeVar("T")
@@ -213,6 +216,20 @@ def tool_button(action: QAction) -> QToolButton:
     made = QToolButton()
     made.setDefaultAction(action)
     made.setIconSize(QSize(18, 18))
+    return made
+
+
+def popup_button(icon: str, tip: str, sheet: QWidget, width: int) -> QToolButton:
+    """It opens `sheet` below itself."""
+    made = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+    made.setToolTip(tip)
+    made.setIcon(theme.icon(icon))
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    holder, menu = QWidgetAction(made), QMenu(made)
+    sheet.setMinimumWidth(width)
+    holder.setDefaultWidget(sheet)
+    menu.addAction(holder)
+    made.setMenu(menu)
     return made
 
 

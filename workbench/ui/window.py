@@ -13,6 +13,7 @@ from workbench.ui import theme
 from workbench.ui.banners import Banners
 from workbench.ui.canvas.canvas import Canvas
 from workbench.ui.commands import Commands
+from workbench.ui.explain.board import Board
 from workbench.ui.features import FEATURES
 from workbench.ui.names import Dock
 from workbench.ui.opening import Opening, dropped_paths
@@ -41,7 +42,8 @@ class Window(QMainWindow):
         self.opening = Opening(self, session)
         self.canvas = Canvas(session, self.view, self.commands.on_canvas)
         self.docks = self.workspaces.docks
-        self.centre = column(self.banners, self.canvas, spacing=0)
+        self.board = Board(session, self.view, self.canvas)
+        self.centre = column(self.banners, self.board, spacing=0)
         self.setCentralWidget(holding(self.centre))
         self._panels_menu = self.commands.add_menu("window", "&Panels")
         for feature in FEATURES:

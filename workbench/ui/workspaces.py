@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
 from workbench.ui.names import Dock, Workspace
 from workbench.ui.preferences import preferences
+from workbench.ui.widgets import column, holding
 
 LEFT, RIGHT = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
 
@@ -35,14 +36,12 @@ LAYOUTS = {
         (Dock.PHOTOS, Dock.GUIDE, Dock.REVIEW), (Dock.POINTS, Dock.TRAINING), (236, 336)
     ),
     Workspace.EXPLAIN: Layout(
-        (Dock.PHOTOS, Dock.EVALUATION),
-        (Dock.INSPECTOR, Dock.AAM, Dock.ASM, Dock.SETTINGS, Dock.MODES),
-        (236, 336),
+        (Dock.PHOTOS, Dock.DISAGREEMENT, Dock.SETTINGS, Dock.MODES, Dock.EVALUATION), (), (290, 0)
     ),
     Workspace.ANALYSE: Layout((Dock.PHOTOS,), PAGES, (216, 780)),
 }
 # Closed until a command asks for them.
-ON_DEMAND = (Dock.GUIDE, Dock.REVIEW, Dock.TRAINING, Dock.EVALUATION)
+ON_DEMAND = (Dock.GUIDE, Dock.REVIEW, Dock.TRAINING, Dock.MODES, Dock.EVALUATION)
 
 
 class Workspaces(QObject):
@@ -52,6 +51,7 @@ class Workspaces(QObject):
         super().__init__(window)
         self._window, stored = window, preferences()
         self.docks: dict[Dock, QDockWidget] = {}
+        self._blank_bars: dict[Dock, QWidget] = {}
         last = stored.value("workspace")
         self.current = next((each for each in Workspace if each == last), Workspace.EXPLAIN)
         self._states = {
@@ -66,8 +66,8 @@ class Workspaces(QObject):
         dock.setObjectName(title)
         dock.setWidget(widget)
         dock.toggleViewAction().triggered.connect(dock.raise_)
-        if title in PAGES:
-            dock.setTitleBarWidget(QWidget())
+        self._blank_bars[title] = bar = holding(column(margin=3))
+        bar.setParent(dock)
         return dock
 
     def enter(self, workspace: Workspace) -> None:
@@ -103,9 +103,12 @@ class Workspaces(QObject):
 
     def _stack(self, area: Qt.DockWidgetArea, titles: tuple[Dock, ...], width: int) -> None:
         window, docks = self._window, [self.docks[title] for title in titles]
+        lasting = [title for title in titles if title not in ON_DEMAND]
         for title, dock in zip(titles, docks, strict=True):
+            has_tab = title in lasting and len(lasting) > 1  # and so needs no title
+            dock.setTitleBarWidget(self._blank_bars[title] if has_tab else None)  # type: ignore[arg-type]
             window.addDockWidget(area, dock)
-            dock.setVisible(title not in ON_DEMAND)
+            dock.setVisible(title in lasting)
         for pair in pairwise(docks):
             window.tabifyDockWidget(*pair)
         if titles == PAGES:

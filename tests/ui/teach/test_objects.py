@@ -50,6 +50,7 @@ def test_three_leaves_by_hand_and_the_rest_by_itself(botanist, trunk_path, monke
     assert [len(each.statuses) for each in user.session.document.entries.values()] == [1] * 5 + [2]
     assert lengths(user.face.points - truth[3].faces[0].points).mean() < 4
 
+    user.keys("3")
     assert user.canvas.captions.legend() == [
         (marks.MODEL, "Point of the model"),
         (marks.PEAK, "The map's peak"),
@@ -59,7 +60,7 @@ def test_three_leaves_by_hand_and_the_rest_by_itself(botanist, trunk_path, monke
         assert pixels[y, x].tolist() == [0x4F, 0xE0, 0xE8]
 
     user.window.view.go_to_step(0)
-    assert user.canvas.maps.overlay.title == "Vote for one leaf"
+    assert user.canvas.maps.overlay.name == "found"
     assert len(user.window.view.step.arrays["anchors"]) == 1
     user.window.docks[Dock.PHOTOS].widget().table.setFocus()
     user.keys("Esc")

@@ -48,7 +48,7 @@ class BackgroundAnalysis(QObject, Generic[T]):
         self._session.cursor.go_to(image, face.number)
         return self._session.cursor.image == image
 
-    def _ask(self, function: Callable[..., Any], model: str | None, *arguments: Any) -> None:
+    def _ask(self, function: Callable[..., Any], model: object, *arguments: Any) -> None:
         """Runs `function(model, labels, *arguments)`."""
         self._forget()
         document = self._session.document

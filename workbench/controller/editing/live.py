@@ -21,6 +21,7 @@ from workbench.core.fitting.fit import Fit
 from workbench.core.labels import Face, Status
 from workbench.core.pyramid import Pyramid
 from workbench.core.shape.covariance import Estimate
+from workbench.explanation.stages import laid_out
 from workbench.io.images import read_image
 from workbench.io.project.records import ImageLabels
 
@@ -48,7 +49,8 @@ class LiveFit(QObject):
         self.face: Face | None = None
         self.fit: Fit | None = None  # with its trace. Showing it changes no label.
         self.comparison: Fit | None = None
-        self.compared_method: str | None = None
+        self.rival: Fitter | None = None  # makes `comparison`, while the user looks inside
+        self._looks_inside = False
         self.problem: str | None = None  # why there is no fit, such as anchors that coincide
         self._is_resting = False
         self._votes = Cache[object, Estimate | None]()  # the previous frame's, for this face
@@ -88,9 +90,14 @@ class LiveFit(QObject):
         self.worker.finish()
         return self.fit
 
-    def compare_with(self, method: str | None) -> None:
+    def compare_with(self, rival: Fitter | None) -> None:
         self._settle()
-        self.compared_method, self.comparison = method, None
+        self.rival, self.comparison = rival, self.comparison if rival else None
+        self._show_stored()
+
+    def look_inside(self, looks_inside: bool) -> None:
+        """Then every stage's maps and the comparison are made with each fit, off the UI thread."""
+        self._looks_inside = looks_inside
         self._show_stored()
 
     def refit(self, text: str = "Refit", key: object = None) -> None:
@@ -139,7 +146,9 @@ class LiveFit(QObject):
         fitter, photo = self._models.fitter, self._photos.current
         if fitter is None or photo is None or fitter.anchors_for(face) is None:
             return False
-        work = partial(_fit, fitter, photo, face, self.compared_method, self._vote(photo, face))
+        work = partial(
+            _fit, fitter, photo, face, self._vote(photo, face), self._looks_inside, self.rival
+        )
         self.worker.submit(work, partial(self._arrived, self._tag, edit), key=edit)
         return True
 
@@ -208,7 +217,11 @@ class LiveFit(QObject):
 
     def _state(self, face: Face | None) -> tuple[object, ...]:
         """All that a fit depends on."""
-        how = (self._photos.current, self._models.fitter, self.compared_method)
+        how = (
+            self._photos.current,
+            self._models.fitter,
+            self.rival if self._looks_inside else None,
+        )
         if face is None:
             return how
         anchors = face.anchors_in(self._document.scheme).tobytes()
@@ -241,10 +254,15 @@ def _fit(
     fitter: Fitter,
     photo: Pyramid,
     face: Face,
-    other: str | None,
     vote: Callable[[], Estimate | None],
+    looks_inside: bool,
+    rival: Fitter | None,
 ) -> tuple[Fit, Fit | None]:
-    fit = fitter.fit(photo, face, trace=True, previous=vote())
-    if other not in fitter.model.methods or other is None:
-        return fit, None
-    return fit, replace(fitter, method=other).fit(photo, face)
+    def fit_by(each: Fitter) -> Fit:
+        fit = each.fit(photo, face, trace=True, previous=vote())
+        return laid_out(fit) if looks_inside else fit
+
+    fit = fit_by(fitter)
+    with suppress(WorkbenchError):  # An edit's refit must not fail with the comparison.
+        return fit, fit_by(rival) if rival and looks_inside else None
+    return fit, None

@@ -7,13 +7,12 @@ from PySide6.QtCore import QPointF, Qt, QTimer
 from PySide6.QtGui import (
     QAction,
     QContextMenuEvent,
-    QImage,
     QKeyEvent,
     QMouseEvent,
     QPainter,
     QPixmap,
 )
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 from workbench.controller.project.document import Changed
 from workbench.controller.session import Session
@@ -23,9 +22,8 @@ from workbench.ui.canvas.captions import Captions
 from workbench.ui.canvas.edit_tool import EditTool, wants_refit
 from workbench.ui.canvas.face_layer import FaceLayer
 from workbench.ui.canvas.loupe import paint_loupe
-from workbench.ui.canvas.map_layer import MapLayer
 from workbench.ui.canvas.photo_view import PhotoView
-from workbench.ui.canvas.step_layer import StepLayer
+from workbench.ui.canvas.scene import Scene
 from workbench.ui.canvas.tool import Pointer, Tool
 from workbench.ui.drawing.viewport import Viewport
 from workbench.ui.view_state import ViewState
@@ -52,7 +50,10 @@ class Canvas(PhotoView):
         super().__init__()
         self._session, self._view = session, view
         self.menu_actions = menu_actions
-        self.maps = MapLayer(session, view)
+        self.twins: list[QWidget] = []  # other views of the same, which are repainted with it
+        self.faces = FaceLayer(session, view)
+        self.scene = Scene(session, view, self.faces)
+        self.maps = self.scene.maps
         self._edit_tool = EditTool(session, view)
         self._anchor_tool = AnchorTool(session, self, self.leave_tool)
         self._chosen_tool: Tool | None = None
@@ -61,17 +62,9 @@ class Canvas(PhotoView):
         self._unsent: Pointer | None = None
         self._pace = QTimer(self, singleShot=True, interval=MOVE_MS)
         self._pace.timeout.connect(self._send_move)
-        self._scene: QPixmap | None = None
-        self._faces = FaceLayer(session, view)
+        self._between_fits: QPixmap | None = None
         self.captions = Captions(session, view, self.maps)
-        self.layers += [
-            self.maps.paint,
-            StepLayer(session, view).paint,
-            self.maps.paint_peaks,
-            self._faces.paint,
-            self.maps.paint_marks,
-            self.captions.paint,
-        ]
+        self.layers += [self.scene.paint, self.captions.paint]
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Photo")
         session.photos.changed.connect(self._show_photo)
@@ -88,7 +81,7 @@ class Canvas(PhotoView):
             signal.connect(self._pick_tool)
         view.changed.connect(self._repaint_scene)
         self.viewport_changed.connect(self._repaint_scene)
-        self.hovered.connect(self._read_maps)
+        self.hovered.connect(self._share_cursor)
         self._show_photo()
 
     def use_tool(self, tool: Tool | None) -> None:
@@ -106,7 +99,7 @@ class Canvas(PhotoView):
 
     def frame_face(self) -> None:
         if (points := self._face_extent()) is not None:
-            self.frame(points, 0.22)
+            self.frame(points, 0.18)
 
     def reveal_selected(self) -> None:
         """Pan to the point in focus if it is out of sight."""
@@ -115,16 +108,10 @@ class Canvas(PhotoView):
             x, y = points[index].tolist()
             self.set_viewport(replace(self.viewport, x=x, y=y))
 
-    def picture(self) -> QImage:
-        """The view without the selection's box, at twice the size unless the screen is as dense."""
-        ratio = max(self.devicePixelRatioF(), 2)
-        picture = QImage(self.size() * ratio, QImage.Format.Format_RGB32)
-        picture.setDevicePixelRatio(ratio)
-        with QPainter(picture) as painter:
-            self.paint_photo(painter)
-            self.paint_layers(painter, self.viewport)
-            self._faces.paint_handles(painter, self.viewport)
-        return picture
+    def update(self) -> None:  # type: ignore[override]
+        super().update()
+        for twin in self.twins:
+            twin.update()
 
     @property
     def _is_fitting_a_drag(self) -> bool:
@@ -149,23 +136,24 @@ class Canvas(PhotoView):
     def paint_scene(self, painter: QPainter) -> None:
         """Between two fits only the handles move, so the rest is painted once for each fit."""
         if not self._is_fitting_a_drag:
-            self._scene = None
+            self._between_fits = None
             super().paint_scene(painter)
             return
-        if self._scene is None:
-            self._scene = self.rendered(super().paint_scene)
-        painter.drawPixmap(0, 0, self._scene)
+        if self._between_fits is None:
+            self._between_fits = self.rendered(super().paint_scene)
+        painter.drawPixmap(0, 0, self._between_fits)
 
     def _repaint_scene(self) -> None:
-        self._scene = None
+        self._between_fits, self.is_dimmed = None, self._view.is_explaining
         self.update()
 
     def paint_tool(self, painter: QPainter, viewport: Viewport) -> None:
-        self._faces.paint_handles(painter, viewport)
+        self.scene.paint_handles(painter, viewport)
         super().paint_tool(painter, viewport)
         if self.tool:
             self.captions.paint_prompt(painter, viewport, self.tool.hint)
-        focus = self.tool.focus if self.tool and self._view.options.loupe else None
+        has_loupe = self._view.options.loupe and not self._view.is_explaining
+        focus = self.tool.focus if self.tool and has_loupe else None
         if focus is not None and self.photo:
             paint_loupe(painter, viewport, self.photo, self.tone, focus)
 
@@ -207,6 +195,8 @@ class Canvas(PhotoView):
             self._anchor_tool.cancel()
         elif self._view.step:
             self._view.show_result()
+        elif self._view.is_explaining and self._view.options.enlarged:
+            self._view.set(enlarged="")
         else:
             self._session.cursor.select([])
         self.update()
@@ -276,8 +266,11 @@ class Canvas(PhotoView):
         x, y = self.viewport.to_view(points).T
         return not np.any((x < 0) | (y < 0) | (x > self.width()) | (y > self.height()))
 
-    def _read_maps(self, point: Floats | None) -> None:
-        before = self.maps.reading()
-        self.maps.cursor = None if self.dragging else point
-        if self.maps.reading() != before:
-            self.update(self.maps.bar_rect(self.viewport).toAlignedRect())
+    def _share_cursor(self, point: Floats | None) -> None:
+        self._view.hover(None if self.dragging else point)
+        if self.dragging:
+            return
+        if self._view.is_explaining:
+            self.update()
+        elif self._view.overlay:
+            super().update(self.captions.bar_rect(self.viewport).toAlignedRect())

@@ -67,11 +67,11 @@ class EditTool(Tool):
             self._cursor.toggle(point)
         elif point is not None:
             self._cursor.select([point])
+        elif self._view.is_explaining:  # where a double click enlarges, and must keep the point
+            self._choose_face_at(pointer)
         elif contour := self._contour_at(pointer):
             self._cursor.select(contour, extend)
-        elif (face := self._other_face_at(pointer)) is not None:
-            self._cursor.choose_face(face)
-        elif not extend and self._anchor_at(pointer) is None:
+        elif not (self._choose_face_at(pointer) or extend) and self._anchor_at(pointer) is None:
             self._cursor.select([])
 
     def hover(self, pointer: Pointer) -> Shape:
@@ -202,12 +202,13 @@ class EditTool(Tool):
         gap, contour = min(gaps, default=(np.inf, ()))
         return contour if gap <= CONTOUR_REACH else ()
 
-    def _other_face_at(self, pointer: Pointer) -> int | None:
+    def _choose_face_at(self, pointer: Pointer) -> bool:
         for index, face in enumerate(self._cursor.labels.faces):
             box = SelectionBox.around(pointer.viewport.to_view(face.points))
             if index != self._cursor.face_index and box and box.holds(pointer.view):
-                return index
-        return None
+                self._cursor.choose_face(index)
+                return True
+        return False
 
 
 def _distances(points: Floats, pointer: Pointer) -> Floats:

@@ -1,139 +1,142 @@
-"""Draws the voting, response or fused maps on the photo, with their colour bar."""
+"""Draws one kind of a trace's maps on the photo, with their peaks."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 
 from workbench.controller.session import Session
 from workbench.core.arrays import Floats
 from workbench.core.cache import Cache
-from workbench.core.fitting.fit import Maps
+from workbench.core.fitting.fit import Maps, Role, Step
+from workbench.explanation.maps import (
+    COST,
+    RESIDUAL,
+    RESPONSE,
+    VOTING,
+    is_wide,
+    of_points,
+    peaks,
+    value_at,
+)
+from workbench.explanation.vote import SEARCH_LIMIT, vote_effect
 from workbench.ui.drawing import heat, marks
 from workbench.ui.drawing.photo import draw_picture
 from workbench.ui.drawing.viewport import Viewport
-from workbench.ui.view_state import ViewState
+from workbench.ui.view_state import Subject, ViewState
 
 # The peaks of more maps than this would hide the points.
 MOST_PEAKS = 12
-Align = Qt.AlignmentFlag
 
 
 @dataclass(frozen=True, eq=False)
 class Overlay:
-    title: str
-    maps: Maps
-    points: list[int]
-    picture: QImage
-    to_image: Floats
+    """What is drawn of a step's maps of one name. Each part is made when it is first needed."""
+
+    step: Step
+    name: str
+    maps: Maps  # of the chosen points
+    log: bool
+    colours: str
+
+    @property
+    def points(self) -> list[int]:
+        return [] if self.maps.indices is None else self.maps.indices.tolist()
+
+    @cached_property
+    def pictures(self) -> list[tuple[QImage, Floats]]:
+        """Each with its transform to the image."""
+        maps = self.step.maps[COST] if self.name == COST else self.maps  # costs never overlap
+        if len(maps.values) > 1:
+            fade = heat.PEAKS_ONLY if is_wide(maps) else heat.FADED
+        else:
+            fade = heat.FADED if is_wide(maps) else heat.SOLID
+        if self.name == RESIDUAL:
+            fade = heat.VEILED
+        if self.name == COST:  # The best place is the brightest, as in every other map.
+            maps, fade = Maps(-maps.values, maps.to_image), heat.SOLID
+        # The finder's map is shown as it is: stretched, an empty photo would glow.
+        is_finding = self.step.role is Role.FINDER
+        sheets = heat.sheets(maps, self.log, stretch=not is_finding)
+        return [(heat.coloured(each.shares, self.colours, fade), each.to_image) for each in sheets]
+
+    @cached_property
+    def peaks(self) -> Floats:
+        """(k, 2); none where there are too many."""
+        is_few = 0 < len(self.points) <= MOST_PEAKS and self.step.role is not Role.FINDER
+        return peaks(self.maps, lowest=self.name == COST) if is_few else np.empty((0, 2))
+
+    @cached_property
+    def search_region(self) -> list[Floats]:
+        """The outlines within which the vote leaves a single point's response alone."""
+        if self.name not in (VOTING, RESPONSE) or len(self.points) != 1:
+            return []
+        votes = of_points(self.step.maps[VOTING], self.points) if VOTING in self.step.maps else None
+        return heat.outlines(votes, SEARCH_LIMIT) if votes else []
+
+    @cached_property
+    def rival_peaks(self) -> Floats:
+        is_due = self.name == RESPONSE and len(self.points) == 1
+        effect = vote_effect(self.step, self.points[0]) if is_due else None
+        return effect.rival.place[None] if effect and effect.rival else np.empty((0, 2))
 
 
 class MapLayer:
     def __init__(self, session: Session, view: ViewState) -> None:
         self._session, self._view = session, view
-        self.cursor: Floats | None = None
-        self._made = Cache[Hashable, Overlay]()
+        self.subject: Subject | None = None  # None: the overlay that the user has chosen
+        self._made = Cache[Hashable, Overlay | None]()
+
+    @property
+    def name(self) -> str:
+        return self.subject.name if self.subject else self._view.overlay
+
+    @property
+    def step(self) -> Step | None:
+        return self._view.step_with(self.subject or Subject(self.name)) if self.name else None
 
     @property
     def overlay(self) -> Overlay | None:
-        """Made when it is first drawn, so a fit that is never shown costs nothing."""
-        view, options = self._view, self._view.options
-        step = view.step_with(view.overlay)
-        if (shown := view.step) and shown.stage == "finder" and shown.maps:
-            if options.overlay != "response" or "response" not in shown.maps:
-                key: Hashable = (shown, options.log, options.colours)
-                title = self._session.document.scheme.worded("Vote for $a_face")
-                return self._made.obtain(key, lambda: self._make(title, shown.maps["found"]))
-            step = shown
-        # At any other stage, maps from a voting level would pass for that stage's own.
-        if step is None or view.step not in (None, step):
+        if (step := self.step) is None:
             return None
+        name, options = self.name, self._view.options
         chosen = () if options.all_points else self._session.cursor.selection
-        key = (step, chosen, options.overlay, options.log, options.colours)
-        every = step.maps[options.overlay]
-        maps = heat.of_points(every, list(chosen)) if chosen else every
-        title = f"{options.overlay.capitalize()} map · {step.title}"
-        return self._made.obtain(key, lambda: self._make(title, maps)) if maps else None
 
-    def _make(self, title: str, maps: Maps) -> Overlay:
-        options = self._view.options
-        # The finder's maps are shown as they are: stretched, an empty photo would glow.
-        joined = heat.join(maps, options.log, stretch=not self._is_finding)
-        if len(maps.values) > 1:
-            fade = heat.PEAKS_ONLY if heat.is_wide(maps) else heat.FADED
-        else:
-            fade = heat.FADED if heat.is_wide(maps) else heat.SOLID
-        picture = heat.coloured(joined.shares, options.colours, fade)
-        points = [] if maps.indices is None else maps.indices.tolist()
-        return Overlay(title, maps, points, picture, joined.to_image)
+        def make() -> Overlay | None:
+            if (every := step.maps.get(name)) is None:
+                return None
+            maps = of_points(every, list(chosen)) or every
+            return Overlay(step, name, maps, options.log, options.colours)
+
+        return self._made.obtain((step, name, chosen, options.log, options.colours), make)
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
         if overlay := self.overlay:
             painter.setOpacity(self._view.options.opacity)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(overlay.points) == 1)
-            draw_picture(painter, viewport, overlay.picture, overlay.to_image)
-
-    @property
-    def _is_finding(self) -> bool:
-        return self._view.step is not None and self._view.step.stage == "finder"
-
-    @property
-    def shows_truth(self) -> bool:
-        return self._view.truth is not None and self._view.options.fit_beside_truth
-
-    @property
-    def shows_peaks(self) -> bool:
-        count = len(overlay.points) if (overlay := self.overlay) and not self._is_finding else 0
-        return count > 0 and (count <= MOST_PEAKS or self.shows_truth)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+            for picture, to_image in overlay.pictures:
+                draw_picture(painter, viewport, picture, to_image)
 
     def paint_peaks(self, painter: QPainter, viewport: Viewport) -> None:
         """Under the points, and open in the middle, so that no peak passes for a point."""
-        if self.shows_peaks and (overlay := self.overlay):
-            marks.draw_peaks(painter, viewport.to_view(heat.peaks(overlay.maps)), is_open=True)
-
-    def paint_marks(self, painter: QPainter, viewport: Viewport) -> None:
         if (overlay := self.overlay) is None:
             return
-        if self.shows_peaks and self.shows_truth and (truth := self._view.truth) is not None:
-            marks.draw_truth(painter, viewport.to_view(truth[overlay.points]))
-        self._paint_bar(painter, self.bar_rect(viewport), overlay)
+        if self.subject:
+            painter.setPen(marks.pen(marks.REGION, 1, marks.DASHES[marks.REGION]))
+            for outline in overlay.search_region:
+                painter.drawPolyline(marks.placed(viewport.to_view(outline)))
+            marks.draw_rings(painter, viewport.to_view(overlay.rival_peaks), marks.RIVAL_PEAK, 11)
+        marks.draw_peaks(painter, viewport.to_view(overlay.peaks), is_open=True)
 
-    @staticmethod
-    def bar_rect(viewport: Viewport) -> QRectF:
-        return QRectF(12, viewport.height - 72, 240, 60)
-
-    def reading(self) -> str:
-        """The value under the cursor, and whose map it is from."""
-        if self.cursor is None or (overlay := self.overlay) is None:
+    def reading(self, cursor: Floats | None) -> str:
+        """The value at an image point, and whose map it is from if there are several."""
+        if cursor is None or (overlay := self.overlay) is None:
             return ""
-        if (found := heat.value_at(overlay.maps, self.cursor)) is None:
+        if (found := value_at(overlay.maps, cursor)) is None:
             return ""
         which, value = found
-        if not overlay.points:
+        if len(overlay.points) < 2:
             return f"{value:.3g}"
         return f"{value:.3g} (point {self._session.document.scheme.names[overlay.points[which]]})"
-
-    def _paint_bar(self, painter: QPainter, plate: QRectF, overlay: Overlay) -> None:
-        options, values = self._view.options, overlay.maps.values
-        marks.draw_plate(painter, plate)
-        inside = plate.adjusted(10, 6, -10, -5)
-        ramp = heat.coloured(np.linspace(0, 1, 128)[None], options.colours)
-        painter.drawImage(QRectF(inside.left(), inside.center().y() - 4, inside.width(), 8), ramp)
-        low, high = "lowest", "peak"
-        if options.log:
-            low = f"{10.0**-heat.LOG_DECADES:g}"
-        elif not overlay.points:
-            low, high = "0", "1"
-        elif len(values) == 1:
-            is_nought = abs(values.min()) < 1e-4 * abs(values.max())
-            low, high = "0" if is_nought else f"{values.min():.2g}", f"{values.max():.2g}"
-        painter.drawText(inside, Align.AlignTop | Align.AlignRight, "log" if options.log else "")
-        painter.drawText(inside, Align.AlignTop | Align.AlignLeft, overlay.title)
-        if reading := self.reading():
-            painter.drawText(inside, Align.AlignBottom | Align.AlignHCenter, reading)
-        else:
-            painter.setOpacity(0.75)
-            painter.drawText(inside, Align.AlignBottom | Align.AlignLeft, low)
-            painter.drawText(inside, Align.AlignBottom | Align.AlignRight, high)

@@ -1,7 +1,6 @@
 """A widget that shows a photo with zoom and pan, layers drawn on it and tools acting on it."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QSize, Qt, Signal
@@ -41,6 +40,7 @@ class PhotoView(QWidget):
         self.viewport = Viewport(self.width(), self.height())
         self.placeholder = ""  # shown while there is no photo
         self.tone = (0.0, 0.0)  # brightness and contrast
+        self.is_dimmed = False
         self.dragging = False
         self._framed: tuple[Floats, float] | None = None
         self._pan: tuple[QPointF, Viewport] | None = None
@@ -87,7 +87,7 @@ class PhotoView(QWidget):
             self.update()
 
     def paint_scene(self, painter: QPainter) -> None:
-        painter.drawPixmap(0, 0, self._photo_on_backdrop())
+        painter.drawPixmap(0, 0, self.photo_on_backdrop())
         self.paint_layers(painter, self.viewport)
 
     def rendered(self, paint: Callable[[QPainter], None]) -> QPixmap:
@@ -100,7 +100,7 @@ class PhotoView(QWidget):
     def paint_photo(self, painter: QPainter) -> None:
         painter.fillRect(self.rect(), QColor(theme.current().backdrop))
         if self.photo:
-            draw_photo(painter, self.viewport, self.photo, self.tone)
+            draw_photo(painter, self.viewport, self.photo, self.tone, self.is_dimmed)
 
     def paint_tool(self, painter: QPainter, viewport: Viewport) -> None:
         if self.tool:
@@ -123,16 +123,17 @@ class PhotoView(QWidget):
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(self.rect().adjusted(24, 0, -24, 0), flags, self.placeholder)
 
-    def _photo_on_backdrop(self) -> QPixmap:
+    def photo_on_backdrop(self) -> QPixmap:
         """Kept between paints: during a drag only the layers change."""
         ratio, colour = self.devicePixelRatioF(), theme.current().backdrop
-        key = (self.photo, self.viewport, self.tone, ratio, colour)
+        key = (self.photo, self.viewport, self.tone, self.is_dimmed, ratio, colour)
         return self._backdrop.obtain(key, lambda: self.rendered(self.paint_photo))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.viewport = replace(self.viewport, width=self.width(), height=self.height())
+        self.viewport = self.viewport.resized(self.width(), self.height())
         if self._framed:
             self.frame(*self._framed)
+        self.viewport_changed.emit()
 
     def pointer_at(self, position: QPointF, modifiers: Qt.KeyboardModifier) -> Pointer:
         view = np.array([position.x(), position.y()])

@@ -23,8 +23,13 @@ RIVAL = "#f53dff"
 GHOST = "#b0ffffff"
 PEAK = "#22f05a"
 TRUTH = "#ff2d2d"
+RIVAL_PEAK = "#a8ffc0"
+REGION = "#d0ffffff"
+MESH = "#a07fa6ff"
+NORMAL = "#c0b6ff5c"
 MISSING = "#d0d4dc"
 OUTLINE, FAINT_OUTLINE = "#c0101318", "#50101318"
+DASHES = {REGION: Qt.PenStyle.DotLine, GHOST: Qt.PenStyle.DashLine}
 
 _CORNERS: dict[Source, list[tuple[float, float]]] = {
     Source.IMPORT: [(0, -1.45), (1.3, 0.85), (-1.3, 0.85)],
@@ -71,6 +76,19 @@ def draw_dots(painter: QPainter, points: Floats, colour: str, radius: float = 2.
     painter.setBrush(QColor(colour))
     for point in placed(points):
         painter.drawEllipse(point, radius, radius)
+
+
+def draw_specks(painter: QPainter, points: Floats, colour: str, radius: float) -> None:
+    """Dots without an outline, for a dimmed photo."""
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(colour))
+    for point in placed(points):
+        painter.drawEllipse(point, radius, radius)
+
+
+def draw_cursor(painter: QPainter, place: Floats) -> None:
+    arms = np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])
+    draw_segments(painter, place + 3 * arms, place + 12 * arms, pen("white"))
 
 
 def draw_rings(painter: QPainter, points: Floats, colour: str, radius: float) -> None:
@@ -190,9 +208,27 @@ def draw_names(painter: QPainter, points: Floats, names: Iterable[str], offset: 
             painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, name)
 
 
-def draw_plate(painter: QPainter, rect: QRectF) -> None:
+def draw_sample(painter: QPainter, colour: str, at: Floats) -> None:
+    """For a legend: the mark that has this colour, at (1, 2)."""
+    sources = {each: source for source, each in SOURCE_COLOURS.items()}
+    if colour == PEAK:
+        draw_peaks(painter, at, is_open=True, radius=6)
+    elif colour == RIVAL_PEAK:
+        draw_rings(painter, at, colour, 5.5)
+    elif colour == TRUTH:
+        draw_truth(painter, at, 4)
+    elif colour in (REGION, GHOST):
+        reach = np.array([7, 0])
+        draw_segments(painter, at - reach, at + reach, pen(colour, 1, DASHES[colour]))
+    elif colour in sources:
+        draw_marker(painter, placed(at)[0], sources[colour], hidden=False, radius=4)
+    else:
+        draw_dots(painter, at, colour, 4)
+
+
+def draw_plate(painter: QPainter, rect: QRectF, rounding: float = 6) -> None:
     """A dark ground for white text on a photo; leaves the pen white."""
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(QColor(16, 19, 24, 205))
-    painter.drawRoundedRect(rect, 6, 6)
+    painter.drawRoundedRect(rect, rounding, rounding)
     painter.setPen(QColor("white"))

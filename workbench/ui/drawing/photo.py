@@ -10,6 +10,7 @@ from workbench.ui.drawing.viewport import Viewport
 
 # From this zoom on, pixels are drawn as the squares that they are.
 CRISP_SCALE = 8.0
+DIMMING = 0.46
 
 
 def to_qimage(pixels: Image) -> QImage:
@@ -41,9 +42,13 @@ def corners_of(photo: Pyramid) -> Floats:
 
 
 def draw_photo(
-    painter: QPainter, viewport: Viewport, photo: Pyramid, tone: tuple[float, float] = (0, 0)
+    painter: QPainter,
+    viewport: Viewport,
+    photo: Pyramid,
+    tone: tuple[float, float] = (0, 0),
+    is_dimmed: bool = False,
 ) -> None:
-    """`tone` is brightness and contrast, each from -1 to 1."""
+    """`tone` is brightness and contrast, each from -1 to 1. Dimmed, it is a ground for maps."""
     level = photo.level_for(1 / (viewport.scale * painter.device().devicePixelRatioF()))
     pixels, cell = photo.level(level), 2**level
     seen = viewport.to_image(np.array([[0.0, 0.0], [viewport.width, viewport.height]])) / cell
@@ -54,6 +59,9 @@ def draw_photo(
         return
     if any(tone):
         crop = np.asarray(cv2.LUT(crop, _tone_curve(*tone)), np.uint8)
+    if is_dimmed:
+        grey = crop if crop.ndim == 2 else cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY)
+        crop = np.asarray(cv2.convertScaleAbs(grey, alpha=DIMMING), np.uint8)
     centre = (cell - 1) / 2
     to_image = np.array([[cell, 0, left * cell + centre], [0, cell, top * cell + centre]])
     draw_picture(painter, viewport, to_qimage(crop), to_image, viewport.scale < CRISP_SCALE)

@@ -49,6 +49,11 @@ class Viewport:
             self, x=self.x + offset.x() * shift, y=self.y + offset.y() * shift, scale=scale
         )
 
+    def resized(self, width: float, height: float) -> "Viewport":
+        """The shorter side goes on showing as much of the photo."""
+        growth = max(min(width, height), 1) / max(min(self.width, self.height), 1)
+        return replace(self, width=width, height=height, scale=self.scale * growth)
+
     def panned(self, by: QPointF) -> "Viewport":
         return replace(self, x=self.x - by.x() / self.scale, y=self.y - by.y() / self.scale)
 

@@ -10,7 +10,7 @@ from workbench.evaluation.summary import Section, Summary
 from workbench.ui.dialogs import reporting
 from workbench.ui.evaluation.gallery import Gallery
 from workbench.ui.evaluation.results import ResultsDialog
-from workbench.ui.names import Dock
+from workbench.ui.names import Dock, Workspace
 from workbench.ui.panels.analysis_bar import AnalysisBar
 from workbench.ui.widgets import Picker, button, column, holding, label, row
 from workbench.ui.window import Window
@@ -117,8 +117,7 @@ class EvaluationPanel(QWidget):
         window = self._window
         with reporting(self):
             if self.evaluating.open_face(run, row):
-                window.view.show_truth(window.session.cursor.point)
-                window.show_dock(Dock.INSPECTOR)
+                window.workspaces.enter(Workspace.EXPLAIN)
             else:
                 window.say("That photo is no longer in the project.")
 

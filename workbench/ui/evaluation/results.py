@@ -139,7 +139,7 @@ class ResultsDialog(Dialog):
             symbolBrush=colour_table("plasma")[(255 * shares).astype(int)].tolist(),
         )
         dots.sigPointsClicked.connect(
-            lambda _, hit, __: self._window.view.show_truth(hit[0].data())
+            lambda _, hit, __: self._window.session.cursor.select([hit[0].data()])
         )
         self.points.setTitle(
             f"Each point's error: {errors.min():.1f} (blue) to {errors.max():.1f} (yellow)",

@@ -51,7 +51,7 @@ def install(window: Window) -> None:
 def _save_view(window: Window, path: Path) -> None:
     if path.suffix.lower() != ".png":
         raise WorkbenchError(f"{path}: the view is exported as PNG, so the name must end in .png")
-    picture, encoded = window.canvas.picture(), QBuffer()
+    picture, encoded = window.board.picture(), QBuffer()
     picture.setText("Software", APPLICATION_NAME)
     picture.save(encoded, "PNG")  # type: ignore[call-overload]
 

@@ -3,23 +3,28 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup, QGuiApplication
-from PySide6.QtWidgets import QMenu, QToolBar, QToolButton, QWidgetAction
+from PySide6.QtWidgets import QMenu, QToolBar, QToolButton
 
+from workbench.core.fitting.fit import FUSED_MAPS
 from workbench.ui import theme
 from workbench.ui.drawing.heat import COLOUR_MAPS
-from workbench.ui.names import Section, Workspace
-from workbench.ui.widgets import button, form, holding, label, slider, stretch
+from workbench.ui.explain.pane import VIEWS
+from workbench.ui.names import Command, Section, Workspace
+from workbench.ui.widgets import (
+    button,
+    form,
+    holding,
+    label,
+    popup_button,
+    row,
+    slider,
+    stretch,
+    tool_button,
+)
 from workbench.ui.window import Window
 
 ZOOM_STEP = 1.4
-OVERLAYS = (
-    ("No map", "", "0", "Show the photo without maps"),
-    ("Voting map", "voting", "1", "Where the anchors and pins expect each point"),
-    ("Response map", "response", "2", "Where the photo looks like each point"),
-    ("Fused map", "fused", "3", "Voting and response together"),
-)
 # Each with its text, option, key and tip.
 MAP_SWITCHES = (
     ("Maps of &all points", "all_points", "M", "Also while some points are selected"),
@@ -35,14 +40,13 @@ MARK_SWITCHES = (
     ("L&oupe while dragging", "loupe", "", ""),
     ("Fit &beside the truth", "fit_beside_truth", "", "On approved and imported $faces"),
 )
-# What the bar calls the overlays and the maps' switches.
-OVERLAY_WORDS = ("Photo", "Voting", "Response", "Fused")
+# What the bar calls the maps' switches.
 SWITCH_WORDS = ("All points", "Log")
 
 
 def install(window: Window) -> None:
     view, commands = window.view, window.commands
-    overlays = _add_choice(window, "maps", "overlay", OVERLAYS)
+    overlays = _add_maps(window)
     switches = [_add_switch(window, "maps", *switch) for switch in MAP_SWITCHES]
     for switch in MARK_SWITCHES:
         _add_switch(window, "marks", *switch)
@@ -51,10 +55,34 @@ def install(window: Window) -> None:
         (commands.add_menu("maps", "Map colou&rs"), "colours", COLOUR_MAPS),
         (commands.add_menu("window", "&Theme"), "theme", theme.THEMES),
     ):
-        choices = [(value.capitalize(), value, "", "") for value in values]
-        _add_choice(window, menu, option, choices)
+        _add_choice(window, menu, option, values)
     view.options_changed.connect(lambda: theme.apply_theme(view.options.theme))
     QGuiApplication.styleHints().colorSchemeChanged.connect(view.options_changed)
+
+
+def _add_maps(window: Window) -> list[QAction]:
+    """In Correct each lays its map over the photo, and in Explain it enlarges its view."""
+    view, group = window.view, QActionGroup(window)
+
+    def show(name: str) -> None:
+        if name not in ("", *FUSED_MAPS):
+            window.workspaces.enter(Workspace.EXPLAIN)
+        if view.is_explaining:
+            view.set(enlarged=name)
+        else:
+            window.workspaces.enter(Workspace.CORRECT)
+            view.set(overlay=name)
+
+    def is_shown(name: str) -> bool:
+        return name == (view.options.enlarged if view.is_explaining else view.overlay)
+
+    choices = {"": ("No map, or all views", "The bare photo in Correct, and all views in Explain")}
+    for key, (name, (title, tip)) in enumerate((choices | VIEWS).items()):
+        run, checked = partial(show, name), partial(is_shown, name)
+        group.addAction(
+            window.commands.add("maps", title, run, keys=str(key), tip=tip, checked=checked)
+        )
+    return group.actions()
 
 
 def _add_zoom(window: Window) -> list[QAction]:
@@ -80,50 +108,50 @@ def _add_switch(
     return window.commands.add(section, text, flip, keys=key, tip=tip, checked=is_on)
 
 
-def _add_choice(
-    window: Window,
-    place: Section | QMenu,
-    option: str,
-    choices: Sequence[tuple[str, str, str, str]],
-) -> list[QAction]:
+def _add_choice(window: Window, menu: QMenu, option: str, values: Sequence[str]) -> None:
     def holds(value: str) -> bool:
         return bool(getattr(window.view.options, option) == value)
 
     group = QActionGroup(window)
-    for text, value, key, tip in choices:
+    for value in values:
         choose, is_chosen = partial(window.view.set, **{option: value}), partial(holds, value)
-        group.addAction(
-            window.commands.add(place, text, choose, keys=key, tip=tip, checked=is_chosen)
-        )
-    return group.actions()
+        group.addAction(window.commands.add(menu, value.capitalize(), choose, checked=is_chosen))
 
 
 def _add_bar(
     window: Window, overlays: list[QAction], switches: list[QAction], zooms: list[QAction]
 ) -> None:
     bar, view = QToolBar(iconSize=window.commands.toolbar.iconSize() * 0.9), window.view
-    for actions, words in ((overlays, OVERLAY_WORDS), (switches, SWITCH_WORDS)):
-        for action, word in zip(actions, words, strict=True):
-            action.setIconText(word)
-        bar.addActions(actions)
-        bar.addSeparator()
+    for action, word in zip(switches, SWITCH_WORDS, strict=True):
+        action.setIconText(word)
     opacity = slider(5, 100, round(view.options.opacity * 100), lambda v: view.set(opacity=v / 100))
     opacity.setObjectName("opacity")
     opacity.setFixedWidth(90)
     opacity.setToolTip("Opacity of the maps")
-    bar.addWidget(label("Opacity ", "muted"))
-    bar.addWidget(opacity)
-    for_maps = bar.actions()
-
-    def follow() -> None:
-        for action in for_maps:
-            action.setVisible(window.workspaces.current is not Workspace.ANALYSE)
-
-    window.workspaces.changed.connect(follow)
+    dial = holding(row(label(" Opacity", "muted"), opacity))
+    explaining = [window.commands[name] for name in (Command.COMPARE, Command.EXPORT_FIGURE)]
+    buttons = {action: tool_button(action) for action in (*overlays, *switches, *explaining)}
+    # Actions would be hidden in their menus too, so it is the buttons that come and go.
+    shown = {action: bar.addWidget(buttons[action]) for action in overlays}
+    for_maps = [bar.addSeparator(), *(bar.addWidget(buttons[each]) for each in switches)]
+    for_maps.append(bar.addWidget(dial))
     bar.addWidget(stretch())
+    shown |= {action: bar.addWidget(buttons[action]) for action in explaining}
     bar.addWidget(_tone_button(window))
     bar.addActions(zooms)
-    window.centre.insertWidget(window.centre.indexOf(window.canvas), bar)
+    window.centre.insertWidget(window.centre.indexOf(window.board), bar)
+
+    def follow() -> None:
+        in_correct = window.workspaces.current is Workspace.CORRECT
+        offered = overlays[: 1 + len(FUSED_MAPS)] if in_correct else []
+        overlays[0].setIconText("All views" if view.is_explaining else "Photo")
+        for action, holder in shown.items():
+            holder.setVisible(view.is_explaining or action in offered)
+        for holder in for_maps:
+            holder.setVisible(view.is_explaining or bool(view.overlay))
+
+    window.workspaces.changed.connect(follow)
+    view.options_changed.connect(follow)
 
 
 def _tone_button(window: Window) -> QToolButton:
@@ -139,14 +167,5 @@ def _tone_button(window: Window) -> QToolButton:
     brightness.setObjectName("brightness")
     contrast.setObjectName("contrast")
     fields = {"Brightness": brightness, "Contrast": contrast, "": button("Reset", reset)}
-    sheet = holding(form(fields))
-    sheet.setMinimumWidth(260)
-    opener = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
-    opener.setToolTip("Brightness and contrast\nOf the view only: fits use the photo as it is")
-    opener.setIcon(theme.icon("brightness-6"))
-    opener.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    holder, menu = QWidgetAction(opener), QMenu(opener)
-    holder.setDefaultWidget(sheet)
-    menu.addAction(holder)
-    opener.setMenu(menu)
-    return opener
+    tip = "Brightness and contrast\nOf the view only: fits use the photo as it is"
+    return popup_button("brightness-6", tip, holding(form(fields)), 260)

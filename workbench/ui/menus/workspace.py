@@ -24,6 +24,11 @@ def install(window: Window) -> None:
     def is_current(workspace: Workspace) -> bool:
         return workspaces.current is workspace
 
+    def follow() -> None:
+        for section in ("points", "tools"):
+            window.commands.show_in_toolbar(section, is_current(Workspace.CORRECT))
+
+    workspaces.changed.connect(follow)
     for number, workspace in enumerate(Workspace, 1):
         action = window.commands.add(
             "workspaces",

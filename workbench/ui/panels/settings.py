@@ -1,10 +1,13 @@
-"""What can be changed about a fit without training again, and the method to compare with."""
+"""What can be changed about a fit without training again."""
 
 from dataclasses import replace
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QGridLayout
 
+from workbench.controller.editing.live import LiveFit
+from workbench.controller.explaining.rival import Rival
+from workbench.controller.project.models import Models
 from workbench.core.fitting.stage import stage_titles
 from workbench.core.networks.object_finder import ObjectFinder
 from workbench.core.settings import FitSettings
@@ -31,12 +34,13 @@ APPLY_MS = 40
 
 
 def install(window: Window) -> None:
-    window.add_dock(Dock.SETTINGS, scrolling(SettingsPanel(window)))
+    panel = SettingsPanel(window.session.models, window.session.live)
+    window.add_dock(Dock.SETTINGS, scrolling(panel))
 
 
 class SettingsPanel(Panel):
-    def __init__(self, window: Window) -> None:
-        self._models, self._live = window.session.models, window.session.live
+    def __init__(self, models: Models | Rival, live: LiveFit) -> None:
+        self._models, self._live = models, live
         super().__init__(self._models.changed)
         self._applier = QTimer(self, singleShot=True, interval=APPLY_MS)
         self._applier.timeout.connect(self._apply)
@@ -45,7 +49,6 @@ class SettingsPanel(Panel):
         self.limit = slider(0, 60, 30, self._edited)
         self.iterations = slider(0, 12, 0, self._edited)
         self.fusion = Picker[str]("How a voting and a response map become one", self._edited)
-        self.rival = Picker("Draw a second method's fit as well", self._live.compare_with)
         self.stages: dict[str, QCheckBox] = {}
         self.any_turn = check_box("At any turn", self._edited, "Beyond the turns of the examples")
         self.mirrored = check_box(
@@ -72,9 +75,8 @@ class SettingsPanel(Panel):
             control.setToolTip(tip)
             for place, widget in enumerate((label(name), control, self._values[line])):
                 grid.addWidget(widget, line, place)
-        for line, name, box in ((3, "Fusion", self.fusion), (5, "Compare with", self.rival)):
-            grid.addWidget(label(name), line, 0)
-            grid.addWidget(box, line, 1, 1, 2)
+        grid.addWidget(label("Fusion"), 3, 0)
+        grid.addWidget(self.fusion, 3, 1, 1, 2)
         grid.addWidget(label("Stages"), 4, 0, Qt.AlignmentFlag.AlignTop)
         grid.addLayout(self._stage_grid, 4, 1, 1, 2)
         return grid
@@ -104,8 +106,6 @@ class SettingsPanel(Panel):
             control.setEnabled(bool(fusions))
         self._search.setVisible(model is not None and isinstance(model.finder, ObjectFinder))
         self.mirrored.setEnabled(model is not None and model.scheme.is_handed)
-        rivals: dict[str | None, str] = {name: name for name in (model.methods if model else ())}
-        self.rival.offer({None: "Nothing", **rivals}, self._live.compared_method)
 
     def _show(self, settings: FitSettings) -> None:
         self._is_following = True

@@ -3,13 +3,17 @@
 from PySide6.QtCore import QObject, Qt
 
 from workbench.core.arrays import Floats
-from workbench.ui.names import Command
+from workbench.ui.names import Command, Workspace
 from workbench.ui.widgets import Readout, holding, label, row, thin_bar, tool_button
 from workbench.ui.window import Window
 from workbench.video.reel import track_title
 
 RIGHT = Qt.AlignmentFlag.AlignRight
-HINT = "Drag an anchor or any point. Shift+drag selects, Enter approves, F1 lists the keys."
+HINTS = {
+    Workspace.CORRECT: "Drag an anchor or a point. Enter approves, and F1 lists the keys.",
+    Workspace.EXPLAIN: "Click a point for its maps, or drag it. A double click enlarges a view.",
+    Workspace.ANALYSE: "",
+}
 
 
 def install(window: Window) -> None:
@@ -20,6 +24,7 @@ class StatusLine(QObject):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._session, self._canvas = session, canvas = window.session, window.canvas
+        self._workspaces = window.workspaces
         letter = window.fontMetrics().horizontalAdvance("0")
         self.hint, self.face = Readout(), Readout(42 * letter, RIGHT)
         self.place, self.zoom = Readout(16 * letter, RIGHT), Readout(7 * letter, RIGHT)
@@ -39,12 +44,13 @@ class StatusLine(QObject):
         canvas.viewport_changed.connect(self._show_zoom)
         session.photos.changed.connect(self._show_zoom)
         session.live.face_changed.connect(self._show_face)
+        window.workspaces.changed.connect(self._show_face)
         session.fit_all.progressed.connect(self._show_progress)
         session.fit_all.running_changed.connect(self._show_job)
 
     def _show_face(self) -> None:
         cursor, face = self._session.cursor, self._session.live.face
-        self.hint.show_text(HINT if face else "")
+        self.hint.show_text(HINTS[self._workspaces.current] if face else "")
         if face is None:
             self.face.show_text("")
             return

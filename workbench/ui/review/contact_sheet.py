@@ -22,7 +22,6 @@ class ContactSheetDialog(Dialog):
     def __init__(self, window: Window) -> None:
         super().__init__(window, "Contact sheet", (8 * (SIDE + 2 * GAP) + 44, 620), kept=True)
         self._session = session = window.session
-        self._view = window.view
         self.sheet = sheet = ContactSheet(session)
         self.points = QComboBox(maxVisibleItems=20, minimumContentsLength=8)
         self.unusual_first = check_box("Most unusual first", checked=True)
@@ -54,7 +53,7 @@ class ContactSheetDialog(Dialog):
         self.sheet.read()
         self.points.clear()
         self.points.addItems(self._scheme.names)
-        self.points.setCurrentIndex(self._view.inspected_point)
+        self.points.setCurrentIndex(self._session.cursor.point or 0)
         self._choose()
         self.status.setText("Reading the labels…")
         self.show()

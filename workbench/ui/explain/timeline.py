@@ -6,12 +6,12 @@ from itertools import groupby
 
 from PySide6.QtCore import QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
-from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
 
-from workbench.core.fitting.fit import Step
+from workbench.core.fitting.fit import Role, Step
+from workbench.explanation.stages import fitted_points
 from workbench.ui import theme
-from workbench.ui.names import Dock, Workspace
-from workbench.ui.view_state import ViewState, mean_trust
+from workbench.ui.view_state import ViewState
 from workbench.ui.widgets import row, tool_button
 from workbench.ui.window import Window
 
@@ -19,7 +19,6 @@ STEP_MS = 280
 GAP = 8
 SECOND_OPINION = "second opinion"
 TOP, BOTTOM = Qt.AlignmentFlag.AlignTop, Qt.AlignmentFlag.AlignBottom
-STAGE_DOCKS = {"aam": Dock.AAM, "asm": Dock.ASM}
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ class TimelineStage:
         return self.title.rstrip("0123456789 ")
 
 
-def install(window: Window) -> None:
+def timeline_row(window: Window) -> QBoxLayout:
     view, cursor = window.view, window.session.cursor
     add = partial(window.commands.add, "steps", enabled=lambda: cursor.face or view.trace)
     timeline = Timeline(view)
@@ -54,21 +53,8 @@ def install(window: Window) -> None:
     timeline.playing_changed.connect(
         lambda playing: actions[1].setIcon(theme.icon("pause" if playing else "play"))
     )
-
-    def show_stage_dock() -> None:
-        title = STAGE_DOCKS.get(view.step.stage) if view.step else None
-        if title and not window.docks[title].isHidden():
-            window.docks[title].raise_()
-
-    view.step_changed.connect(show_stage_dock)
     cursor.face_changed.connect(timeline.pause)
-    footer = QFrame()
-    footer.setProperty("role", "footer")
-    footer.setLayout(row(row(*map(tool_button, actions), spacing=0), timeline, margin=6))
-    window.centre.addWidget(footer)
-    window.workspaces.changed.connect(
-        lambda: footer.setVisible(window.workspaces.current is Workspace.EXPLAIN)
-    )
+    return row(row(*map(tool_button, actions), spacing=0), timeline)
 
 
 class Timeline(QWidget):
@@ -116,10 +102,12 @@ class Timeline(QWidget):
             self.pause()
 
     def _read_trace(self) -> None:
+        if not self._view.is_explaining:
+            return
         stages, first = [], 0
         for title, group in groupby(self._view.trace, lambda step: step.title):
             steps = list(group)
-            stages.append(TimelineStage(title, first, len(steps), _trust_text(steps[0])))
+            stages.append(TimelineStage(title, first, len(steps), _trust_text(steps[-1])))
             first += len(steps)
         if stages != self.stages:
             self.stages = stages
@@ -186,9 +174,13 @@ class Timeline(QWidget):
 
 
 def _trust_text(step: Step) -> str:
-    if step.stage in ("finder", "anchors", "result"):
+    if step.role in (Role.FINDER, Role.START, Role.RESULT):
         return ""
-    return SECOND_OPINION if step.is_second_opinion else f"{mean_trust(step):.0%}"
+    return (
+        SECOND_OPINION
+        if step.is_second_opinion
+        else f"{step.trust[fitted_points(step)].mean():.0%}"
+    )
 
 
 def _paint_cells(painter: QPainter, span: QRectF, count: int, here: int) -> None:

@@ -1,0 +1,1 @@
+"""What the Explain workspace asks for beyond the live fit."""
