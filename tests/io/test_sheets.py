@@ -111,6 +111,18 @@ def test_ids_and_subjects_join_and_row_numbers_do_not(join):
     assert [each["age"] for each in columns] == ["2"] * 3
 
 
+def test_ids_that_look_like_the_names_of_other_photos_never_shift_the_rows(join):
+    labels = labelled({f"{n + 1}.jpg": (replace(FACE, extras={"id": str(n)}),) for n in range(3)})
+    for text in (
+        "id,sex\n0,a\n1,b\n2,c",
+        "id,sex\n1,a\n2,b\n3,c",
+        "n,w,sex\n1,1.jpg,a\n0,2.jpg,b\n2,,c",
+    ):
+        assert [each.get("sex") for each in join(text, labels)[0][:2]] == ["a", "b"]
+    with pytest.raises(WorkbenchError, match="names or their IDs"):
+        join("id,sex\n1,a\n2,b\n", labels)
+
+
 def test_the_faces_of_a_photo_and_the_tracks_of_a_clip(join):
     frames = {
         frame_path(Path("talk.mp4"), n): tuple(replace(FACE, moment=Moment(n, 0, t)) for t in "ab")

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from workbench.io.clips.names import file_of
 from workbench.io.errors import FileError
+from workbench.io.folders import has_media_suffix
 from workbench.io.formats.tables.columns import column_key
 from workbench.io.formats.tables.extras import EXTRA_PREFIX, MOST_COLUMNS
 from workbench.io.formats.tables.naming import PHOTO_TITLES, SPECIMEN_TITLES
@@ -36,6 +38,7 @@ class _Reading:
     key: int
     by: By
     count: int  # of the different cells that have a partner
+    has_suffixes: bool
 
     @property
     def title(self) -> str:
@@ -45,6 +48,11 @@ class _Reading:
     @property
     def is_titled(self) -> bool:
         return _says_it_names(self.title)
+
+    @property
+    def names_photos(self) -> bool:
+        is_said = self.has_suffixes or column_key(self.title) in ("image", *PHOTO_TITLES)
+        return is_said and self.by is By.NAME
 
 
 def read_sheet(path: Path, partners: Partners) -> SpecimenSheet:
@@ -92,7 +100,11 @@ def _readings(table: Table, partners: Partners) -> Iterator[_Reading]:
                 lines = [line for line, cell in column.items() if cell in known]
                 if len(table.rows[lines[0]]) < 2:
                     continue
-                reading = _Reading(table, _header(table, lines[0], key), key, by, len(known))
+                header, has_suffixes = (
+                    _header(table, lines[0], key),
+                    has_media_suffix(Path(min(known))),
+                )
+                reading = _Reading(table, header, key, by, len(known), has_suffixes)
                 # Ages or counts may equal some IDs by chance, but then they repeat.
                 are_numbers = all(cell.isdecimal() for cell in known)
                 if reading.is_titled or len(lines) == len(known) or not are_numbers:
@@ -119,22 +131,20 @@ def _likeliest(readings: list[_Reading], partners: Partners, path: Path) -> _Rea
     most = max(reading.count for reading in readings)
 
     def rank(reading: _Reading) -> tuple[int, ...]:
-        is_enough = 2 * reading.count > most
-        return is_enough, reading.is_titled, bool(reading.title), reading.by, reading.count
+        signs = reading.names_photos, reading.is_titled, bool(reading.title)
+        return 2 * reading.count > most, *signs, reading.by is not By.SUBJECT, reading.count
 
-    best = max(readings, key=rank)
+    def files(reading: _Reading) -> list[set[Path]]:
+        cells = (row[reading.key : reading.key + 1] for row in reading.table.rows.values())
+        found = (partners.of("".join(cell), reading.by) for cell in cells)
+        return [{file_of(target.path) for target in targets} for targets in found]
+
+    best = max(readings, key=lambda reading: (rank(reading), reading.by))
     for other in readings:
-        if other.table is best.table and other is not best and rank(other) == rank(best):
-            rows = (
-                cells
-                for line, cells in best.table.rows.items()
-                if line > best.header and len(cells) > max(best.key, other.key)
-            )
-            for cells in rows:
-                if partners.of(cells[best.key], best.by) != partners.of(cells[other.key], best.by):
-                    raise FileError(
-                        path,
-                        f"both {best.title} and {other.title} could name the specimens; title"
-                        " the right one image or id, and give the other another title",
-                    )
+        is_rival = other is not best and other.table is best.table and rank(other) == rank(best)
+        if is_rival and files(other) != files(best):
+            doubt = f"both {best.title} and {other.title} could name the specimens"
+            if other.key == best.key:
+                doubt = f"{best.title} could hold the photos' names or their IDs"
+            raise FileError(path, f"{doubt}; keep one such column, with the photos' full names")
     return best
