@@ -213,3 +213,4 @@ def test_importing_loads_nothing_heavier_than_numpy():
 
     assert {"scipy", "sklearn", "cv2", "PIL", "PySide6"}.isdisjoint(loaded.stdout.split())
     assert all(getattr(workbench, name) for name in workbench.__all__)
+    assert {"train_model", "Scheme", "LabelSet", "Face", "Pyramid"} < set(dir(workbench))

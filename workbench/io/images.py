@@ -56,7 +56,18 @@ TURNS = {
 
 
 def read_image(path: str | os.PathLike[str]) -> Image:
-    """uint8, (rows, columns) for grey or (rows, columns, 3) for RGB, after its EXIF rotation."""
+    """Read a photo as it is shown, after its EXIF rotation.
+
+    Parameters
+    ----------
+    path : str or path
+        A photo, or the path that labels give for a frame of a clip.
+
+    Returns
+    -------
+    image : (rows, columns) or (rows, columns, 3) array of uint8
+        Grey or RGB. The point (x, y) is the centre of `image[y, x]`.
+    """
     with _opened(Path(path)) as photo:
         return photo.picture(None)
 

@@ -95,7 +95,11 @@ class Clip:
 
 
 def open_clip(path: str | os.PathLike[str]) -> Clip:
-    """The same object while the file stays the same, and is among the last that were used."""
+    """Open a video as a sequence of upright frames, each a (rows, columns, 3) array of uint8.
+
+    Its `times` are (frames,) seconds from the first frame. A file that is opened again soon, and
+    has not changed, gives the same object.
+    """
     try:
         status = Path(path).stat()
     except OSError as error:

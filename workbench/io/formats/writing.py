@@ -53,7 +53,9 @@ def write_labels(
     on_error: OnError = stop,
     progress: Callable[[float], None] = lambda share: None,
 ) -> list[str]:
-    """Returns what the format could not hold, a sentence each.
+    """Write labels in the format that `format` names, or else the suffix of `path`.
+
+    Returns what the format could not hold, a sentence each.
 
     For a format with a file an image, `path` is a folder; photos from outside it are copied in,
     since such files find their photo by lying beside it. Existing files raise OutputExistsError
