@@ -11,6 +11,8 @@ from workbench.core.fitting.fit import Fit, Maps, Role, Step, StepDetails
 from workbench.core.labels import LabelledImage, LabelSet
 from workbench.explanation.disagreement import survey
 from workbench.explanation.maps import from_cells, of_points, peaks
+from workbench.explanation.mesh import on_mesh
+from workbench.explanation.stages import step_with
 from workbench.explanation.vote import vote_effect
 
 INFERNO_TOP = (0.988362, 0.998364, 0.644924)
@@ -80,6 +82,27 @@ def test_a_vote_that_was_not_applied_changed_nothing_and_the_rival_remains():
         "The vote changed nothing here.",
         "A rival peak, 50% as high, lies 40 px away and remains.",
     ]
+
+
+def test_a_peak_that_a_pin_pulled_away_from_is_the_rival():
+    effect = vote_effect(voted(blob(8, 8), blob(20, 8, 6), blob(8, 8)), 0)
+    assert (effect.rival.height, effect.rival.distance, effect.rival.is_ruled_out) == (1, 24, True)
+
+
+def test_the_aams_picture_is_laid_back_where_it_was_read(model, fit, portrait):
+    """A picture of each cell's place in the photo must come out as each place itself."""
+    aam = next(
+        each.stage for each in model.pipelines["two-step"].stages if each.stage.kind == "aam"
+    )
+    traced = model.fit(portrait, fit.anchors, method="two-step", trace=True)
+    arrays, warp = step_with(traced.trace, "residual").arrays, aam.scales[-1].appearance.warp
+    points = np.linalg.lstsq(aam.mesh.vertices, arrays["mesh_points"])[0]
+    picture = Maps(warp.picture((warp.weights @ points)[:, 1])[None], GRID)
+    laid = on_mesh(picture, arrays["mesh_cells"], arrays["mesh_points"], arrays["mesh_triangles"])
+    rows, columns = np.nonzero(np.isfinite(laid.values[0]))
+    heights = from_cells(laid, np.column_stack([columns, rows]))[:, 1]
+    assert len(rows) > laid.values.size / 2
+    assert np.quantile(np.abs(laid.values[0, rows, columns] - heights), 0.9) < 0.3
 
 
 def test_a_vote_that_only_sharpens_rules_nothing_out():

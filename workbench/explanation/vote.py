@@ -67,10 +67,13 @@ def _rival_peak(response: Maps, fused: Maps) -> RivalPeak | None:
     highest_near = sliding_window_view(np.pad(heights, 1), (3, 3)).max(axis=(2, 3))
     tops = np.argwhere((heights == highest_near) & (heights >= LEAST_RIVAL))
     for top in tops[np.argsort(-heights[*tops.T])]:
-        if _is_apart(heights, chosen, top):
+        is_ruled_out = bool(kept[*top] < LEAST_RIVAL)
+        # A pin can hold the fused peak at the very foot of the response's, with no dip between.
+        was_left = is_ruled_out and heights[*chosen] < DIP * heights[*top]
+        if was_left or _is_apart(heights, chosen, top):
             (place,) = from_cells(response, top[None, ::-1])
             distance = float(np.linalg.norm(place - peaks(fused)[0]))
-            return RivalPeak(place, distance, float(heights[*top]), bool(kept[*top] < LEAST_RIVAL))
+            return RivalPeak(place, distance, float(heights[*top]), is_ruled_out)
     return None
 
 

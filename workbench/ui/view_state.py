@@ -105,6 +105,10 @@ class ViewState(QObject):
         return self._workspaces.current is Workspace.EXPLAIN
 
     @property
+    def is_comparing(self) -> bool:
+        return self.is_explaining and self._session.live.rival is not None
+
+    @property
     def overlay(self) -> str:
         """The name of the maps that lie on the canvas while it stands alone, or ""."""
         return self.options.overlay if self._workspaces.current is Workspace.CORRECT else ""

@@ -60,7 +60,7 @@ class FaceLayer:
                 own.setRenderHint(QPainter.RenderHint.Antialiasing)
                 own.setFont(painter.font())
                 self._paint_others(own, viewport)
-                self._paint_contours(own, places, f"#60{colour[1:]}", 1)
+                self._paint_contours(own, places, f"#80{colour[1:]}", marks.HAIRLINE)
                 marks.draw_specks(own, places, colour, 0.6 * _marker_radius(places))
                 self._paint_names(own, places)
             return sheet

@@ -21,6 +21,7 @@ from workbench.explanation.maps import (
     peaks,
     value_at,
 )
+from workbench.explanation.mesh import on_mesh
 from workbench.explanation.vote import SEARCH_LIMIT, vote_effect
 from workbench.ui.drawing import heat, marks
 from workbench.ui.drawing.photo import draw_picture
@@ -107,6 +108,9 @@ class MapLayer:
         def make() -> Overlay | None:
             if (every := step.maps.get(name)) is None:
                 return None
+            if "mesh_cells" in step.arrays:
+                mesh = (step.arrays[f"mesh_{part}"] for part in ("cells", "points", "triangles"))
+                every = on_mesh(every, *mesh)
             maps = of_points(every, list(chosen)) or every
             return Overlay(step, name, maps, options.log, options.colours)
 

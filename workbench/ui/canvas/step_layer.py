@@ -49,7 +49,9 @@ def _paint_mesh(painter: QPainter, viewport: Viewport, step: Step) -> None:
     vertices = viewport.to_view(step.arrays["mesh_points"])
     sides = np.sort(step.arrays["mesh_triangles"][:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2))
     starts, ends = np.divmod(np.unique(sides @ [len(vertices), 1]), len(vertices))
-    marks.draw_segments(painter, vertices[starts], vertices[ends], marks.pen(marks.MESH))
+    marks.draw_segments(
+        painter, vertices[starts], vertices[ends], marks.pen(marks.MESH, marks.HAIRLINE)
+    )
 
 
 def _paint_normals(painter: QPainter, viewport: Viewport, step: Step) -> None:
@@ -60,4 +62,4 @@ def _paint_normals(painter: QPainter, viewport: Viewport, step: Step) -> None:
         viewport.to_view(from_cells(costs, np.array([column, (rows - 1) / 2])))
         for column in (-0.5, columns - 0.5)
     )
-    marks.draw_segments(painter, starts, ends, marks.pen(marks.NORMAL))
+    marks.draw_segments(painter, starts, ends, marks.pen(marks.NORMAL, marks.HAIRLINE))

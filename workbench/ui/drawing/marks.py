@@ -29,6 +29,7 @@ MESH = "#a07fa6ff"
 NORMAL = "#c0b6ff5c"
 MISSING = "#d0d4dc"
 OUTLINE, FAINT_OUTLINE = "#c0101318", "#50101318"
+HAIRLINE = 0  # one pixel of the screen wide, which is many times quicker to draw than any other
 DASHES = {REGION: Qt.PenStyle.DotLine, GHOST: Qt.PenStyle.DashLine}
 
 _CORNERS: dict[Source, list[tuple[float, float]]] = {

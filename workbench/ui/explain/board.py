@@ -75,7 +75,7 @@ class Board(QWidget):
 
     def _wanted_rows(self) -> list[list[Subject]]:
         """A row of subjects for each fit."""
-        view, is_comparing = self._view, self._session.live.rival is not None
+        view, is_comparing = self._view, self._view.is_comparing
         if not (view.is_explaining and self._session.cursor.image):
             return []
         sides = (False, True) if is_comparing else (False,)

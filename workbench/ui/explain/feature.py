@@ -35,7 +35,7 @@ def install(window: Window) -> None:
         session.live.look_inside(window.view.is_explaining)
 
     def compare() -> None:
-        if session.live.rival and window.view.is_explaining:
+        if window.view.is_comparing:
             rival.stop()
         else:
             window.workspaces.enter(Workspace.EXPLAIN)
@@ -51,7 +51,7 @@ def install(window: Window) -> None:
         name=Command.COMPARE,
         tip="Put another method, model or settings beside the project's own",
         enabled=lambda: session.models.model,
-        checked=lambda: session.live.rival is not None and window.view.is_explaining,
+        checked=lambda: window.view.is_comparing,
     ).setIconText("Compare")
     window.commands.add(
         "export",

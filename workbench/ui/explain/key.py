@@ -24,11 +24,11 @@ class Key(QWidget):
         return QSize(0, self.fontMetrics().height() + 4)
 
     def _follow(self) -> None:
-        view, live = self._view, self._session.live
+        view = self._view
         is_chosen, has_truth = self._session.cursor.point is not None, view.truth is not None
         offered = (
             (marks.MODEL, "Fit", True),
-            (marks.RIVAL, "Second fit", live.rival),
+            (marks.RIVAL, "Second fit", view.is_comparing),
             (marks.PROPOSAL, "Stage's proposal", True),
             (marks.GHOST, "Step before", view.step),
             (marks.TRUTH, "Truth", has_truth),

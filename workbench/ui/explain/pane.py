@@ -1,5 +1,6 @@
 """One view of the board: the canvas or a twin of it, under a heading."""
 
+import numpy as np
 from PySide6.QtCore import QEvent, QObject, QRect, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
@@ -9,6 +10,7 @@ from workbench.ui import theme
 from workbench.ui.canvas.canvas import Canvas
 from workbench.ui.canvas.map_layer import MapLayer
 from workbench.ui.canvas.scene import Scene
+from workbench.ui.drawing import marks
 from workbench.ui.view_state import ViewState
 
 Type, Align = QEvent.Type, Qt.AlignmentFlag
@@ -70,6 +72,7 @@ class Heading(QWidget):
         self._view, self._maps = view, maps
         self.texts = ("", "", "")
         self._is_current = False
+        self._colour = ""  # of its fit's points, while two fits are shown
 
     def refresh(self) -> None:
         name, step = self._maps.name, self._maps.step
@@ -81,8 +84,10 @@ class Heading(QWidget):
             count = sum(other.title == step.title for other in self._view.trace)
             detail += f" · {step.iteration + 1} of {count}" * (count > 1)
         texts = (title, detail, self._maps.reading(self._view.hovered))
-        if (texts, is_current) != (self.texts, self._is_current):
-            self.texts, self._is_current = texts, is_current
+        is_rival = self._maps.subject and self._maps.subject.is_rival
+        colour = (marks.RIVAL if is_rival else marks.MODEL) if self._view.is_comparing else ""
+        if (texts, is_current, colour) != (self.texts, self._is_current, self._colour):
+            self.texts, self._is_current, self._colour = texts, is_current, colour
             self.setToolTip(tip)
             self.update()
 
@@ -91,6 +96,12 @@ class Heading(QWidget):
         room, bold = self.rect().adjusted(MARGIN, 0, -MARGIN, 0), QFont(self.font())
         bold.setBold(True)
         with QPainter(self) as painter:
+            if self._colour:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                marks.draw_dots(
+                    painter, np.array([[MARGIN + 4, self.height() / 2]]), self._colour, 4
+                )
+                room.setLeft(MARGIN + 14)
             painter.setPen(QColor(colours.text))
             right = painter.drawText(room, Align.AlignVCenter | Align.AlignRight, reading)
             painter.setFont(bold)

@@ -5,6 +5,7 @@ from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from workbench.batch.faces import pins_of
 from workbench.explanation.account import StageEffect, explain
 from workbench.explanation.maps import FUSED
 from workbench.ui import theme
@@ -42,7 +43,7 @@ class Sheet(Panel):
     def refresh(self) -> None:
         view, point = self._view, self._session.cursor.point
         fit, scheme = view.fit_of(self._is_rival), self._session.document.scheme
-        self._controls.setVisible(self._session.live.rival is not None)
+        self._controls.setVisible(view.is_comparing)
         self.title.setText("All points" if point is None else f"Point {scheme.names[point]}")
         self.hint.show_text("on average; click one" if point is None and fit else "")
         level = view.step_with(Subject(FUSED, self._is_rival))
@@ -50,6 +51,8 @@ class Sheet(Panel):
         current = view.step.title if view.step and not self._is_rival else ""
         self.table.show_stages(account.stages if account else (), current)
         remarks = account.remarks() if account else [view.why_empty]
+        if fit and (face := self._session.live.face) and point in pins_of(face):
+            remarks.append("The point is pinned, so no stage moves it.")
         self.remarks.setText("\n".join([*remarks, *self._on_difference()]))
         name = view.options.enlarged
         step = view.step_with(Subject(name, self._is_rival)) if name else None

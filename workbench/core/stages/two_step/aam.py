@@ -195,6 +195,8 @@ class Aam(Stage):
         }
         arrays = {
             "mesh_points": context.features.to_image(self.mesh.vertices @ points),
+            "mesh_cells": (self.mesh.vertices @ scale.shape.mean - look.warp.origin)
+            / look.warp.spacing,
             "mesh_triangles": self.mesh.triangles.copy(),
             "cost": np.array(costs),
             "indices": self.indices.copy(),
