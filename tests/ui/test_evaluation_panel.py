@@ -1,4 +1,5 @@
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -58,6 +59,11 @@ def test_from_the_command_to_a_worst_face_and_a_report(user, qtbot, model, label
     user.push("Measures and plots…")
     results = panel.results
     assert results.table.item(2, 2).text().startswith(mean)
+    plots = {"combined": results.curves, mean: results.stages, "yellow": results.points}
+    for text, plot in plots.items():
+        user.will_type_path(svg := tmp_path / f"{text}.svg")
+        plot.actions()[0].trigger()
+        assert text in "".join(ElementTree.parse(svg).getroot().itertext())
     (curve,) = results.curves.listDataItems()
     assert f"{curve.getData()[0].mean():.2f}" == mean
     best = curve.scatter.mapToScene(curve.scatter.points()[0].pos())
