@@ -152,6 +152,15 @@ def test_a_project_with_a_person_s_work_gives_way_to_nothing(run, labels):
     assert Path("work.lmproj").read_bytes() == before
 
 
+def test_a_model_from_elsewhere_is_kept_and_our_own_is_replaced(run, monkeypatch):
+    trained = workbench.load_model(Path(__file__).parents[1] / "golden" / "plain.npz")
+    monkeypatch.setattr("workbench.training.trainer.train_model", lambda *_: trained)
+    Path("m.npz").write_bytes(b"a colleague's")
+    for _ in range(2):
+        assert run("train in.csv -o m.npz --base none --force")[0] == 0
+    assert kept() == ["m.npz.bak"] and Path("m.npz.bak").read_bytes() == b"a colleague's"
+
+
 def test_a_person_s_notes_are_kept(run):
     Path("out/settings.txt").write_text("mine")
     assert run("align in.csv -o out --force")[0] == 0

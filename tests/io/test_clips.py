@@ -156,6 +156,13 @@ def test_a_clip_is_never_passed_over_whether_or_not_it_is_read(tmp_path):
         workbench.read_image(paths[0].rename(tmp_path / "a.film"))
 
 
+def test_an_asf_file_is_a_clip_only_if_it_holds_one(tmp_path):
+    clip = write_clip(tmp_path / "a.asf", PICTURES[:5], "wmv2")
+    (tmp_path / "b.asf").write_text("# number of model points\n0\n")
+    assert find_images([tmp_path]) == [clip]
+    assert len(workbench.open_clip(clip)) == 5
+
+
 def test_seeking_past_a_change_of_palette(tmp_path, monkeypatch):
     with av.open(str(path := tmp_path / "a.avi"), "w") as clip:
         stream = clip.add_stream("rawvideo", 25)

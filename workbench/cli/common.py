@@ -127,10 +127,6 @@ def checked_output(
     return output
 
 
-def check_output(file: Path, force: bool, *inputs: Path) -> None:
-    checked_output([file], force, Faults(), inputs)
-
-
 def label_files_in(path: Path, sheet: Path | None = None) -> list[Path]:
     """The file itself, or all label files and projects of a folder; and the sheet."""
     from workbench.io.formats import folder_contents

@@ -15,7 +15,7 @@ from workbench.cli.common import (
     MirroredOption,
     SchemeOption,
     SheetOption,
-    check_output,
+    checked_output,
     model_named,
     note,
     progress_bar,
@@ -73,8 +73,8 @@ def train(
 
     if output.suffix.lower() != ".npz":
         wrong_call(f"{output}: a model file's name ends in .npz")
-    check_output(output, force, labels, Path(base or labels))
     faults = Faults()
+    result = checked_output([output], force, faults, [labels, Path(base or labels)])
     given = read_input(labels, faults, sheet, scheme=scheme_named(scheme))
     faces = _trusted(given, labels)
     if base is None:
@@ -93,8 +93,9 @@ def train(
             wrong_call(str(error))
     with progress_bar() as progress:
         model = train_model(faces, options, progress, faults)
-    make_folder(output.parent)
-    save_model(model, output)
+    with result.writing():
+        make_folder(output.parent)
+        save_model(model, output)
     if parent and not model.info.base:
         warn(f"{parent.name} recognised no faces here, so the model does not build on it.")
     typer.echo(_summary(model, output))

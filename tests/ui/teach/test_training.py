@@ -115,7 +115,7 @@ def test_other_objects_build_on_nothing_and_a_failure_is_shown(user, jobs):
     user.session.projects.branch(load_scheme("wing12"))
     user.wait()
     user.keys("Ctrl+T")
-    assert "Approve a wing first" in user.messages()[0]
+    assert "Approve one wing first" in user.messages()[0]
     user.keys("G")
     for place in ((100, 100), (200, 100), (150, 200)):
         user.click(place)

@@ -13,11 +13,22 @@ CLIP_SUFFIXES = (
     *(".h264", ".264", ".h265", ".265", ".hevc", ".mjpeg", ".mjpg", ".ivf", ".nut", ".rm"),
     *(".rmvb", ".cine", ".r3d", ".braw"),
 )
+_ASF_START = bytes.fromhex("3026b275")
 _NUMBER = re.compile(r"_(\d{6})\.png$")
 
 
 def has_clip_suffix(path: Path) -> bool:
-    return path.suffix.lower() in CLIP_SUFFIXES
+    suffix = path.suffix.lower()
+    return suffix in CLIP_SUFFIXES and not (suffix == ".asf" and _holds_labels(path))
+
+
+def _holds_labels(path: Path) -> bool:
+    """IMM's label files share their suffix with Windows Media."""
+    try:
+        with path.open("rb") as file:
+            return file.read(len(_ASF_START)) != _ASF_START
+    except OSError:
+        return False
 
 
 def is_clip(path: Path) -> bool:

@@ -8,6 +8,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
+from stat import S_ISDIR
 
 from workbench.io.errors import OnNote, OutputExistsError, RequestError, ignore, unwritable
 from workbench.io.files import DEVICE_NAME, abandoned_drafts, content_hash, holding_drafts
@@ -115,8 +116,9 @@ class Output:
             for path in (*paths, *sorted(self.stale)):
                 if HAS_DEVICE_NAMES and DEVICE_NAME.match(path.name):
                     raise RequestError(f"{path}: Windows keeps this name for a device")
-                if path.is_dir():
-                    raise RequestError(f"{path}: is a folder; name a file")
+                with suppress(FileNotFoundError):  # `is_dir` may not tell that a name is too long
+                    if S_ISDIR(path.stat().st_mode):
+                        raise RequestError(f"{path}: is a folder; name a file")
                 if path.exists():
                     if _identity(path) in self._input_files:
                         raise _is_photo(path) if is_media(path) else _is_input(path)
