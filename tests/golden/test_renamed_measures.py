@@ -52,7 +52,10 @@ def test_a_stored_project_has_the_new_names(format, tmp_path):
         store.write({}, store.setup())
     for labels in (only_read, workbench.read_labels(path)):
         table = measure_table(Specimens.of(labels))
-        assert list(measures_of(labels.scheme)) == [*BUNDLED, *["wink"] * (format == 2)]
+        copied = [name for name in BUNDLED if "brow" not in name]  # as 0.2.0 had them
+        assert list(measures_of(labels.scheme)) == (
+            [*copied, "wink"] if format == 2 else [*BUNDLED]
+        )
         assert table["subject_right_eye_ratio"] == 0 < table["subject_left_eye_ratio"]
 
 

@@ -13,7 +13,7 @@ from workbench.core.arrays import Floats
 from workbench.core.head.pose import Poses
 from workbench.core.labels import Face
 from workbench.core.measure import Measure
-from workbench.core.scale import KNOWN_DISTANCE, Scale, with_scale
+from workbench.core.scale import KNOWN_DISTANCE, PIXELS, Scale, usual_unit, with_scale
 from workbench.core.scheme import Scheme
 from workbench.io.heads import poses_of
 from workbench.io.renamed_measures import NEW_NAMES
@@ -53,23 +53,39 @@ def rescaled(faces: Sequence[Face], scheme: Scheme) -> list[Face]:
     """So that each known distance keeps its length, wherever the points now lie."""
     rows = [row for row, face in enumerate(faces) if KNOWN_DISTANCE in face.extras]
     known, result = [faces[row] for row in rows], list(faces)
-    for at, scale in known_scales(known, scheme, *_posed(known, scheme)).items():
+    extras = [face.extras for face in known]
+    for at, scale in known_scales(extras, scheme, *_posed(known, scheme)).items():
         source = {KNOWN_DISTANCE: known[at].extras[KNOWN_DISTANCE]}
         result[rows[at]] = _with(known[at], scale, source)
     return result
 
 
+def scales_of(
+    extras: Sequence[Mapping[str, str]], scheme: Scheme, points: Floats, poses: Poses | None
+) -> list[Scale]:
+    """Of faces with these extras, in one unit as far as they convert; else a pixel."""
+    known, read = known_scales(extras, scheme, points, poses), cache(Scale.read)
+    stated = [
+        known.get(row) or read(each.get("scale", ""), each.get("unit", ""))
+        for row, each in enumerate(extras)
+    ]
+    unit, pixel = usual_unit(stated), Scale(1.0, PIXELS)
+    return [scale.into(unit) if scale else pixel for scale in stated]
+
+
 def known_scales(
-    faces: Sequence[Face], scheme: Scheme, points: Floats, poses: Poses | None
+    extras: Sequence[Mapping[str, str]], scheme: Scheme, points: Floats, poses: Poses | None
 ) -> dict[int, Scale]:
     """By row, the scale of each face that has a known distance. `points` and `poses` are theirs."""
     pixels = cache(lambda span: _pixels(scheme, span, points, poses).tolist())
     scales = {}
-    for row, face in enumerate(faces):
-        span, _, length = face.extras.get(KNOWN_DISTANCE, "").rpartition(" = ")
+    for row, own in enumerate(extras):
+        if KNOWN_DISTANCE not in own:
+            continue
+        span, _, length = own[KNOWN_DISTANCE].rpartition(" = ")
+        stated = Scale.read(own.get("scale", ""), own.get("unit", ""))
         with suppress(ValueError):
-            stated = Scale.of(face) if 0 < float(length) < math.inf else None
-            if stated and pixels(span)[row] > 0:
+            if stated and 0 < float(length) < math.inf and pixels(span)[row] > 0:
                 scales[row] = Scale(float(length), stated.unit).enlarged(pixels(span)[row])
     return scales
 

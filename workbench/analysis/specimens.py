@@ -1,15 +1,17 @@
 """The faces that go into an analysis, as arrays, and what must be said about them."""
 
+import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
+from pathlib import Path
 
 import numpy as np
 
-from workbench.analysis.known_distance import known_scales
+from workbench.analysis.known_distance import scales_of
 from workbench.analysis.left_out import left_out_of
 from workbench.core.arrays import Floats, Ints, Mask
 from workbench.core.columns import NO_COLUMNS
@@ -27,6 +29,7 @@ from workbench.io.text import counted, listed
 
 MOST_NAMED = 50
 PLACED = "placed"
+_LAST_NUMBER = re.compile(r"[\W_]*\d+(\D*)$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,12 +87,9 @@ class Specimens:
     @cached_property
     def scales(self) -> list[Scale]:
         """In one unit as far as they convert; a pixel where there is none."""
-        stated = [Scale.of(face) for face in self.faces]
-        if any(KNOWN_DISTANCE in face.extras for face in self.faces):
-            known = known_scales(self.faces, self.scheme, self.points, self.poses)
-            stated = [known.get(row, scale) for row, scale in enumerate(stated)]
-        unit = usual_unit(stated)
-        return [scale.into(unit) if scale else Scale(1.0, PIXELS) for scale in stated]
+        extras = [face.extras for face in self.faces]
+        poses = self.poses if any(KNOWN_DISTANCE in each for each in extras) else None
+        return scales_of(extras, self.scheme, self.points, poses)
 
     @property
     def per_pixel(self) -> Floats:
@@ -144,14 +144,10 @@ class Specimens:
 
     def _tracks(self) -> list[str]:
         """A name is one person in every clip, but each clip counts its numbers from 0."""
-        # A frame's name less its last number is its clip's, or its sequence's.
-        reels = [
-            (place.path.parent, re.sub(r"[\W_]*\d+(\D*)$", r"\1", place.path.stem))
-            for place in self.places
-        ]
+        reels = [reel_of(place.path) for place in self.places]
         titles, taken = {}, Counter[str]()
         for reel in dict.fromkeys(compress(reels, (face.track for face in self.faces))):
-            taken[name := reel[1] or reel[0].name] += 1
+            taken[name := reel[1] or Path(reel[0]).name] += 1
             titles[reel] = name + f" ({taken[name]})" * (taken[name] > 1)
         return [
             f"{titles[reel]} {face.track}"
@@ -208,3 +204,9 @@ class Specimens:
                 f" cannot be compared with the rest: {self.named(units == unit)}."
             )
         return remarks
+
+
+def reel_of(frame: Path) -> tuple[str, str]:
+    """Its folder, and its name less the last number: these tell its clip, or its sequence."""
+    folder, name = os.path.split(frame)
+    return folder, _LAST_NUMBER.sub(r"\1", name.rpartition(".")[0] or name)

@@ -19,7 +19,7 @@ from workbench.io.errors import OutputExistsError, RequestError
 # By each command, the module of `cli` that holds a function of its name.
 COMMANDS = {
     **{name: name for name in ("window", "fit", "train", "evaluate", "convert", "check")},
-    **{name: name for name in ("measure", "analyse", "compare", "draw")},
+    **{name: name for name in ("measure", "series", "analyse", "compare", "draw")},
     **dict.fromkeys(("align", "average", "morph", "transform", "symmetrise"), "pictures"),
 }
 _OWN_OPTIONS = ("--help", "-h", "--version")

@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from workbench.core.labels import Face
+from workbench.core.marks import MARK_KEYS
 from workbench.core.scale import SCALE_KEYS, with_scale
 
 SUBJECT = "subject"
 # Among the extras of a specimen that has no photo, and so no height to turn its y by.
 WITHOUT_PHOTO = {"photo": "none"}
 # The extras that a table of results tells in its own way.
-NO_COLUMNS = (*SCALE_KEYS, *WITHOUT_PHOTO)
+NO_COLUMNS = (*SCALE_KEYS, *WITHOUT_PHOTO, *MARK_KEYS)
 
 
 def columns_of(face: Face) -> dict[str, str]:

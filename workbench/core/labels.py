@@ -129,3 +129,7 @@ class LabelSet:
         """The wanted faces, without the images that then have none."""
         images = (replace(each, faces=tuple(filter(wanted, each.faces))) for each in self.images)
         return LabelSet(self.scheme, tuple(each for each in images if each.faces or keep_empty))
+
+
+def track_title(name: str) -> str:
+    return f"Track {name}" if name.isdecimal() else name or "Untracked"

@@ -30,20 +30,30 @@ def write_table(path: Path, columns: Columns) -> None:
     write_text(path, [*csv_lines([map(guarded, columns)]), *csv_lines(rows)])
 
 
+def image_cell(image: Path, table: Path) -> str:
+    """A photo, or a frame's clip, as seen from the table."""
+    return guarded_path(relative_name(file_of(image), table))
+
+
 def write_specimen_table(path: Path, specimens: Specimens, first: Columns, last: Columns) -> None:
+    write_table(path, _specimen_columns(path, specimens, first, last))
+
+
+def _specimen_columns(path: Path, specimens: Specimens, first: Columns, last: Columns) -> Columns:
     """Which specimen it is, then `first`; what else is known of it follows `last`."""
     pairs, table = zip(specimens.places, specimens.faces, strict=True), path.absolute()
     columns: dict[str, Any] = {
         "image": [
             face.extras.get("id", place.path.name)
             if is_without_photo(face)
-            else guarded_path(relative_name(file_of(place.path), table))
+            else image_cell(place.path, table)
             for place, face in pairs
         ],
     }
     if any(face.moment for face in specimens.faces):
         cells = zip(*(moment_cells(face.moment) for face in specimens.faces), strict=True)
         columns |= dict(zip(MOMENT, cells, strict=True))
+        columns["track"] = [face.track for face in specimens.faces]  # `_cells` guards it
     columns |= first
     known: dict[str, Any] = {"face": [place.number for place in specimens.places], **last}
     known["checked"] = ["no" if each else "yes" for each in specimens.unchecked]
@@ -52,9 +62,13 @@ def write_specimen_table(path: Path, specimens: Specimens, first: Columns, last:
         if (name in extras or name != "folder") and any(values := specimens.column(name)):
             is_taken = name in extras and (name in known or name in columns)
             known.setdefault(f"extra:{name}" if is_taken else name, values)
-    write_table(path, columns | {name: known[name] for name in known if name not in columns})
+    return columns | {name: known[name] for name in known if name not in columns}
 
 
 def write_measures(path: Path, specimens: Specimens, values: Columns) -> None:
+    write_table(path, measure_columns(path, specimens, values))
+
+
+def measure_columns(path: Path, specimens: Specimens, values: Columns) -> Columns:
     faces, units = [place.number for place in specimens.places], [s.unit for s in specimens.scales]
-    write_specimen_table(path, specimens, {"face": faces, "unit": units, **values}, {})
+    return _specimen_columns(path, specimens, {"face": faces, "unit": units, **values}, {})

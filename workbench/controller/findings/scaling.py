@@ -9,11 +9,10 @@ from workbench.batch.faces import with_face
 from workbench.controller.project.document import Document
 from workbench.controller.session import Session
 from workbench.core.errors import WorkbenchError
-from workbench.core.labels import Face
+from workbench.core.labels import Face, track_title
 from workbench.core.scale import PIXELS, UNSTATED, Scale, with_scale
 from workbench.io.project.records import ImageLabels, is_frame, listed_id
 from workbench.io.text import counted
-from workbench.video.reel import track_title
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 from workbench.controller.project.document import Document
 from workbench.core.columns import NO_COLUMNS, columns_of
 from workbench.core.errors import WorkbenchError
-from workbench.core.labels import Face, LabelSet
+from workbench.core.labels import Face, LabelSet, track_title
 from workbench.core.scale import SCALE_KEYS
 from workbench.evaluation.truth import FaceRef
 from workbench.io.clips.names import file_of
@@ -16,7 +16,6 @@ from workbench.io.formats.tables.extras import column_named
 from workbench.io.project.records import ProjectImage
 from workbench.io.sheets.partners import Target
 from workbench.io.sheets.stored import with_cells
-from workbench.video.reel import track_title
 
 
 @dataclass(frozen=True, eq=False)

@@ -53,7 +53,7 @@ def _carried(session: Session) -> Iterator[UndoEntry]:
 def _unmended(session: Session, origin: int, track: str) -> dict[int, ImageLabels]:
     """The frames that still hold something of the corrections of that image, without it."""
     steps, storage = [s for s in _carried(session) if s.origin == origin], session.document.storage
-    changed = {}
+    changed: dict[int, ImageLabels] = {}
     with storage.store.snapshot():
         for image in {image for step in steps for image in step.changes} - {origin}:
             if stored := storage.labels(image):

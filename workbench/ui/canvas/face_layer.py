@@ -10,11 +10,10 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from workbench.controller.session import Session
 from workbench.core.arrays import Floats, Mask
 from workbench.core.cache import Cache
-from workbench.core.labels import Face
+from workbench.core.labels import Face, track_title
 from workbench.ui.drawing import marks
 from workbench.ui.drawing.viewport import Viewport
 from workbench.ui.view_state import Subject, ViewState
-from workbench.video.reel import track_title
 
 SMALLEST_MARK, LARGEST_MARK = 1.9, 3.4
 

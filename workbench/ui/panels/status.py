@@ -3,10 +3,10 @@
 from PySide6.QtCore import QObject, Qt
 
 from workbench.core.arrays import Floats
+from workbench.core.labels import track_title
 from workbench.ui.names import Command, Workspace
 from workbench.ui.widgets import Readout, holding, label, row, thin_bar, tool_button
 from workbench.ui.window import Window
-from workbench.video.reel import track_title
 
 RIGHT = Qt.AlignmentFlag.AlignRight
 HINTS = {

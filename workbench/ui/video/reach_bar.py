@@ -64,9 +64,8 @@ class ReachBar(QWidget):
             self.setCursor(Qt.CursorShape.SizeHorCursor if is_near else Qt.CursorShape.ArrowCursor)
             event.setAccepted(not event.buttons())
             return
-        frame = int(
-            np.clip(self._plot.frame_at(x), *sorted((reach.origin, getattr(reach, self._held))))
-        )
+        low, high = sorted((reach.origin, getattr(reach, self._held)))
+        frame = min(max(self._plot.frame_at(x), low), high)
         self._dragged = replace(reach, **{self._held: frame})
         self._plot.scrubbed.emit(frame)
         self.update()

@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QInputDialog, QMenu
 
 from workbench.controller.video import tracks
 from workbench.controller.video.series import Series
+from workbench.core.labels import track_title
 from workbench.io.text import counted
 from workbench.ui.dialogs import ask_save_path, busy_cursor, reporting
 from workbench.ui.exporting import export
 from workbench.ui.video.plot import TrackPlot
 from workbench.ui.widgets import menu_text
 from workbench.ui.window import Window
-from workbench.video.reel import track_title
 
 
 def add_track_commands(
