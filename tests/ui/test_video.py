@@ -340,8 +340,8 @@ def test_the_plot_never_joins_values_of_two_units(user):
     user.session.faces.replace_current("Scale", scaled)
     user.pick(user.strip.measure, "pupil_distance")
     user.strip.series.finish()
-    readings = user.strip.series.readings("0")
-    assert [n for n, each in readings.items() if np.isnan(each.value)] == [0]
+    values = user.strip.series.track("0").curve("pupil_distance")
+    assert np.flatnonzero(np.isnan(values)).tolist() == [0]
 
 
 def test_frames_that_a_trimmed_clip_has_lost_are_kept_but_not_shown(user, start, shots, tmp_path):

@@ -66,3 +66,4 @@ class Dock(StrEnum):
     SHAPES = "Shapes"
     TEST = "Test"
     COMPARISON = "Comparison"
+    SERIES = "Time series"

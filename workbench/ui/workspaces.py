@@ -30,6 +30,7 @@ PAGES = (
     Dock.SHAPES,
     Dock.TEST,
     Dock.COMPARISON,
+    Dock.SERIES,
 )
 LAYOUTS = {
     Workspace.CORRECT: Layout(

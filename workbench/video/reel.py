@@ -89,7 +89,3 @@ def unused_names(taken: Iterable[str]) -> Iterator[str]:
     """For new tracks."""
     numbers = (int(name) for name in taken if name.isdecimal() and len(name) < 10)
     return map(str, count(max(numbers, default=-1) + 1))
-
-
-def track_title(name: str) -> str:
-    return f"Track {name}" if name.isdecimal() else name or "Untracked"

@@ -10,6 +10,8 @@ from workbench.batch.compatibility import with_bundled_model
 from workbench.batch.faces import with_face
 from workbench.controller.project.history import UndoEntry
 from workbench.core.columns import NO_COLUMNS, columns_of
+from workbench.core.face_arrays import FaceArrays
+from workbench.io.project.layout import face_arrays_from, face_row
 from workbench.io.project.records import (
     Change,
     ImageEntry,
@@ -86,6 +88,17 @@ class Storage:
         """Of each face, by image."""
         unsaved = {image: tags_of(labels) for image, labels in self._unsaved_among(ids).items()}
         return self.store.tags(ids) | unsaved
+
+    def face_arrays(self, runs: Iterable[range]) -> tuple[list[int], FaceArrays | None]:
+        """The faces of these images, after the image of each."""
+        rows = []
+        for ids in runs:
+            unsaved = self._unsaved_among(ids)
+            own = [pair for pair in self.store.face_rows(ids) if pair[0] not in unsaved]
+            own += [(image, face_row(face)) for image in unsaved for face in unsaved[image].faces]
+            rows += sorted(own, key=lambda pair: pair[0])
+        images = [image for image, _ in rows]
+        return images, face_arrays_from([row for _, row in rows]) if rows else None
 
     def _unsaved_among(self, ids: range) -> dict[int, ImageLabels]:
         changes = self._unsaved.changes.items()

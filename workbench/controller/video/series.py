@@ -1,79 +1,88 @@
-"""Each track's confidence, corrections and one measure over time."""
+"""The tracks of the cursor's clip over time, kept in step with the project."""
 
-import time
-from collections import Counter, defaultdict, deque
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from workbench.analysis.measures import measures_of, take_all, unit_of
-from workbench.batch.faces import awaits_tracking
+from workbench.analysis.measures import columns_of, measures_of
+from workbench.analysis.series.readings import CONFIDENCE, Readings
+from workbench.analysis.series.sides import FaceParts
+from workbench.analysis.series.track import Timeline, Track
+from workbench.batch.faces import blank_face
 from workbench.controller.project.document import Changed, DocumentChange
 from workbench.controller.session import Session
 from workbench.controller.video.player import Player
-from workbench.core.labels import Face, Source, Status
-from workbench.core.scale import PIXELS, Scale
+from workbench.core.face_arrays import FaceArrays
 from workbench.io.folders import natural_key
-from workbench.io.project.records import ImageLabels
+from workbench.io.project.records import ImageLabels, listed_id, project_images
+from workbench.video.reel import Reel
 
-SLICE = 0.015  # seconds of reading between two turns of the window
-
-
-@dataclass(frozen=True, slots=True)
-class Reading:
-    confidence: float
-    value: float  # of the chosen measure
-    unit: str
-    is_corrected: bool
-    is_carried: bool
-    is_approved: bool
+BLOCK = 512  # frames that are read and measured between two turns of the window
 
 
 class Series(QObject):
-    """An hour of frames takes seconds to read, so it fills bit by bit."""
+    """An hour of frames takes seconds to measure, so it fills block by block."""
 
     changed = Signal()
 
     def __init__(self, session: Session, player: Player) -> None:
         super().__init__()
         self._session, self._player = session, player
-        self.measure = ""
-        self.tracks: dict[str, dict[int, Reading]] = defaultdict(dict)  # each by frame
-        self._open: set[int] = set()  # frames that tracking has something to add to
-        self._due: deque[int] = deque()
+        self._blocks: dict[int, Readings] = {}
+        self._due: set[int] = set()
+        self._tracks: dict[str, Track | None] = {}
+        self._timeline: Timeline | None = None
         self._timer = QTimer(self)
-        self._timer.timeout.connect(self._read_some)
-        player.opened.connect(self._read_all)
+        self._timer.timeout.connect(self._read_block)
+        player.opened.connect(self._begin)
         session.document.changed.connect(self._follow)
-        self._read_all()
+        self._begin()
 
     @property
     def names(self) -> list[str]:
-        return sorted((name for name, frames in self.tracks.items() if frames), key=natural_key)
+        """Of the tracks."""
+        names = {name for block in self._blocks.values() for name in block.tracks}
+        return sorted(names, key=natural_key)
+
+    @property
+    def curves(self) -> list[str]:
+        """The names of all that can be plotted."""
+        measures = measures_of(scheme := self._session.document.scheme)
+        movements = FaceParts(scheme, measures).movements
+        return list(dict.fromkeys([CONFIDENCE, *columns_of(scheme, measures), *movements]))
+
+    @property
+    def is_read(self) -> bool:
+        return not self._due
 
     @property
     def is_complete(self) -> bool:
-        return not self._open
+        """Whether tracking has nothing to add."""
+        reel, entries = self._session.cursor.reel, self._session.document.entries
+        rows = [entries[row] for row in reel.rows] if reel else []
+        searched = sum(entry.searched if entry.counts is None else entry.tracked for entry in rows)
+        are_open = ("" in block.tracks or block.is_blank.any() for block in self._blocks.values())
+        return searched >= len(self._player.times) and not any(are_open)
 
-    def plot(self, measure: str) -> None:
-        self.measure = measure
-        self._read_all()
+    def track(self, name: str) -> Track | None:
+        """As far as it has been read."""
+        if name not in self._tracks:
+            blocks = (block for _, block in sorted(self._blocks.items()) if name in block.tracks)
+            rows = [(block, block.tracks[name]) for block in blocks]
+            self._tracks[name] = (
+                Track(name, self._timeline, rows) if rows and self._timeline else None
+            )
+        return self._tracks[name]
 
-    def readings(self, track: str) -> dict[int, Reading]:
-        """By frame. Values in another unit than most have would be false steps, and are gaps."""
-        frames = self.tracks.get(track, {})
-        if len(units := Counter(each.unit for each in frames.values())) < 2:
-            return frames
-        usual = units.most_common(1)[0][0]
-        return {n: r if r.unit == usual else replace(r, value=np.nan) for n, r in frames.items()}
-
-    def worst(self, track: str) -> list[int]:
+    def worst(self, name: str) -> list[int]:
         """The track's frames that nobody has seen to, the least confident first."""
         self.finish()
-        frames = self.tracks.get(track, {})
-        unseen = (n for n, each in frames.items() if not (each.is_approved or each.is_corrected))
-        return sorted(unseen, key=lambda frame: np.nan_to_num(frames[frame].confidence, nan=2))
+        if (track := self.track(name)) is None:
+            return []
+        unseen = ~track.column(lambda each: each.approved | each.corrected)
+        confidence = track.column(lambda each: each.confidence)[unseen]
+        return list(track.frames[unseen][np.argsort(confidence, kind="stable")].tolist())
 
     def stop(self) -> None:
         """For good."""
@@ -82,58 +91,68 @@ class Series(QObject):
 
     def finish(self) -> None:
         while self._due:
-            self._read_some()
+            self._read_block()
 
-    def _read_all(self) -> None:
-        count = len(self._player.times)
-        self.tracks, self._open, self._due = defaultdict(dict), set(), deque(range(count))
-        self._read_some()
+    def _begin(self) -> None:
+        reel, times = self._session.cursor.reel, self._player.times
+        self._blocks, self._tracks, self._due, self._timeline = {}, {}, set(), None
+        if reel and len(times):
+            times = times if reel.is_clip else np.arange(len(times), dtype=float)
+            self._timeline = Timeline(reel.files[0].path.name, times, reel.is_clip)
+        self._read_later(range(len(times)))
+        self.changed.emit()
 
     def _follow(self, change: DocumentChange) -> None:
         if (reel := self._session.cursor.reel) is None:
             return
-        is_whole = reel.is_clip and reel.rows[0] in change.images and Changed.LABELS in change.kinds
-        if is_whole or Changed.SETUP in change.kinds:
-            self._read_all()
+        scheme = self._session.document.scheme
+        if Changed.SETUP in change.kinds and any(b.scheme != scheme for b in self._blocks.values()):
+            self._begin()
         elif Changed.LABELS in change.kinds:
-            self._due.extendleft(n for n in map(reel.frame_of, change.images) if n is not None)
-            self._read_some()
+            if reel.is_clip and reel.rows[0] in change.images:
+                self._read_later(range(len(self._player.times)))
+            else:
+                self._read_later([n for n in map(reel.frame_of, change.images) if n is not None])
 
-    def _read_some(self) -> None:
-        storage, reel = self._session.document.storage, self._session.cursor.reel
-        found: list[tuple[int, Face, Scale | None]] = []
-        end = time.monotonic() + SLICE
-        with storage.store.snapshot():
-            whole = storage.labels(reel.rows[0]) if reel and reel.is_clip else None
-            scale = whole.scale if whole else None
-            while reel and self._due and time.monotonic() < end:
-                labels = storage.labels(reel.image(frame := self._due.popleft())) or ImageLabels()
-                for frames in self.tracks.values():
-                    frames.pop(frame, None)
-                (self._open.add if awaits_tracking(labels) else self._open.discard)(frame)
-                found += ((frame, f, labels.scale_of(f) or scale) for f in labels.faces)
-        measures = measures_of(self._session.document.scheme)
-        for (frame, face, scale), value in zip(found, self._values(found), strict=True):
-            is_corrected = bool((face.sources == Source.PERSON).any())
-            confidence = np.nan if face.confidence is None else face.confidence
-            self.tracks[face.track][frame] = Reading(
-                confidence,
-                value,
-                unit_of(measures, self.measure, scale.unit if scale else PIXELS),
-                is_corrected,
-                bool(face.pinned.any()),
-                face.status is Status.APPROVED,
-            )
-        self._due = self._due if reel else deque()
-        (self._timer.start if self._due else self._timer.stop)()
+    def _read_later(self, frames: list[int] | range) -> None:
+        self._due |= {frame // BLOCK for frame in frames if frame < len(self._player.times)}
+        if self._due:
+            self._timer.start()
+
+    def _read_block(self) -> None:
+        """That of the current frame comes first."""
+        here, reel = self._player.frame // BLOCK, self._session.cursor.reel
+        if reel and self._due:
+            self._due.remove(block := here if here in self._due else min(self._due))
+            self._blocks.pop(block, None)
+            stop = min((block + 1) * BLOCK, len(self._player.times))
+            if readings := self._read(reel, block * BLOCK, stop):
+                self._blocks[block] = readings
+        if not (reel and self._due):
+            self._due = set()
+            self._timer.stop()
+        self._tracks = {}
         self.changed.emit()
 
-    def _values(self, found: list[tuple[int, Face, Scale | None]]) -> list[float]:
-        scheme = self._session.document.scheme
-        if not (self.measure and found):
-            return [np.nan] * len(found)
-        points = np.array(
-            [face.points * (scale.per_pixel if scale else 1) for _, face, scale in found]
-        )
-        values = take_all(scheme, measures_of(scheme), points)
-        return list(values.get(self.measure, np.full(len(found), np.nan)).tolist())
+    def _read(self, reel: Reel, first: int, stop: int) -> Readings | None:
+        storage, scheme = self._session.document.storage, self._session.document.scheme
+        with storage.store.snapshot():
+            images, faces = storage.face_arrays(reel.ids(first, stop))
+            if faces is None:
+                return None
+            faces = self._with_inherited_scale(images, faces)
+        frames = np.array([reel.frame_of(image) for image in images])
+        return Readings(scheme, measures_of(scheme), frames, faces)
+
+    def _with_inherited_scale(self, images: list[int], faces: FaceArrays) -> FaceArrays:
+        document, inherited = self._session.document, {}
+        for row in set(map(listed_id, images)):
+            own = document.storage.labels(row) or ImageLabels()
+            heir = replace(own, faces=(blank_face(document.scheme),))
+            (image,) = project_images([(row, document.file_of(row), heir)])
+            inherited[row] = image.faces[0].extras
+        extras = [
+            own if "scale" in own else {**inherited[listed_id(image)], **own}
+            for image, own in zip(images, faces.extras, strict=True)
+        ]
+        return replace(faces, extras=extras)

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from workbench.core.arrays import Floats
+from workbench.core.face_arrays import FaceArrays
 from workbench.core.labels import Face, Moment, Source, Status
 from workbench.core.scale import Scale
 from workbench.core.scheme import Scheme
@@ -159,6 +160,21 @@ def face_from(row: Row) -> Face:
         subject=subject,
         extras=json.loads(extras) if extras else {},
         moment=None if row[9] is None else Moment(*row[9:]),
+    )
+
+
+def face_arrays_from(rows: Sequence[Row]) -> FaceArrays:
+    status, confidence, _, extras, _, states, points, *_, tracks = zip(*rows, strict=True)
+    bits = np.frombuffer(b"".join(states), np.uint8).reshape(len(rows), -1)
+    return FaceArrays(
+        points=_unpacked(b"".join(points)).reshape(*bits.shape, 2),
+        hidden=(bits & _HIDDEN) > 0,
+        sources=bits & np.uint8(_SOURCE_BITS),
+        pinned=(bits & _PINNED) > 0,
+        approved=np.array(status) == Status.APPROVED.value,
+        confidence=np.array(confidence, float),
+        tracks=tracks,
+        extras=[json.loads(text) if text else {} for text in extras],
     )
 
 

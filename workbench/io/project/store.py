@@ -216,6 +216,16 @@ class ProjectStore:
                 labels[image] = layout.labels_from(search, tuple(map(layout.face_from, stored)))
         return labels
 
+    def face_rows(self, ids: range) -> list[tuple[int, layout.Row]]:
+        """Each face as it is stored, after its image."""
+        query = f"SELECT image, {layout.FACE_COLUMNS} FROM faces WHERE image >= ? AND image < ?"
+        with self._reading():
+            rows = self._db.execute(f"{query} ORDER BY image, position", (ids.start, ids.stop))
+            faces = [(row[0], row[1:]) for row in rows]
+            for _, row in faces:
+                layout.check_face_row(row, len(row[5]))
+            return faces
+
     def tags(self, ids: range) -> dict[int, list[Tags]]:
         """Of each face, by the images that have any."""
         tags, known = defaultdict(list), cache(lambda track, status: Tags(track, Status(status)))

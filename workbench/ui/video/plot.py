@@ -1,6 +1,7 @@
 """One track over time. A drag scrubs, Shift+drag marks a range, and the wheel zooms."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
+from operator import attrgetter
 
 import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt, Signal
@@ -15,8 +16,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
-from workbench.controller.video.series import Reading
-from workbench.core.arrays import Floats, Ints
+from workbench.analysis.series.readings import CONFIDENCE, Readings
+from workbench.analysis.series.track import Track
+from workbench.core.arrays import Array, Floats, Ints
 from workbench.core.cache import Cache
 from workbench.ui import theme
 from workbench.ui.drawing import marks
@@ -47,20 +49,21 @@ class TrackPlot(QWidget):
         self._shown = (0.0, 1.0)  # from which frame, and how many
         self._anchor: int | None = None  # where a marking began
         self._picture = Cache[object, QPixmap]()
-        self.show_readings({}, False)
+        self.show_track(None, CONFIDENCE)
 
     def begin(self, count: int) -> None:
         self.count, self._shown = count, (0.0, max(count, 1))
-        self._mark(None)
+        self.mark(None)
 
-    def show_readings(self, readings: Mapping[int, Reading], has_measure: bool) -> None:
-        self._frames = np.array(frames := sorted(readings), int)
-        rows = [
-            (r.confidence, r.value, r.is_carried, r.is_approved, r.is_corrected)
-            for r in map(readings.__getitem__, frames)
-        ]
-        self._confidence, self._values, *self._flags = np.array(rows, float).reshape(-1, 5).T
-        self._has_measure = has_measure
+    def show_track(self, track: Track | None, measure: str) -> None:
+        def column(of: Callable[[Readings], Array]) -> Array:
+            return track.column(of) if track else np.empty(0, int)
+
+        self._frames = column(lambda each: each.frames)
+        self._confidence = column(lambda each: each.confidence)
+        self._values = track.curve(measure) if track else np.empty(0)
+        self._flags = [column(attrgetter(name)) for name in ("carried", "approved", "corrected")]
+        self._has_measure = measure != CONFIDENCE
         self._picture.clear()
         self.update()
 
@@ -87,7 +90,7 @@ class TrackPlot(QWidget):
         self._shown = (min(max(first, 0), max(self.count - span, 0)), span)
         self.update()
 
-    def _mark(self, marked: tuple[int, int] | None) -> None:
+    def mark(self, marked: tuple[int, int] | None) -> None:
         self.marked = marked
         self.range_changed.emit()
         self.update()
@@ -100,9 +103,9 @@ class TrackPlot(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         frame = self.frame_at(event.position().x())
         if self._anchor is not None:
-            self._mark((min(frame, self._anchor), max(frame, self._anchor)))
+            self.mark((min(frame, self._anchor), max(frame, self._anchor)))
         elif self.marked and not self.marked[0] <= frame <= self.marked[1]:
-            self._mark(None)
+            self.mark(None)
         self.scrubbed.emit(frame)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -121,7 +124,7 @@ class TrackPlot(QWidget):
         if key in steps:
             self.stepped.emit(steps[key])
         elif key == Qt.Key.Key_Escape:
-            self._mark(None)
+            self.mark(None)
         else:
             super().keyPressEvent(event)
 

@@ -2,13 +2,15 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from workbench.analysis.measures import SIZE, measures_of
+from workbench.analysis.series.readings import CONFIDENCE
+from workbench.analysis.series.track import Track
 from workbench.controller.project.document import Changed
 from workbench.controller.video.player import Player
 from workbench.controller.video.series import Series
+from workbench.core.labels import track_title
 from workbench.io.project.records import lost_frames_note
 from workbench.ui import theme
 from workbench.ui.commands import only_within
@@ -18,12 +20,13 @@ from workbench.ui.video.reach_controls import ReachControls
 from workbench.ui.video.track_menu import add_track_commands
 from workbench.ui.widgets import Picker, Readout, button, column, row, tool_button
 from workbench.ui.window import Window
-from workbench.video.reel import track_title
 
 FRAMES_A_MS = 200  # the more frames, the rarer the plot is made anew
 
 
 class FrameStrip(QWidget):
+    replotted = Signal()  # `current_track` may be another
+
     def __init__(self, window: Window) -> None:
         super().__init__()
         self._window, self._session = window, window.session
@@ -48,8 +51,8 @@ class FrameStrip(QWidget):
         )
         add("Go to the &worst frame", self.go_to_worst, keys="Shift+D", tip="Again: the next worst")
         self.readout = Readout(20 * self.fontMetrics().horizontalAdvance("0"))
-        self.track = Picker[str]("The track that is plotted and kept to", self._choose_track)
-        self.measure = Picker[str]("What is plotted", self.series.plot)
+        self.track = Picker[str]("The track that is plotted and kept to", self.choose_track)
+        self.measure = Picker[str]("What is plotted", lambda _: self._show_series())
         self.track.shrink_to(7)
         self.measure.shrink_to(11)
         self._go_on = button("Track", self._track_the_rest)
@@ -86,6 +89,7 @@ class FrameStrip(QWidget):
         window.closing.connect(self.series.stop, Qt.ConnectionType.SingleShotConnection)
         self._offer_measures()
         self._begin()
+        self._schedule()
 
     def go_to_worst(self) -> None:
         if worst := self.series.worst(self._current):
@@ -94,9 +98,15 @@ class FrameStrip(QWidget):
             self.player.go_to(worst[self._rank])
 
     @property
+    def current_track(self) -> Track | None:
+        return self.series.track(self._current)
+
+    @property
     def _current(self) -> str:
-        names, track = self.series.names, self._session.cursor.track
-        return track if track in names or not names else names[0]
+        """The series may not have caught up with a new name, but the cursor's frame has."""
+        names, cursor = self.series.names, self._session.cursor
+        is_known = cursor.track in (*names, *(face.track for face in cursor.labels.faces))
+        return cursor.track if is_known or not names else names[0]
 
     def _begin(self) -> None:
         self.plot.begin(len(self.player.times))
@@ -143,11 +153,12 @@ class FrameStrip(QWidget):
         if not self.track.view().isVisible():
             self.track.offer(names, self._plotted)
         self.track.setVisible(bool(names))
-        self.plot.show_readings(self.series.readings(self._plotted), bool(self.series.measure))
+        self.plot.show_track(self.current_track, self.measure.value)
         self._go_on.setVisible(
             bool(session.models.model) and not (self.series.is_complete or session.fit_all.running)
         )
         self._window.commands.refresh()
+        self.replotted.emit()
 
     def _show_frame(self) -> None:
         frame, times, reel = (
@@ -165,18 +176,13 @@ class FrameStrip(QWidget):
             self._schedule()
 
     def _offer_measures(self) -> None:
-        names = {"": "Confidence"} | {
-            n: n for n in (*measures_of(self._session.document.scheme), SIZE)
-        }
-        if self.series.measure not in names:
-            self.series.plot("")
-        self.measure.offer(names, self.series.measure)
+        self.measure.offer_again({name: name for name in self.series.curves}, CONFIDENCE)
 
-    def _choose_track(self, name: str) -> None:
-        cursor, frames = self._session.cursor, self.series.tracks[name]
+    def choose_track(self, name: str) -> None:
+        cursor, track = self._session.cursor, self.series.track(name)
         if name in (tracks := [face.track for face in cursor.labels.faces]):
             cursor.choose_face(tracks.index(name))
-        elif frames:
-            self.player.go_to(min(frames, key=lambda frame: abs(frame - self.player.frame)))
+        elif track:
+            self.player.go_to(int(track.frames[abs(track.frames - self.player.frame).argmin()]))
         cursor.track = name
         self._schedule()
