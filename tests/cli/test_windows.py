@@ -50,13 +50,13 @@ def test_commands_take_patterns(run, portrait_path):
     ["compare a/t.csv b/t.csv -o out", "align a/t.csv -o out", "convert a/t.csv y --to yolo"],
 )
 def test_paths_on_other_drives(run, monkeypatch, line):
-    real = os.path.relpath
+    real, on_windows = os.path.relpath, ntpath.relpath
 
     def relpath(path, start=os.curdir):
         is_within = Path(path).absolute().is_relative_to(Path(start).absolute())
         if is_within and Path(start).absolute() != Path.cwd():
             return real(path, start)
-        return ntpath.relpath("C:/a", "D:/b")
+        return on_windows("C:/a", "D:/b")
 
     with monkeypatch.context() as patch:
         patch.setattr(os.path, "relpath", relpath)

@@ -8,7 +8,7 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, wait
 from typing import Any
 
 from workbench.core.errors import WorkbenchError
@@ -60,9 +60,13 @@ class WorkerProcess:
 
     def _send(self, *call: object) -> None:
         try:
+            # On Windows a process that is killed as it starts leaves its end of the pipe open.
+            if self._connection not in wait([self._connection, self._process.sentinel]):
+                return self._connection.close()
+            self._connection.recv()  # It has taken over its end.
             self._connection.send(call)
         except Exception as error:  # The process is gone, or something cannot be pickled.
-            if not isinstance(error, OSError):
+            if not isinstance(error, EOFError | OSError):
                 traceback.print_exception(error)
             self._process.kill()
 
@@ -79,6 +83,7 @@ def _serve(connection: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     with suppress(EOFError, OSError):
+        connection.send(None)
         function, arguments = connection.recv()
         try:
             result = function(

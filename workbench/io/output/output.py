@@ -8,7 +8,6 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
-from stat import S_ISDIR
 
 from workbench.io.errors import OnNote, OutputExistsError, RequestError, ignore, unwritable
 from workbench.io.files import DEVICE_NAME, abandoned_drafts, content_hash, holding_drafts
@@ -22,6 +21,7 @@ from workbench.io.text import listed
 HAS_DEVICE_NAMES = os.name == "nt"
 _NOT_OURS = "as it may hold a person's work"
 _NOT_WHOLE = "as some input has failed"
+LONGEST_NAME = 255
 _current: ContextVar["Output | None"] = ContextVar("output", default=None)
 
 
@@ -116,9 +116,10 @@ class Output:
             for path in (*paths, *sorted(self.stale)):
                 if HAS_DEVICE_NAMES and DEVICE_NAME.match(path.name):
                     raise RequestError(f"{path}: Windows keeps this name for a device")
-                with suppress(FileNotFoundError):  # `is_dir` may not tell that a name is too long
-                    if S_ISDIR(path.stat().st_mode):
-                        raise RequestError(f"{path}: is a folder; name a file")
+                if len(path.name) > LONGEST_NAME:
+                    raise RequestError(f"{path}: cannot be written, as its name is too long")
+                if path.is_dir():
+                    raise RequestError(f"{path}: is a folder; name a file")
                 if path.exists():
                     if _identity(path) in self._input_files:
                         raise _is_photo(path) if is_media(path) else _is_input(path)
