@@ -14,5 +14,6 @@ for model, points in (("ibug68", 68), ("frl189", 189)):
     subprocess.run(["workbench", "fit", photo, "--model", model, "-o", table], check=True)
     [(_, face)] = workbench.read_labels(table).faces()
     assert face.points.shape == (points, 2)
+    assert abs(workbench.head_pose(face.points)[0]) < 20
 assert len(workbench.read_labels(samples / "synthetic" / "labels.csv").images) == 20
 print("The wheel works.")
