@@ -127,7 +127,7 @@ def _window(three: list[Maps], true_cell: Floats) -> Floats:
     strongest = np.max([shares_of_range(maps.values)[0] for maps in three], axis=0)
     cells = np.vstack([np.argwhere(strongest >= FAINTEST * strongest.max())[:, ::-1], true_cell])
     low, high = np.nanmin(cells, axis=0), np.nanmax(cells, axis=0)
-    half = max((high - low).max() + 2, FEWEST_CELLS) / 2
+    half = max((high - low).max() + 1, FEWEST_CELLS) / 2
     return np.asarray((low + high) / 2 + np.array([[-half], [half]]))
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from workbench.core.arrays import Floats, Ints
 from workbench.core.fitting.fit import Maps
 
-SIDE = 128  # cells along the longer side of the result
+SIDE = 96  # cells along the longer side of the result
 FRACTION_BITS = 4  # of the corners that OpenCV is given
 
 

@@ -43,7 +43,7 @@ class Window(QMainWindow):
         self.canvas = Canvas(session, self.view, self.commands.on_canvas)
         self.docks = self.workspaces.docks
         self.board = Board(session, self.view, self.canvas)
-        self.centre = column(self.banners, self.board, spacing=0)
+        self.centre = column(self.banners, self.board, spacing=0, grow=self.board)
         self.setCentralWidget(holding(self.centre))
         self._panels_menu = self.commands.add_menu("window", "&Panels")
         for feature in FEATURES:

@@ -10,7 +10,6 @@ from PySide6.QtGui import (
     QKeyEvent,
     QMouseEvent,
     QPainter,
-    QPixmap,
 )
 from PySide6.QtWidgets import QMenu, QWidget
 
@@ -62,7 +61,6 @@ class Canvas(PhotoView):
         self._unsent: Pointer | None = None
         self._pace = QTimer(self, singleShot=True, interval=MOVE_MS)
         self._pace.timeout.connect(self._send_move)
-        self._between_fits: QPixmap | None = None
         self.captions = Captions(session, view, self.maps)
         self.layers += [self.scene.paint, self.captions.paint]
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -79,8 +77,7 @@ class Canvas(PhotoView):
             session.models.changed,
         ):
             signal.connect(self._pick_tool)
-        view.changed.connect(self._repaint_scene)
-        self.viewport_changed.connect(self._repaint_scene)
+        view.changed.connect(self._follow_view)
         self.hovered.connect(self._share_cursor)
         self._show_photo()
 
@@ -99,7 +96,7 @@ class Canvas(PhotoView):
 
     def frame_face(self) -> None:
         if (points := self._face_extent()) is not None:
-            self.frame(points, 0.18)
+            self.frame(points, 0.14)
 
     def reveal_selected(self) -> None:
         """Pan to the point in focus if it is out of sight."""
@@ -133,18 +130,8 @@ class Canvas(PhotoView):
         self._send_move()
         super().mouseReleaseEvent(event)
 
-    def paint_scene(self, painter: QPainter) -> None:
-        """Between two fits only the handles move, so the rest is painted once for each fit."""
-        if not self._is_fitting_a_drag:
-            self._between_fits = None
-            super().paint_scene(painter)
-            return
-        if self._between_fits is None:
-            self._between_fits = self.rendered(super().paint_scene)
-        painter.drawPixmap(0, 0, self._between_fits)
-
-    def _repaint_scene(self) -> None:
-        self._between_fits, self.is_dimmed = None, self._view.is_explaining
+    def _follow_view(self) -> None:
+        self.is_dimmed = self._view.is_explaining
         self.update()
 
     def paint_tool(self, painter: QPainter, viewport: Viewport) -> None:

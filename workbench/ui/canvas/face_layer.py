@@ -15,7 +15,7 @@ from workbench.ui.drawing import marks
 from workbench.ui.drawing.viewport import Viewport
 from workbench.ui.view_state import Subject, ViewState
 
-SMALLEST_MARK, LARGEST_MARK = 1.9, 3.4
+SMALLEST_MARK, LARGEST_MARK, LINE_WIDTH = 1.9, 3.4, 1.4
 
 
 class FaceLayer:
@@ -31,8 +31,10 @@ class FaceLayer:
         self._paint_others(painter, viewport)
         self._paint_own_fit(painter, viewport)
         points = np.where(absent[:, None], np.nan, places)
-        self._paint_contours(painter, points, marks.MODEL)
-        if self._view.options.uncertainty:
+        # Less is drawn during a drag: it shows more of the photo, and leaves more time for fits.
+        is_still = not self._session.live.is_editing
+        self._paint_contours(painter, points, marks.MODEL, LINE_WIDTH if is_still else 1)
+        if self._view.options.uncertainty and is_still:
             _paint_uncertainty(painter, points, face, viewport.scale)
         self._radius = _marker_radius(points)
         self._paint_names(painter, places)
@@ -68,7 +70,7 @@ class FaceLayer:
         painter.drawImage(0, 0, self._faint.obtain(key, draw))
 
     def paint_handles(self, painter: QPainter, viewport: Viewport, subject: Subject | None) -> None:
-        """What follows the mouse without waiting for a fit: anchors, pins and the selection."""
+        """The anchors, the pins and the selection."""
         if (shown := self._shown(viewport, subject)) is None:
             return
         (face, places, _), session, radius = shown, self._session, self._radius
@@ -116,7 +118,7 @@ class FaceLayer:
         return face, viewport.to_view(shown), face.missing & (self._view.step is None)
 
     def _paint_contours(
-        self, painter: QPainter, points: Floats, colour: str, width: float = 1.4
+        self, painter: QPainter, points: Floats, colour: str, width: float = LINE_WIDTH
     ) -> None:
         if self._view.options.contours:
             scheme, smooth = self._session.document.scheme, self._view.options.smooth

@@ -61,7 +61,7 @@ class Overlay:
         # The finder's map is shown as it is: stretched, an empty photo would glow.
         is_finding = self.step.role is Role.FINDER
         sheets = heat.sheets(maps, self.log, stretch=not is_finding)
-        return [(heat.coloured(each.shares, self.colours, fade), each.to_image) for each in sheets]
+        return heat.pictures(sheets, self.colours, fade)
 
     @cached_property
     def peaks(self) -> Floats:

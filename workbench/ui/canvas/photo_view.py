@@ -86,17 +86,6 @@ class PhotoView(QWidget):
             self.hovered.emit(pointer.image)
             self.update()
 
-    def paint_scene(self, painter: QPainter) -> None:
-        painter.drawPixmap(0, 0, self.photo_on_backdrop())
-        self.paint_layers(painter, self.viewport)
-
-    def rendered(self, paint: Callable[[QPainter], None]) -> QPixmap:
-        pixmap = QPixmap(self.size() * self.devicePixelRatioF())
-        pixmap.setDevicePixelRatio(self.devicePixelRatioF())
-        with QPainter(pixmap) as painter:
-            paint(painter)
-        return pixmap
-
     def paint_photo(self, painter: QPainter) -> None:
         painter.fillRect(self.rect(), QColor(theme.current().backdrop))
         if self.photo:
@@ -115,8 +104,8 @@ class PhotoView(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            self.paint_scene(painter)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.drawPixmap(0, 0, self.photo_on_backdrop())
+            self.paint_layers(painter, self.viewport)
             self.paint_tool(painter, self.viewport)
             if self.placeholder and not self.photo:
                 painter.setPen(QColor(theme.current().muted))
@@ -127,7 +116,15 @@ class PhotoView(QWidget):
         """Kept between paints: during a drag only the layers change."""
         ratio, colour = self.devicePixelRatioF(), theme.current().backdrop
         key = (self.photo, self.viewport, self.tone, self.is_dimmed, ratio, colour)
-        return self._backdrop.obtain(key, lambda: self.rendered(self.paint_photo))
+
+        def render() -> QPixmap:
+            pixmap = QPixmap(self.size() * ratio)
+            pixmap.setDevicePixelRatio(ratio)
+            with QPainter(pixmap) as painter:
+                self.paint_photo(painter)
+            return pixmap
+
+        return self._backdrop.obtain(key, render)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.viewport = self.viewport.resized(self.width(), self.height())

@@ -19,7 +19,6 @@ class Scene:
         self._steps = StepLayer(session, view, self.maps)
 
     def paint(self, painter: QPainter, viewport: Viewport) -> None:
-        """What changes only with the fit."""
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for layer in (self.maps.paint, self._steps.paint, self.maps.paint_peaks, self._paint_face):
             painter.save()
@@ -27,12 +26,12 @@ class Scene:
             painter.restore()
 
     def paint_handles(self, painter: QPainter, viewport: Viewport) -> None:
-        """What follows the mouse without waiting for a fit."""
+        """What lies above every other layer."""
         subject, view = self.maps.subject, self._view
         self._faces.paint_handles(painter, viewport, subject)
-        if view.truth is not None and (subject or view.options.fit_beside_truth):
-            chosen = list(self._session.cursor.selection)
-            marks.draw_truth(painter, viewport.to_view(view.truth[chosen]))
+        chosen = list(self._session.cursor.selection)
+        if chosen and (subject or view.options.fit_beside_truth) and view.truth is not None:
+            marks.draw_truth(painter, viewport.to_view(view.truth[chosen]), 3.2)
         if subject and view.hovered is not None:
             marks.draw_cursor(painter, viewport.to_view(view.hovered))
 

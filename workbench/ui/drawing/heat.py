@@ -120,6 +120,15 @@ def coloured(shares: Floats, colours: str, fade: tuple[int, int] = SOLID) -> QIm
     return picture.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)  # quickest to draw
 
 
+def pictures(heats: list[Heat], colours: str, fade: tuple[int, int]) -> list[tuple[QImage, Floats]]:
+    """Of sheets of one size, each with its transform to the image. They are coloured in one go."""
+    whole = coloured(np.concatenate([each.shares for each in heats]), colours, fade)
+    rows, columns = heats[0].shares.shape
+    return [
+        (whole.copy(0, at * rows, columns, rows), each.to_image) for at, each in enumerate(heats)
+    ]
+
+
 @cache
 def ramp(colours: str) -> QImage:
     return coloured(np.linspace(0, 1, 128)[None], colours)

@@ -32,6 +32,7 @@ OUTLINE, FAINT_OUTLINE = "#c0101318", "#50101318"
 HAIRLINE = 0  # one pixel of the screen wide, which is many times quicker to draw than any other
 DASHES = {REGION: Qt.PenStyle.DotLine, GHOST: Qt.PenStyle.DashLine}
 
+_ARMS = np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])
 _CORNERS: dict[Source, list[tuple[float, float]]] = {
     Source.IMPORT: [(0, -1.45), (1.3, 0.85), (-1.3, 0.85)],
     Source.PERSON: [(-1, -1), (1, -1), (1, 1), (-1, 1)],
@@ -88,11 +89,12 @@ def draw_specks(painter: QPainter, points: Floats, colour: str, radius: float) -
 
 
 def draw_cursor(painter: QPainter, place: Floats) -> None:
-    arms = np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])
-    draw_segments(painter, place + 3 * arms, place + 12 * arms, pen("white"))
+    draw_segments(painter, place + 3 * _ARMS, place + 12 * _ARMS, pen("white"))
 
 
 def draw_rings(painter: QPainter, points: Floats, colour: str, radius: float) -> None:
+    if not len(points):
+        return
     centres = placed(points)
     painter.setBrush(Qt.BrushStyle.NoBrush)
     for stroke in (pen(OUTLINE, 3.2), pen(colour, 1.5)):
@@ -112,6 +114,8 @@ def draw_crosses(
     gap: float = 0,
 ) -> None:
     """`gap` is the share of each arm that is left out, to show what lies in the middle."""
+    if not len(points):
+        return
     arms = np.array([[1.3, 0], [0, 1.3]] if upright else [[1, 1], [1, -1]]) * radius
     arms = np.vstack([arms, -arms])
     starts, ends = ((points[:, None] + share * arms).reshape(-1, 2) for share in (gap, 1))
@@ -173,9 +177,6 @@ def draw_anchors(painter: QPainter, anchors: Floats, radius: float | None = None
     half = ring.deviceIndependentSize().width() / 2
     for centre in placed(anchors):
         painter.drawImage(centre - QPointF(half, half), ring)
-    directions = np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])
-    inner, outer = ((anchors[:, None] + directions * r).reshape(-1, 2) for r in (2, 8))
-    draw_segments(painter, inner, outer, pen(ANCHOR, 1.4))
 
 
 @lru_cache(maxsize=8)
@@ -194,6 +195,8 @@ def _broken_ring(radius: int, ratio: float) -> QImage:
         for stroke in (pen(OUTLINE, width + 1.5), pen(ANCHOR, width)):
             stroke.setCapStyle(Qt.PenCapStyle.RoundCap)
             painter.strokePath(arcs, stroke)
+        centre = np.full(2, radius + 4)
+        draw_segments(painter, centre + 2 * _ARMS, centre + 8 * _ARMS, pen(ANCHOR, 1.4))
     return ring
 
 

@@ -37,8 +37,9 @@ class Viewport:
 
         Qt puts a cell's corner at whole numbers, and we its centre.
         """
-        (xx, xy), (yx, yy) = (to_image[:, :2] * self.scale).tolist()
-        left, top = self.to_view(to_image @ np.array([-0.5, -0.5, 1])).tolist()
+        (xx, xy, x), (yx, yy, y) = (to_image * self.scale).tolist()
+        left = x - (xx + xy) / 2 - self.x * self.scale + self.width / 2
+        top = y - (yx + yy) / 2 - self.y * self.scale + self.height / 2
         return QTransform(xx, yx, xy, yy, left, top)
 
     def zoomed(self, factor: float, about: QPointF) -> "Viewport":

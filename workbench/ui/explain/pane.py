@@ -22,7 +22,7 @@ VIEWS = {
     RESIDUAL: ("AAM", "Its mesh, and the residual: what the appearance model cannot explain"),
     COST: ("ASM", "Its normals, and the cost of each place on them; the least is the brightest"),
 }
-PASSED_ON = (
+PASSED_ON = {
     Type.MouseButtonPress,
     Type.MouseButtonRelease,
     Type.MouseMove,
@@ -30,7 +30,7 @@ PASSED_ON = (
     Type.NativeGesture,
     Type.ContextMenu,
     Type.Leave,
-)
+}
 MARGIN = 10
 
 

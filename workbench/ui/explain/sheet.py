@@ -36,7 +36,7 @@ class Sheet(Panel):
         self.remarks = label(wrap=True)
         self.pictures = StagePictures()
         heading = row(self.title, self.hint, grow=self.hint)
-        layout = column(controls, heading, self.table, self.remarks, self.pictures, None)
+        layout = column(controls, heading, self.remarks, self.table, self.pictures, None)
         layout.setContentsMargins(12, 4, 12, 4)
         self.setLayout(layout)
 
@@ -54,6 +54,7 @@ class Sheet(Panel):
         if fit and (face := self._session.live.face) and point in pins_of(face):
             remarks.append("The point is pinned, so no stage moves it.")
         self.remarks.setText("\n".join([*remarks, *self._on_difference()]))
+        self.remarks.setVisible(bool(self.remarks.text()))
         name = view.options.enlarged
         step = view.step_with(Subject(name, self._is_rival)) if name else None
         self.pictures.show_step(step, point, view.options.colours)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QScrollArea, QWidget
 from workbench.ui.widgets import column
 
 # Between refreshes while the mouse drags: whatever time a panel takes, it takes from the fits.
-DRAG_MS = 75
+DRAG_MS = 120
 
 
 class Panel(QWidget):
