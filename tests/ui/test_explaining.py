@@ -113,6 +113,17 @@ def test_at_every_step_the_maps_stay_and_that_steps_view_shows_it(user):
         assert step in [pane.maps.step for pane in panes(user)]
 
 
+def test_an_enlarged_view_follows_the_steps(user):
+    view = user.window.view
+    user.keys("2")
+    for position, step in enumerate(view.trace):
+        view.go_to_step(position)
+        assert user.canvas.maps.step is step or not step.map_names
+    view.go_to_step(0)
+    user.keys("Esc")
+    assert shown(user) == ["fused"]
+
+
 def test_a_stage_with_maps_of_its_own_gets_a_view(user):
     live = user.session.live
     grid = np.array([[[4.0, 0, 180], [0, 4, 80]]])
@@ -125,7 +136,7 @@ def test_a_stage_with_maps_of_its_own_gets_a_view(user):
     live.fit_changed.emit()
     user.keys("Z")
     assert shown(user) == ["edges", *FIVE[1:]]
-    assert panes(user)[0].heading.texts[:2] == ("Edges", "at Mine")
+    assert panes(user)[0].heading.texts[:2] == ("Mine", "edges")
     assert sheets(user)[0].table.lines[-1][0] == "Mine"
 
 

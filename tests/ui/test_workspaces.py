@@ -19,7 +19,10 @@ def test_each_workspace_shows_its_own_panels_with_whole_labels(start):
     for workspace, layout in LAYOUTS.items():
         user.push(workspace)
         assert open_panels(user) == set(layout.left + layout.right) - set(ON_DEMAND)
-        assert user.window.width() == 1366
+        for title in layout.left + layout.right:
+            user.window.show_dock(title)
+        user.wait()
+        assert (user.window.workspaces.current, user.window.width()) == (workspace, 1366)
         for tabs in user.window.findChildren(QTabBar):
             assert not tabs.isVisible() or tabs.sizeHint().width() <= tabs.width()
         overflows = user.window.findChildren(QToolButton, "qt_toolbar_ext_button")

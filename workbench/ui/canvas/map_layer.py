@@ -50,18 +50,23 @@ class Overlay:
     def pictures(self) -> list[tuple[QImage, Floats]]:
         """Each with its transform to the image."""
         maps = self.step.maps[COST] if self.name == COST else self.maps  # costs never overlap
-        if len(maps.values) > 1:
-            fade = heat.PEAKS_ONLY if is_wide(maps) else heat.FADED
-        else:
-            fade = heat.FADED if is_wide(maps) else heat.SOLID
-        if self.name == RESIDUAL:
-            fade = heat.VEILED
         if self.name == COST:  # The best place is the brightest, as in every other map.
-            maps, fade = Maps(-maps.values, maps.to_image), heat.SOLID
+            maps = Maps(-maps.values, maps.to_image)
         # The finder's map is shown as it is: stretched, an empty photo would glow.
-        is_finding = self.step.role is Role.FINDER
-        sheets = heat.sheets(maps, self.log, stretch=not is_finding)
-        return heat.pictures(sheets, self.colours, fade)
+        sheets = heat.sheets(maps, self.log, stretch=self.step.role is not Role.FINDER)
+        return heat.pictures(sheets, self.colours, self._fade)
+
+    @property
+    def _fade(self) -> tuple[int, int]:
+        if self.name == COST:
+            return heat.SOLID
+        if len(self.maps.values) > 1:
+            return heat.PEAKS_ONLY
+        if self.step.role is Role.FINDER:
+            return heat.SHEER
+        if self.name == RESIDUAL:
+            return heat.VEILED
+        return heat.FADED if is_wide(self.maps) else heat.SOLID
 
     @cached_property
     def peaks(self) -> Floats:

@@ -4,12 +4,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
 from workbench.controller.session import Session
+from workbench.explanation.maps import COST, RESIDUAL
 from workbench.ui.canvas.face_layer import FaceLayer
 from workbench.ui.canvas.map_layer import MapLayer
 from workbench.ui.canvas.step_layer import StepLayer
 from workbench.ui.drawing import marks
 from workbench.ui.drawing.viewport import Viewport
 from workbench.ui.view_state import ViewState
+
+LACKS = {RESIDUAL: "AAM stage", COST: "ASM stage"}
 
 
 class Scene:
@@ -51,4 +54,5 @@ class Scene:
         """Where the maps that are asked for are not to be had."""
         name, subject = self.maps.name, self.maps.subject
         fit = self._view.fit_of(subject is not None and subject.is_rival)
-        return f"This fit has no {name} map" if name and fit and self.maps.step is None else ""
+        lack = LACKS.get(name, f"{name} map")
+        return f"This fit has no {lack}" if name and fit and self.maps.step is None else ""

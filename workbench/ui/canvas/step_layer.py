@@ -42,7 +42,7 @@ class StepLayer:
                 viewport.to_view(each[own]) for each in (step.points, step.proposal)
             )
             marks.draw_segments(painter, points, proposal, marks.pen(marks.PROPOSAL))
-            marks.draw_specks(painter, proposal, marks.PROPOSAL, 2)
+            marks.draw_dots(painter, proposal, marks.PROPOSAL, 2.2)
 
 
 def _paint_mesh(painter: QPainter, viewport: Viewport, step: Step) -> None:
@@ -55,11 +55,11 @@ def _paint_mesh(painter: QPainter, viewport: Viewport, step: Step) -> None:
 
 
 def _paint_normals(painter: QPainter, viewport: Viewport, step: Step) -> None:
-    """Each runs through the middle of its cost map, as far as the search along it."""
+    """Each runs through the middle of its cost map, and a little past both ends."""
     costs = step.maps[COST]
     rows, columns = costs.values.shape[1:]
     starts, ends = (
         viewport.to_view(from_cells(costs, np.array([column, (rows - 1) / 2])))
-        for column in (-0.5, columns - 0.5)
+        for column in (-2.5, columns + 1.5)
     )
     marks.draw_segments(painter, starts, ends, marks.pen(marks.NORMAL, marks.HAIRLINE))

@@ -15,9 +15,9 @@ from workbench.ui.drawing.photo import to_qimage
 
 COLOUR_MAPS = ("inferno", "viridis", "magma", "cividis")
 LOG_DECADES = 4
-# The colour levels between which a map goes from clear to solid. Wide maps have broad peaks, which
-# all together would hide the eyes and the mouth.
-SOLID, VEILED, FADED, PEAKS_ONLY = (-2, -1), (-50, 170), (2, 90), (70, 260)
+# The colour levels between which a map goes from clear to solid. The broad peaks of
+# many maps together would hide the eyes and the mouth.
+SOLID, VEILED, FADED, SHEER, PEAKS_ONLY = (-2, -1), (-50, 170), (2, 90), (0, 480), (60, 260)
 
 
 @dataclass(frozen=True, eq=False)

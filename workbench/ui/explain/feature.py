@@ -9,6 +9,7 @@ from workbench.ui.dialogs import ask_save_path
 from workbench.ui.explain.comparing import RivalControls, own_title
 from workbench.ui.explain.disagreement_panel import DisagreementPanel
 from workbench.ui.explain.key import Key
+from workbench.ui.explain.pane import VIEWS
 from workbench.ui.explain.sheet import Sheet
 from workbench.ui.explain.timeline import timeline_row
 from workbench.ui.exporting import export
@@ -34,6 +35,13 @@ def install(window: Window) -> None:
         footer.setVisible(window.view.is_explaining)
         session.live.look_inside(window.view.is_explaining)
 
+    def follow_step() -> None:
+        """An enlarged view gives way to one that shows the step."""
+        enlarged, step = window.view.options.enlarged, window.view.step
+        offered = step.map_names if step and step.map_names else tuple(VIEWS)
+        if enlarged and enlarged not in offered:
+            window.view.set(enlarged=next(n for n in (FUSED, *VIEWS, *offered) if n in offered))
+
     def compare() -> None:
         if window.view.is_comparing:
             rival.stop()
@@ -42,6 +50,7 @@ def install(window: Window) -> None:
             rival.start()
 
     window.workspaces.changed.connect(follow_workspace)
+    window.view.step_changed.connect(follow_step)
     rival.changed.connect(window.view.changed)
     rival.changed.connect(window.commands.refresh)
     window.commands.add(

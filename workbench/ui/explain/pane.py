@@ -76,7 +76,7 @@ class Heading(QWidget):
 
     def refresh(self) -> None:
         name, step = self._maps.name, self._maps.step
-        title, tip = VIEWS.get(name, (name.capitalize(), ""))
+        title, tip = VIEWS.get(name, ("", ""))
         detail = f"at {step.title}" if step else ""
         if step and step.title.startswith(title) and name != VOTING:
             title, detail = step.title, name
