@@ -41,11 +41,13 @@ class VoteEffect:
 
 
 def vote_effect(step: Step, point: int) -> VoteEffect | None:
-    """None unless the step has all three maps for the point."""
+    """None unless the step has all three maps for the point, on one grid."""
     voting, response, fused = (
         of_point(step.maps[name], point) if name in step.maps else None for name in FUSED_MAPS
     )
     if not (voting and response and fused):
+        return None
+    if not voting.values.shape == response.values.shape == fused.values.shape:
         return None
     lost = np.maximum(_weights(response) - _weights(fused), 0)
     outside = voting.values[0] < SEARCH_LIMIT * voting.values.max()

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFrame
 from workbench.controller.explaining.rival import Rival
 from workbench.core.errors import WorkbenchError
 from workbench.explanation.maps import FUSED
-from workbench.ui.dialogs import ask_save_path
+from workbench.ui.dialogs import ask_save_path, busy_cursor
 from workbench.ui.explain.comparing import RivalControls, own_title
 from workbench.ui.explain.disagreement_panel import DisagreementPanel
 from workbench.ui.explain.key import Key
@@ -79,7 +79,7 @@ def _export_figure(window: Window) -> None:
     fit, photo, image = session.live.finished_fit(), session.photos.current, session.cursor.image
     if fit is None or photo is None or image is None:
         raise WorkbenchError("There is no fit whose maps could be exported.")
-    figure = map_figure(
+    figure = busy_cursor()(map_figure)(
         photo,
         fit,
         session.cursor.selection,
