@@ -67,6 +67,8 @@ def test_a_measure_on_a_hidden_point_is_empty(run):
     assert np.isnan(column("subject_right_eye_ratio")).tolist() == [False, False, True]
     assert np.isnan([column("mouth_opening"), column("frontal_mouth_opening")]).all()
     assert np.isfinite(column("centroid_size")).all()
+    write([turned(0), turned(70)], name="two.csv")
+    assert "by the head's turn, in: 1.jpg." in run("measure two.csv -o m.csv")[1]
 
 
 @pytest.mark.parametrize("name", ["faces.csv", "faces.json"])

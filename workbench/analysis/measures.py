@@ -178,6 +178,17 @@ def measure_table(
     return take_all(specimens.scheme, measures, points, specimens.hidden, poses=poses)
 
 
+def measure_remarks(specimens: "Specimens") -> list[str]:
+    hidden = specimens.hidden | specimens.poses.hidden if specimens.poses else specimens.hidden
+    remarks = specimens.scale_remarks()
+    if hidden.any():
+        remarks.append(
+            "Measures are empty where a point is hidden, by the labels or by the head's turn, in: "
+            f"{specimens.named(hidden.any(axis=1))}."
+        )
+    return remarks
+
+
 def unit_of(measures: Mapping[str, Measure], name: str, unit: str) -> str:
     name = name if name in measures else name.removeprefix(FRONTAL)
     kinds = {ASYMMETRY: RATIO, **dict.fromkeys(ANGLES, "angle")}

@@ -54,6 +54,7 @@ def measure(
 ) -> None:
     """Take the scheme's measures of every face."""
     from workbench.analysis import Specimens, measure_table
+    from workbench.analysis.measures import measure_remarks
     from workbench.analysis.reports.tables import write_measures
 
     if output.suffix.lower() != ".csv":
@@ -67,7 +68,7 @@ def measure(
         values = measure_table(specimens, wanted)
     with result.writing():
         write_measures(output, specimens, values)
-    for remark in specimens.scale_remarks():
+    for remark in measure_remarks(specimens):
         note(remark)
     typer.echo(f"Wrote {output}: {counted(len(values), 'measure')}. {specimens.census()}")
     faults.exit_if_any()

@@ -16,7 +16,14 @@ from PySide6.QtWidgets import (
 
 from workbench.analysis import Specimens, measure_table, measures_of
 from workbench.analysis.known_distance import rescaled
-from workbench.analysis.measures import FRONTAL, columns_of, places_of, take_all, unit_of
+from workbench.analysis.measures import (
+    FRONTAL,
+    columns_of,
+    measure_remarks,
+    places_of,
+    take_all,
+    unit_of,
+)
 from workbench.analysis.reports.tables import write_measures
 from workbench.controller.findings.measuring import add_measure, remove_measures
 from workbench.controller.project.document import Changed
@@ -31,7 +38,8 @@ from workbench.ui.panels.panel import Panel
 from workbench.ui.widgets import Picker, button, column, holding, label, plain_tip, row
 from workbench.ui.window import Window
 
-NAME, SEEN, FROM_THE_FRONT = range(3)
+NAME, SEEN, FROM_THE_FRONT, DEFINITION = range(4)
+INDENT = " " * 6  # from the numbers, which stand at the right of their column
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
@@ -47,7 +55,7 @@ def export_measures(window: Window) -> None:
             lambda _: write_measures(path, specimens, measure_table(specimens)),
         )
         window.say(f"Exported {path.name}. {specimens.census()}")
-        tell_remarks(window, [*specimens.left_out, *specimens.scale_remarks()])
+        tell_remarks(window, [*specimens.left_out, *measure_remarks(specimens)])
 
 
 class MeasuresPanel(Panel):
@@ -59,13 +67,12 @@ class MeasuresPanel(Panel):
         self._values: dict[str, float] = {}
         self._unit = PIXELS
         self.list = QTreeWidget()
-        self.list.setHeaderLabels(["Measure", "As seen", "Frontal"])
+        self.list.setHeaderLabels(["Measure", "As seen", "Frontal", f"{INDENT}Definition"])
         self.list.headerItem().setToolTip(FROM_THE_FRONT, "With the head's turn undone")
         self.list.setRootIsDecorated(False)
         self.list.setProperty("role", "flush")
         self.list.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
-        self.list.header().setStretchLastSection(False)
-        self.list.header().setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
+        self.list.header().setSectionResizeMode(NAME, QHeaderView.ResizeMode.ResizeToContents)
         for section in (SEEN, FROM_THE_FRONT):
             self.list.setColumnWidth(section, 10 * self.fontMetrics().horizontalAdvance("0"))
             self.list.headerItem().setTextAlignment(section, RIGHT)
@@ -149,14 +156,15 @@ class MeasuresPanel(Panel):
                 self._cells[name] = self._cells[name.removeprefix(FRONTAL)][0], FROM_THE_FRONT
                 continue
             self._cells[name] = (item := QTreeWidgetItem(self.list, [name])), SEEN
-            item.setSizeHint(NAME, QSize(0, self.fontMetrics().lineSpacing() + 6))
-            item.setToolTip(NAME, plain_tip(f"{name}: {notes[name]}" if notes[name] else name))
+            item.setSizeHint(SEEN, QSize(0, self.fontMetrics().lineSpacing() + 6))
+            item.setText(DEFINITION, INDENT + notes[name])
+            item.setToolTip(DEFINITION, plain_tip(notes[name]))
             item.setSelected(name in drawn or (not drawn and len(self._cells) == 1))
         for item, section in self._cells.values():
             item.setTextAlignment(section, RIGHT)
         has_frontal = any(section == FROM_THE_FRONT for _, section in self._cells.values())
         self.list.setColumnHidden(FROM_THE_FRONT, not has_frontal)
-        self.list.setHeaderHidden(not has_frontal)
+        self.list.headerItem().setText(SEEN, "As seen" if has_frontal else "Value")
         self.refresh()
 
     def _choose_drawn(self) -> None:
