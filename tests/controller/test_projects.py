@@ -119,6 +119,7 @@ def test_kept_edits_are_stored_with_the_next_one_that_can_be(session, project):
     assert statuses(project) == ["approved", "approved", "fitted"]
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows deletes no file that is open")
 def test_a_project_deleted_while_open_can_be_saved_again(session, project):
     project.unlink()
     session.faces.approve()

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from tests.evaluation.made_up import changed, points_of
+from tests.file_names import allowed
 from workbench.core.labels import LabelSet
 from workbench.core.pyramid import Pyramid
 from workbench.evaluation.cutouts import OUTSIDE_GREY, cut
@@ -14,7 +15,7 @@ from workbench.evaluation.report.tables import csv_text
 from workbench.evaluation.runner import Trial, evaluate
 from workbench.evaluation.summary import sections_of
 
-AWKWARD = "<blink>&'\"$x$.png"
+AWKWARD = allowed("<blink>&'\"$x$.png")
 
 
 class Page(HTMLParser):

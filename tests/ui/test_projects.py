@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
     QPushButton,
 )
 
+from tests.file_names import allowed
 from workbench.controller.project.projects import default_setup
 from workbench.core.labels import Status
 from workbench.io.models.files import save_model
@@ -232,7 +233,8 @@ def test_the_wheel_over_a_picker_changes_nothing(user):
 
 def test_bad_paths_and_a_damaged_model_give_messages_and_change_nothing(user, tmp_path):
     face = user.face
-    for name, command in (("<b>a.lmproj", "Open a project…"), ("<b>a.npz", "Open a model…")):
+    for suffix, command in ((".lmproj", "Open a project…"), (".npz", "Open a model…")):
+        name = allowed(f"<b>a{suffix}")
         (tmp_path / name).write_bytes(b"rubbish" * 100)
         user.will_type_path(tmp_path / name)
         user.choose(command)
@@ -251,7 +253,7 @@ def test_a_start_on_a_path_that_is_not_there_leaves_a_usable_window(start, tmp_p
 
 
 def test_a_name_with_markup_stays_text(start, folder):
-    name = "<b>&amp;'.jpg"
+    name = allowed("<b>&amp;'.jpg")
     user = start((folder / "0.jpg").rename(folder / name))
     tip = QTextDocument()
     tip.setHtml(user.panel("Photos", PhotoList).rows.index(0).data(Qt.ItemDataRole.ToolTipRole))

@@ -66,7 +66,7 @@ def test_a_failed_save_keeps_the_old_files(tmp_path, labels, format, monkeypatch
 @each_format
 @pytest.mark.parametrize("name", ["a.png", "other.png", "photo.csv"])
 def test_no_export_replaces_a_photo(tmp_path, labels, format, name):
-    make_photo(tmp_path / "b.png").rename(tmp_path / name)
+    make_photo(tmp_path / "b.png").replace(tmp_path / name)
     before = snapshot(tmp_path)
     with pytest.raises(WorkbenchError):
         write_labels(labels, tmp_path / name, format, replace=True)

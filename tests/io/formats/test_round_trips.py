@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_equal
 
+from tests.file_names import allowed
 from tests.io.formats.samples import KITE, SCHEME, kite, labels_of, make_photo, target_for
 from workbench.core.labels import Face, Source, Status
 from workbench.io.formats import FORMATS, read_labels, write_labels
@@ -47,7 +48,10 @@ def assert_same_points(back, labels, format):
 @pytest.mark.parametrize("place", ["photos", "out", "."])
 def test_points_return_to_their_photos(tmp_path, format, names, place):
     labels = labels_of(
-        {make_photo(tmp_path / place / n): [kite(i), kite(-i - 1)] for i, n in enumerate(names)}
+        {
+            make_photo(tmp_path / place / allowed(n)): [kite(i), kite(-i - 1)]
+            for i, n in enumerate(names)
+        }
     )
     assert_same_points(trip(labels, format, tmp_path)[0], labels, format)
 

@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks import durability
+from tests.file_names import allowed
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, Source, Status
 from workbench.core.scheme import Scheme
@@ -91,7 +92,7 @@ def test_a_moved_folder_keeps_its_photos_and_models(store, path):
     "name", ["=1+1.jpg", "<b>&'.jpg", "顔/é ?#%20.jpg", "../up.jpg", "\udcff.jpg"]
 )
 def test_any_file_name_is_kept(tmp_path, name):
-    path, photo = tmp_path / "a ?#%41.lmproj", (tmp_path / name).resolve()
+    path, photo = tmp_path / allowed("a ?#%41.lmproj"), (tmp_path / allowed(name)).resolve()
     ProjectStore.create(path, Setup(SCHEME), [(1, ImageFile(str(photo)), ImageLabels())])
     with closing(ProjectStore.open(path)) as store:
         assert store.entries()[1].path == photo
