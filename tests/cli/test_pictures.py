@@ -156,3 +156,15 @@ def test_other_labels_are_not_replaced_unasked(run):
     Path("out/labels.tps").write_text("mine")
     assert run("align all.csv -o out --to tps")[0] == 2
     assert [path.read_text() for path in Path("out").iterdir()] == ["mine"]
+
+
+def test_amounts_name_their_pictures_and_each_face_counts_once(run):
+    line = "transform all.csv all.csv all.csv --between Kind=X,y --amount -50 --amount 12.5%,0,-50"
+    pictures = made(run, line)
+    assert list(pictures)[:4] == ["a_minus50", "a_plus12.5", "a_0", "b_minus50"]
+    assert [face.extras["percent"] for _, face in pictures.values()] == ["-50", "12.5", "0"] * 3
+    settings = Path("out/settings.txt").read_text()
+    assert "3 objects went in" in settings
+    assert "c.png -> c_minus50.png, c_plus12.5.png, c_0.png" in settings
+    status, said = run("morph all.csv all.csv --between kind=x,z -o other")
+    assert (status, "it has x" in said) == (2, True)

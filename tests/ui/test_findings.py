@@ -122,6 +122,23 @@ def test_the_ends_of_a_morph_stay_chosen(study):
     assert dialog.first.value == "3.jpg"
 
 
+def test_amounts_are_typed_and_the_ends_of_a_transform_differ(study):
+    study.choose("Make pictures…")
+    dialog = study.window.findChild(PicturesDialog)
+    study.pick(dialog.kind, "Transforms")
+    assert (dialog.first.value, dialog.last.value) == ("0.jpg", "1.jpg")
+    assert dialog.census.text().startswith("5 faces")
+    for field, text in ((dialog.form.amounts, "-37.5, 0, 250"), (dialog.form.margin.box, "72,5")):
+        field.selectAll()
+        QTest.keyClicks(field, text)
+        QTest.keyClick(field, Qt.Key.Key_Return)
+    study.wait()
+    assert dialog.caption.text.startswith("0_minus37.5.png · 1 of 15")
+    assert dialog.form.recipe().margin == 72.5
+    study.pick(dialog.last, "0.jpg")
+    assert (dialog.view.picture, "are the same" in dialog.view.problem) == (None, True)
+
+
 def test_the_axes_read_the_scores_after_a_redraw(study):
     panel = study.panel(Dock.SHAPES, ShapesPanel)
     study.wait()

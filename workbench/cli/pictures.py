@@ -38,7 +38,11 @@ FromArgument = Annotated[
     Path, Argument(metavar="FROM", exists=True, help="Labels, to be averaged.")
 ]
 ToArgument = Annotated[Path, Argument(metavar="TO", exists=True, help="Labels, to be averaged.")]
-TextureOption = Annotated[bool, Option("--texture", help="Averages keep fine texture.")]
+TextureOption = Annotated[bool, Option("--texture", help="Blends keep their fine texture.")]
+BetweenOption = Annotated[
+    str,
+    Option(metavar="COLUMN=A,B", help="Average only group A of FROM, and only group B of TO."),
+]
 OnlyOption = Annotated[str, Option(metavar="shape|colour", help="Change only this.")]
 
 
@@ -82,6 +86,26 @@ class Call:
         with blamed(path):
             return Specimens.of(labels)
 
+    def read_ends(self, first: Path, last: Path, between: str) -> dict[str, "Specimens"]:
+        ends = {f"from {first.name}": self.read(first), f"to {last.name}": self.read(last)}
+        if not between:
+            return ends
+        column, _, values = between.partition("=")
+        if len(_words(values)) != 2:
+            wrong_call("--between takes a column and two of its values, such as sex=female,male")
+        chosen = {}
+        for (name, specimens), path, value in zip(
+            ends.items(), (first, last), _words(values), strict=True
+        ):
+            groups = _groups(specimens, column.strip(), path)
+            alike = [each for each in groups if each.casefold() == value.casefold()]
+            if not alike:
+                wrong_call(
+                    f"{path} has no {value!r} under {column!r}; it has {listed([*groups], 20)}"
+                )
+            chosen[f"{name}, {column}={value}"] = specimens.joined([groups[each] for each in alike])
+        return chosen
+
     def make(self, kind: str, sets: dict[str, "Specimens"], **own: Any) -> None:
         from workbench.stimuli import Order, Recipe, write_pictures
 
@@ -115,6 +139,14 @@ class Call:
 
 def _words(text: str) -> tuple[str, ...]:
     return tuple(word.strip() for word in text.split(",") if word.strip())
+
+
+def _groups(specimens: "Specimens", typed: str, path: Path) -> dict[str, "Specimens"]:
+    column = typed.lower().removeprefix("extra:")
+    if column not in specimens.column_names or not (groups := specimens.groups(column)):
+        filled = [name for name in specimens.column_names if any(specimens.column(name))]
+        wrong_call(f"{path} has no values under {typed!r}; it has {listed(filled, 20)}")
+    return groups
 
 
 def _numbers(text: str, option: str) -> tuple[float, ...]:
@@ -166,14 +198,10 @@ def average(
     texture: TextureOption = False,
 ) -> None:
     """Average the faces' shapes and colours."""
-    specimens, column = call.read(labels), each.lower().removeprefix("extra:")
-    sets = {"average": specimens}
-    if each:
-        if column not in specimens.column_names or not (sets := specimens.groups(column)):
-            filled = [name for name in specimens.column_names if any(specimens.column(name))]
-            wrong_call(f"{labels} has no values under {each!r}; it has {listed(filled, 20)}")
-        if blank := specimens.column(column).count(""):
-            note(f"left out, with nothing under {each!r}: {blank:,}")
+    specimens = call.read(labels)
+    sets = _groups(specimens, each, labels) if each else {"average": specimens}
+    if blank := len(specimens) - sum(map(len, sets.values())):
+        note(f"left out, with nothing under {each!r}: {blank:,}")
     call.make("average", sets, texture=texture)
 
 
@@ -185,12 +213,13 @@ def morph(
     steps: Annotated[int, Option(metavar="N", help="With both ends.")] = 11,
     start: Annotated[float, Option(metavar="%", help="The first step; may be below 0.")] = 0.0,
     end: Annotated[float, Option(metavar="%", help="The last step; may be above 100.")] = 100.0,
+    between: BetweenOption = "",
     only: OnlyOption = "both",
     texture: TextureOption = False,
     gif: Annotated[bool, Option("--gif", help="Also as an animation, there and back.")] = False,
 ) -> None:
     """Morph from the average of some faces to that of others."""
-    sets = {f"from {first.name}": call.read(first), f"to {last.name}": call.read(last)}
+    sets = call.read_ends(first, last, between)
     how = {"steps": steps, "start": start, "end": end, "texture": texture, "gif": gif}
     call.make("morph", sets, changes=only.lower().replace("color", "colour"), **how)
 
@@ -202,16 +231,20 @@ def transform(
     first: FromArgument,
     last: ToArgument,
     amount: Annotated[
-        float, Option(metavar="%", help="Of the difference; may be negative.")
-    ] = 50.0,
+        list[str] | None,
+        Option(metavar="%", help="Of the difference; may be negative, and repeated. Default: 50."),
+    ] = None,
+    between: BetweenOption = "",
     only: OnlyOption = "both",
     texture: TextureOption = False,
 ) -> None:
     """Move every face along the difference between two averages."""
-    sets = {labels.name: call.read(labels)}
-    sets |= {f"from {first.name}": call.read(first), f"to {last.name}": call.read(last)}
+    from workbench.stimuli.recipe import Recipe, typed_amounts
+
+    amounts = typed_amounts(" ".join(amount)) if amount else Recipe.amount
+    sets = {labels.name: call.read(labels)} | call.read_ends(first, last, between)
     changes = only.lower().replace("color", "colour")
-    call.make("transform", sets, amount=amount, changes=changes, texture=texture)
+    call.make("transform", sets, amount=amounts, changes=changes, texture=texture)
 
 
 @_with_shared_options

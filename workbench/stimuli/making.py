@@ -17,13 +17,17 @@ from workbench.core.shape.geometry import Similarity, lie_on_other_side
 from workbench.io.errors import RequestError
 from workbench.io.images import read_srgb
 from workbench.io.pictures import Reduced, in_picture
-from workbench.stimuli.finishing import Tone, check_mask, finished, tone_of
+from workbench.stimuli.finishing import Tone, finished, tone_of
 from workbench.stimuli.framing import aligned, framed
+from workbench.stimuli.masks import check_mask, skin_of
+from workbench.stimuli.mouth import Lips
 from workbench.stimuli.recipe import SIDES, Recipe
+from workbench.stimuli.texture import detail_of, with_detail
 from workbench.stimuli.warping import PlacedPhoto, SplineWarp
 
 Reader = Callable[[Path, float], Reduced]  # a photo, for sampling at this scale
 Rows = Sequence[int]
+Shaped = tuple[Floats, Callable[[], Floats]]  # a shape, and the way to its picture
 
 
 def read_reduced(path: Path, scale: float) -> Reduced:
@@ -52,6 +56,17 @@ class Order:
         pairs = zip(given.faces, self.swapped, strict=True)
         faces = (replace(f.renumbered(twins), anchors=None) if swap else f for f, swap in pairs)
         return replace(given, faces=tuple(faces))
+
+    @cached_property
+    def is_first(self) -> Mask:
+        """A face may be in several sets. This marks the first of its rows."""
+        firsts = {place: row for row, place in reversed(list(enumerate(self._given.places)))}
+        return np.isin(np.arange(len(self._given)), list(firsts.values()))
+
+    @cached_property
+    def faces(self) -> Specimens:
+        """Each face once."""
+        return self.specimens.only(np.flatnonzero(self.is_first))
 
     @cached_property
     def swapped(self) -> Mask:
@@ -101,6 +116,7 @@ class Pictures:
     def __post_init__(self) -> None:
         self._specimens, recipe = self.order.specimens, self.recipe
         self._scheme = scheme = self._specimens.scheme
+        self._lips = Lips.of(scheme)
         check_mask(recipe.mask, scheme)
         if self.order.kind == "symmetrise" and scheme.mirror is None:
             raise RequestError(f"the scheme {scheme.name} has no mirror pairs to symmetrise by")
@@ -111,18 +127,24 @@ class Pictures:
         self._points = self._to_picture(alignment.points)
 
     def __len__(self) -> int:
-        counts = {"average": len(self.order.sets), "morph": self.recipe.steps}
-        return counts.get(self.order.kind, len(self.order.rows[0]))
+        order, recipe = self.order, self.recipe
+        counts = {"average": len(order.sets), "morph": recipe.steps}
+        each = len(recipe.amounts) if order.kind == "transform" else 1
+        return counts.get(order.kind, each * len(order.rows[0]))
 
     def __getitem__(self, number: int) -> Picture:
         if not 0 <= number < len(self):
             raise IndexError(number)
         if self.order.kind == "morph":
             return self._step(number)
+        if self.order.kind == "transform":
+            row, which = divmod(number, len(self.recipe.amounts))
+            return self._transform(row, self.recipe.amounts[which])
         if self.order.kind != "average":
-            return self._of_face(number)
+            is_aligned = self.order.kind == "align"
+            return self._of_face(number, self._aligned if is_aligned else self._symmetrised)
         average = self._average(rows := self.order.rows[number])
-        raw = partial(self._warp(average.points), average)
+        raw = self._aligned(average)[1]
         return self._blend(list(self.order.sets)[number], rows, [rows], average.points, raw)
 
     def __iter__(self) -> Iterator[Picture]:
@@ -138,7 +160,9 @@ class Pictures:
             )
         if self.order.kind == "transform":
             start, end = (each.mean(axis=0) for each in others)
-            return np.asarray(first + recipe.shares(recipe.amount)[0] * (end - start))
+            # Always as far as ±100%, so that runs with other amounts or changes get this frame too.
+            reach = max(1, *(abs(amount) / 100 for amount in recipe.amounts))
+            return np.array([first + way * reach * (end - start) for way in (-1, 1)])
         return first[:0]
 
     @property
@@ -162,11 +186,8 @@ class Pictures:
         """The two averages of a morph or a transform."""
         return [self._average(rows) for rows in self.order.rows[-2:]]
 
-    def _of_face(self, row: int) -> Picture:
+    def _of_face(self, row: int, make: Callable[[PlacedPhoto], Shaped]) -> Picture:
         place, source, kind = self._specimens.places[row], self._source(row), self.order.kind
-        make = {"align": self._aligned, "symmetrise": self._symmetrised}.get(
-            kind, self._transformed
-        )
         (shape, raw), face = make(source), in_picture(self._specimens.faces[row], source.to_picture)
         if kind != "align":
             points = np.where(face.missing[:, None], np.nan, shape)
@@ -174,8 +195,8 @@ class Pictures:
         number = f"_{place.number + 1}" * (self.order.faces_in[place.path] > 1 or place.number > 0)
         return Picture(place.path.stem + number, face, shape, raw)
 
-    def _warp(self, shape: Floats) -> Callable[[PlacedPhoto], Floats]:
-        return lambda source: SplineWarp(shape, self.size, self.recipe.fill)(source)
+    def _warp(self, shape: Floats) -> SplineWarp:
+        return SplineWarp(shape, self.size, self.recipe.fill, self._lips)
 
     def _source(self, row: int) -> PlacedPhoto:
         own = replace(self._alignment.moves[row], mirrored=bool(self.mirrored[row]))
@@ -190,9 +211,11 @@ class Pictures:
 
         def picture() -> Floats:
             sources = map(self._source, rows[:: -(-len(rows) // (most or len(rows)))])
-            return SplineWarp(shape, self.size, self.recipe.fill).average(
-                sources, self.recipe.texture, self.on_photo
-            )
+            textured, size = None, self.size[::-1]
+            if self.recipe.texture:  # Around a face it would bring out the ghosts of loose hair.
+                is_face = self._scheme.face
+                textured = skin_of(shape, self._scheme, size) if is_face else np.ones(size)
+            return self._warp(shape).average(sources, textured, self.on_photo)
 
         return PlacedPhoto.of(picture, shape)
 
@@ -218,10 +241,10 @@ class Pictures:
         factor = self._source(rows[0]).to_picture.scale
         return Picture(name, with_scale(face, scale and scale.enlarged(factor)), shape, raw)
 
-    def _aligned(self, source: PlacedPhoto) -> tuple[Floats, Callable[[], Floats]]:
-        return source.points, partial(self._warp(source.points), source)
+    def _aligned(self, source: PlacedPhoto) -> Shaped:
+        return source.points, lambda: self._warp(source.points)(source)
 
-    def _symmetrised(self, source: PlacedPhoto) -> tuple[Floats, Callable[[], Floats]]:
+    def _symmetrised(self, source: PlacedPhoto) -> Shaped:
         twins = source.points[list(self._scheme.mirror or ())]
         both = ~np.isnan(twins + source.points)[:, 0]
         fit = Similarity.between(twins[both], source.points[both], mirrored=True)
@@ -229,37 +252,66 @@ class Pictures:
         flip = replace(turn, shift=complex(*(source.points[both] - turn(twins[both])).mean(axis=0)))
         other = PlacedPhoto(source.read, source.to_picture.then(flip), flip(twins))
         shape = (source.points + other.points) / 2
-        return shape, lambda: SplineWarp(shape, self.size, self.recipe.fill).average(
-            (source, other)
-        )
+        return shape, lambda: self._warp(shape).average((source, other))
 
-    def _transformed(self, source: PlacedPhoto) -> tuple[Floats, Callable[[], Floats]]:
-        (start, end), (by_shape, by_colour) = self._ends, self.recipe.shares(self.recipe.amount)
-        shape = source.points + by_shape * (end.points - start.points)
+    def _moved(self, points: Floats, share: float) -> Floats:
+        """By this share of the difference between the two averages."""
+        start, end = self._ends
+        shape = points + share * (end.points - start.points)
+        is_between = share == 0 or (self.order.kind == "morph" and 0 <= share <= 1)
+        return shape if is_between or not self._lips else self._lips.uncrossed(shape)
+
+    def _transform(self, row: int, amount: float) -> Picture:
+        picture = self._of_face(row, partial(self._transformed, amount))
+        suffix = f"_{'plus' * (amount > 0)}{'minus' * (amount < 0)}{abs(amount):g}"
+        name = picture.name + suffix * (len(self.recipe.amounts) > 1)
+        return _with_percent(replace(picture, name=name), amount)
+
+    def _transformed(self, amount: float, source: PlacedPhoto) -> Shaped:
+        (start, end), (by_shape, by_colour) = self._ends, self.recipe.shares(amount)
+        shape = self._moved(source.points, by_shape)
 
         def raw() -> Floats:
-            warp = SplineWarp(shape, self.size, self.recipe.fill)
-            return (
-                warp(source) + by_colour * (warp(end) - warp(start)) if by_colour else warp(source)
-            )
+            warp, lenders = self._warp(shape), (end, start) if amount > 0 else (start, end)
+            if not by_colour:
+                return warp.blend([(source, 1)], lenders=lenders)
+            skin = skin_of(shape, self._scheme, self.size[::-1])[..., None]
+            return warp.blend([(source, 1)], by_colour * skin * (warp(end) - warp(start)), lenders)
 
         return shape, raw
 
+    def _morphed(self, percent: float) -> Shaped:
+        (start, end), (by_shape, by_colour) = self._ends, self.recipe.shares(percent)
+        shape, parts = (
+            self._moved(start.points, by_shape),
+            [(start, 1 - by_colour), (end, by_colour)],
+        )
+        return shape, lambda: self._warp(shape).blend(parts, lenders=(end, start))
+
+    @cached_property
+    def _detail_at_ends(self) -> list[tuple[Floats, Floats]]:
+        """Of a morph at 0 and 100%, each with its shape."""
+        return [(detail_of(raw()), shape) for shape, raw in map(self._morphed, (0, 100))]
+
     def _step(self, number: int) -> Picture:
-        recipe, (start, end) = self.recipe, self._ends
+        recipe = self.recipe
         percent = recipe.start + (recipe.end - recipe.start) * number / (recipe.steps - 1)
-        by_shape, by_colour = recipe.shares(percent)
-        shape = start.points + by_shape * (end.points - start.points)
+        (shape, blended), by_shape = self._morphed(percent), recipe.shares(percent)[0]
 
         def raw() -> Floats:
-            warp = SplineWarp(shape, self.size, recipe.fill)
-            if by_colour in (0, 1):
-                return warp(end if by_colour else start)
-            return (1 - by_colour) * warp(start) + by_colour * warp(end)
+            if not recipe.texture or percent in (0, 100):
+                return blended()
+            warp, share = self._warp(shape), min(max(percent / 100, 0), 1)
+            first, last = (warp.carried(*end) for end in self._detail_at_ends)
+            return with_detail(blended(), first + share * (last - first))
 
         name = f"morph_{number:0{max(len(str(recipe.steps - 1)), 2)}}"
         shares = zip(self.order.rows, (1 - by_shape, by_shape), strict=True)
         shaping = [rows for rows, share in shares if share]
         picture = self._blend(name, range(len(self._specimens)), shaping, shape, raw)
-        extras = {**picture.face.extras, "percent": f"{percent:g}"}
-        return replace(picture, face=replace(picture.face, extras=extras))
+        return _with_percent(picture, percent)
+
+
+def _with_percent(picture: Picture, percent: float) -> Picture:
+    extras = {**picture.face.extras, "percent": f"{percent:g}"}
+    return replace(picture, face=replace(picture.face, extras=extras))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from itertools import islice
 from pathlib import Path
 
 from workbench import __version__
@@ -23,23 +24,26 @@ def methods_text(
     unused += " changes" * (order.kind not in ("morph", "transform")) + " feather ground" * (
         not recipe.mask
     )
+    amounts = ", ".join(f"{amount:g}" for amount in recipe.amounts)
     words = {"size": "as the photos", "fill": "each photo's background", "ground": "transparent"}
     lines = [
         f"Landmark Workbench {__version__}: {order.kind}",
         f"scheme: {order.specimens.scheme.name}",
     ]
-    for name, value in asdict(recipe).items():
+    for name, value in (asdict(recipe) | {"amount": amounts}).items():
         if name not in unused.split() and value != ():
             lines.append(f"{name}: {words[name] if value is None else value}")
     lines += ["Warps are thin-plate splines, and colours are blended in sRGB.", "", *remarks]
-    # In these kinds, each face of the first set has a picture of its own.
+    # In these kinds, each face of the first set has pictures of its own.
     pictures = iter(() if order.kind in ("average", "morph") else made)
+    each = len(recipe.amounts) if order.kind == "transform" else 1
     for name, specimens in order.sets.items():
         lines += ["", f"{name}: {counted(len(specimens), specimens.noun)}"]
         for place, is_fit in zip(specimens.places, specimens.unchecked, strict=True):
             line, frame = relative_name(file_of(place.path), path), frame_number(place.path)
             line += f", frame {frame}" * (frame is not None)
             line += f", no. {place.number + 1}" * bool(place.number)
-            line += f" -> {picture.path.name}" if (picture := next(pictures, None)) else ""
+            own = ", ".join(picture.path.name for picture in islice(pictures, each))
+            line += f" -> {own}" * bool(own)
             lines.append(f"  {line}{' (unchecked fit)' * int(is_fit)}")
     return "\n".join(lines) + "\n"

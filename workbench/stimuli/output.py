@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from workbench.analysis.specimens import Specimens
+from workbench.core.arrays import Mask
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import LabelledImage, LabelSet
 from workbench.io.errors import RequestError
@@ -147,6 +148,9 @@ def _write(
         done += 1
         progress("Making the pictures", min(done / (sum(map(len, averaged)) + len(paths)), 1))
 
+    def named(which: Mask) -> str:
+        return specimens.named(which & order.is_first)
+
     pictures = Pictures(order, recipe, _read, on_photo=advance)
     planned = [(each.name, each.face) for each in pictures]  # a picture would hold its pixels
     names = (f"{portable_name(name)}.png" for name, _ in planned)
@@ -167,18 +171,14 @@ def _write(
     for path in animation:
         save_animation(frames + frames[-2:0:-1], path, FRAME_MS)
 
-    remarks = [specimens.census(), *specimens.turn_remarks()]
+    remarks = [order.faces.census(), *order.faces.turn_remarks()]
     if pictures.mirrored.any():
-        remarks.append(
-            f"Turned over, as mirror images of the rest: {specimens.named(pictures.mirrored)}."
-        )
+        remarks.append(f"Turned over, as mirror images of the rest: {named(pictures.mirrored)}.")
     if order.swapped.any():
-        remarks.append(
-            f"Left and right points were exchanged in: {specimens.named(order.swapped)}."
-        )
+        remarks.append(f"Left and right points were exchanged in: {named(order.swapped)}.")
     gaps = np.asarray(np.isnan(specimens.points).any(axis=(1, 2)))
     if order.kind != "align" and gaps.any():
-        remarks.append(f"Missing points were estimated for the warp in: {specimens.named(gaps)}.")
+        remarks.append(f"Missing points were estimated for the warp in: {named(gaps)}.")
     points = np.array([face.points for _, face in planned])
     if cut := int(
         ((points < -0.5) | (points > np.array(pictures.size) - 0.5)).any(axis=(1, 2)).sum()

@@ -1,7 +1,11 @@
 """All the settings of a set of pictures."""
 
 import math
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from workbench.io.errors import RequestError
 from workbench.io.pictures import Colour
@@ -29,17 +33,17 @@ class Recipe:
     grey: bool = False
     match: bool = False  # the mean and contrast of all pictures
 
-    texture: bool = False  # averages keep the fine texture of their faces
+    texture: bool = False  # averages and a morph's steps keep the fine texture of their faces
     steps: int = 11
-    # In %: a morph's first and last step, and how far a transform goes.
+    # In %: a morph's first and last step, and how far a transform goes, once or several times.
     start: float = 0.0
     end: float = 100.0
-    amount: float = 50.0
+    amount: float | Sequence[float] = 50.0
     changes: str = "both"  # or only "shape", or only "colour"
     gif: bool = False
 
     def __post_init__(self) -> None:
-        percents = (self.start, self.end, self.amount, *self.places)
+        percents = (self.start, self.end, *self.amounts, *self.places)
         faults = {
             f"align by one of {', '.join(ALIGNMENTS)}": self.align not in ALIGNMENTS,
             "aligning by points takes two different ones": self.align == "points"
@@ -54,6 +58,9 @@ class Recipe:
             "true size leaves no choice of the anchors' places": self.places
             and self.align == "size",
             f"a morph has 2 to {MOST_STEPS} steps": not 2 <= self.steps <= MOST_STEPS,
+            f"give 1 to {MOST_STEPS} amounts, such as -50, 50": not 1
+            <= len(self.amounts)
+            <= MOST_STEPS,
             f"percentages lie within ±{FARTHEST_PERCENT}": not all(
                 abs(p) <= FARTHEST_PERCENT for p in percents
             ),
@@ -63,6 +70,24 @@ class Recipe:
         for fault in filter(faults.get, faults):
             raise RequestError(fault)
 
+    @property
+    def amounts(self) -> tuple[float, ...]:
+        """Each once, in the order given."""
+        return tuple(dict.fromkeys(float(each) + 0.0 for each in np.ravel(self.amount)))
+
     def shares(self, percent: float) -> tuple[float, float]:
         """How far the shape goes, and how far the colour."""
         return percent / 100 * (self.changes != "colour"), percent / 100 * (self.changes != "shape")
+
+
+def typed_amounts(text: str) -> tuple[float, ...]:
+    """The percentages in a text such as "-50, 0, +50%"."""
+    words = re.split(r"[\s;%]+", re.sub("[−–]", "-", text))
+    for word in (word.strip(",") for word in words):
+        if re.fullmatch(r"[+-]?\d+,[1-9]", word):
+            one, two = word.replace(",", "."), word.replace(",", ", ")
+            raise RequestError(f"write {word!r} as {one!r} for one amount, or as {two!r} for two")
+    try:
+        return tuple(float(each) for word in words for each in word.split(",") if each)
+    except ValueError:
+        raise RequestError(f"amounts are numbers such as -50, 0, 50, not {text!r}") from None

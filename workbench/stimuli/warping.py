@@ -1,8 +1,9 @@
 """Warping and blending faces in one frame. Pictures are float32 RGB until they are finished."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import chain
 
 import cv2
 import numpy as np
@@ -11,14 +12,14 @@ from workbench.core.arrays import Floats
 from workbench.core.shape.geometry import Similarity, lengths
 from workbench.core.shape.warp import ThinPlate
 from workbench.io.pictures import Colour, Reduced, pixel_grid
+from workbench.stimuli.mouth import SEAM, Lips, Mouth, MouthWarp
+from workbench.stimuli.texture import detail_of, with_detail
 
 # The spline is read at nodes, at least so many pixels apart and at most so many to a side.
 NODE_STEP, MOST_NODES = 4, 220
 SMOOTHING, UNFOLDINGS = 2e-4, 8
 EDGE_RAMP = 0.06  # of the picture: over this a photo's weight fades toward its edge
-TEXTURE_BANDS = (0.8, 1.6, 3.2)  # Gaussians' widths, in pixels of a picture 600 wide
-MOST_TEXTURE_GAIN = 6.0
-LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+FEW_OPEN = 0.05  # a smaller share of open mouths than this fills an opening only in part
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +47,22 @@ def to_bytes(picture: Floats) -> np.typing.NDArray[np.uint8]:
 class SplineWarp:
     """Brings any face to one shape, by a thin-plate spline that holds the picture's rim still."""
 
-    def __init__(self, shape: Floats, size: tuple[int, int], fill: Colour | None = None) -> None:
+    def __init__(
+        self,
+        shape: Floats,
+        size: tuple[int, int],
+        fill: Colour | None = None,
+        lips: Lips | None = None,
+    ) -> None:
         self.shape, self.size, self._fill = shape, size, fill
         self._used = ~np.isnan(shape[:, 0])
+        self._lips, self._mouth = lips, None
+        if (
+            lips
+            and (mouth := Mouth.of(lips, shape))
+            and (own := MouthWarp(mouth, size)).opening.size
+        ):
+            self._mouth, self._used[lips.inner] = own, False
         self._step = max(NODE_STEP, -(-max(size) // MOST_NODES))
         self._counts = [-(-side // self._step) for side in size]
 
@@ -90,66 +104,103 @@ class SplineWarp:
             smoothing[np.unique(np.argsort(apart, axis=1)[:, :4])] *= 6
         return shifts
 
-    def _places(self, source: PlacedPhoto) -> tuple[Floats, Floats]:
+    def _places(self, points: Floats) -> tuple[Floats, Floats]:
+        """For each pixel, where in the picture a face with these points has it."""
         x, y = pixel_grid(*self.size)
-        if np.nanmax(np.abs(source.points - self.shape)) > 1e-6:
+        if np.nanmax(np.abs(points - self.shape)) > 1e-6:
             fine = cv2.resize(
-                self.shifts(source.points),
-                None,
-                fx=self._step,
-                fy=self._step,
-                interpolation=cv2.INTER_CUBIC,
+                self.shifts(points), None, None, self._step, self._step, cv2.INTER_CUBIC
             )
             x, y = x + fine[: len(y), : len(x), 0], y + fine[: len(y), : len(x), 1]
-        return source.to_picture.inverse.move(x, y)
+            if self._mouth and (mouth := self._mouth_of(points)):
+                self._mouth.redirect(x, y, mouth)
+        return x, y
+
+    def _mouth_of(self, points: Floats) -> Mouth | None:
+        return Mouth.of(self._lips, points) if self._lips else None
+
+    def _fills(self, source: PlacedPhoto) -> float:
+        mouth = self._mouth_of(source.points)
+        return self._mouth.fills(mouth) if self._mouth and mouth else 1.0
+
+    def _sampled(self, source: PlacedPhoto) -> tuple[Floats, Floats]:
+        """The warped picture, and how far within the photo each of its pixels lies."""
+        photo, (x, y) = source.read(), source.to_picture.inverse.move(*self._places(source.points))
+        picture = photo.sampled(x, y, self._fill).astype(np.float32)
+        if self._mouth and (mouth := self._mouth_of(source.points)):
+            self._mouth.shade(picture, mouth)
+        inside = np.minimum(
+            np.minimum(x, photo.size[0] - 1 - x), np.minimum(y, photo.size[1] - 1 - y)
+        )
+        return picture, inside * source.to_picture.scale
 
     def __call__(self, source: PlacedPhoto) -> Floats:
-        return source.read().sampled(*self._places(source), self._fill).astype(np.float32)
+        return self._sampled(source)[0]
+
+    def carried(self, maps: Floats, points: Floats) -> Floats:
+        """(k, rows, columns) maps of a face with these points, brought to this shape."""
+        x, y = (np.ascontiguousarray(each) for each in np.broadcast_arrays(*self._places(points)))
+        border = cv2.BORDER_REPLICATE
+        return np.array([cv2.remap(each, x, y, cv2.INTER_LINEAR, None, border) for each in maps])
+
+    def blend(
+        self,
+        parts: Iterable[tuple[PlacedPhoto, float]],
+        change: Floats | float = 0.0,
+        lenders: Iterable[PlacedPhoto] = (),
+    ) -> Floats:
+        """The faces in these shares, plus a (rows, columns, 3) change to all but the teeth.
+
+        Where the mouth is open and theirs are shut, the first lender that can fills it.
+        """
+        picture = np.zeros((*self.size[::-1], 3), np.float32) + change
+        if self._mouth:
+            picture[self._mouth.box] *= 1 - self._mouth.near(2 * SEAM)
+        inside, open_share = np.zeros(3, np.float32), 0.0
+        for source, share in (part for part in parts if part[1]):
+            warped, fills = self(source), max(share, 0) * self._fills(source)
+            picture = picture + np.float32(share) * warped
+            if self._mouth:
+                inside, open_share = inside + fills * warped[self._mouth.box], open_share + fills
+        self._fill_mouth(picture, inside, open_share, lenders)
+        return picture
 
     def average(
         self,
         sources: Iterable[PlacedPhoto],
-        texture: bool = False,
+        textured: Floats | None = None,
         each: Callable[[], None] = lambda: None,
     ) -> Floats:
-        """One photo is in memory at a time. Each counts only where it reaches, so no edge shows."""
-        total, weights = (
-            np.zeros((*self.size[::-1], 3), np.float32),
-            np.zeros(self.size[::-1], np.float32),
-        )
-        strengths = np.zeros((len(TEXTURE_BANDS) * texture, *weights.shape), np.float32)
+        """One photo is in memory at a time. Each counts only where it reaches, so no edge shows.
+
+        Where the (rows, columns) mask `textured` is 1, the average has as much detail as they do.
+        """
+        total = np.zeros((*self.size[::-1], 3), np.float32)
+        weights = np.zeros(self.size[::-1], np.float32)
+        detail, inside, fills = np.zeros_like(weights), np.zeros(3, np.float32), []
         for source in sources:
-            photo, (x, y) = source.read(), self._places(source)
-            picture = photo.sampled(x, y, self._fill).astype(np.float32)
-            inside = np.minimum(
-                np.minimum(x, photo.size[0] - 1 - x), np.minimum(y, photo.size[1] - 1 - y)
-            )
-            ramp = (inside * (source.to_picture.scale / (EDGE_RAMP * max(self.size)))).clip(0, 1)
+            picture, depth = self._sampled(source)
+            ramp = (depth / (EDGE_RAMP * max(self.size))).clip(0, 1)
             weight = ramp * ramp + np.float32(0.01)
             cv2.accumulateProduct(picture, cv2.merge([weight] * 3), total)
             weights += weight
-            if texture:
-                strengths += weight * np.abs(self._bands(picture @ LUMA))
+            fills.append(self._fills(source))
+            if self._mouth:
+                inside = inside + fills[-1] * picture[self._mouth.box]
+            if textured is not None:
+                detail = detail + weight * detail_of(picture)
             each()
         mean = total / weights[..., None]
-        return self._textured(mean, strengths / weights) if texture else mean
-
-    def _widths(self) -> Sequence[float]:
-        return [width * max(self.size[0] / 600, 1) for width in TEXTURE_BANDS]
-
-    def _bands(self, grey: Floats) -> Floats:
-        blurred = [grey, *(cv2.GaussianBlur(grey, (0, 0), width) for width in self._widths())]
-        return -np.diff(blurred, axis=0)
-
-    def _textured(self, mean: Floats, strengths: Floats) -> Floats:
-        """Each band of detail is made as strong, locally, as it is in the faces on average."""
-        for band, wanted, width in zip(
-            self._bands(mean @ LUMA), strengths, self._widths(), strict=True
-        ):
-            has, wanted = (
-                cv2.GaussianBlur(each, (0, 0), 2.5 * width) for each in (np.abs(band), wanted)
-            )
-            mean = (
-                mean + (band * ((wanted / (has + 1e-3)).clip(1, MOST_TEXTURE_GAIN) - 1))[..., None]
-            )
+        self._fill_mouth(mean, inside / len(fills), sum(fills) / len(fills))
+        if textured is not None:
+            mean += textured[..., None] * (with_detail(mean, detail / weights) - mean)
         return mean
+
+    def _fill_mouth(
+        self, picture: Floats, inside: Floats, share: float, lenders: Iterable[PlacedPhoto] = ()
+    ) -> None:
+        """`inside` sums the openings of the faces that have one, and `share` their weights."""
+        if mouth := self._mouth:
+            own = [(inside / share, min(share / FEW_OPEN, 1))] if share else []
+            lent = ((self(each)[mouth.box], self._fills(each)) for each in lenders)
+            mouth.fill(picture, chain(own, lent))

@@ -6,13 +6,14 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from workbench.analysis import Specimens
+from workbench.analysis.specimens import PLACED
 from workbench.controller.findings.pictures import PREVIEW_FACES, PictureMaking, PicturePreview
 from workbench.controller.findings.population import Population
 from workbench.controller.project.document import Changed
 from workbench.core.errors import WorkbenchError
 from workbench.io.formats import FORMATS
 from workbench.io.text import counted
-from workbench.stimuli import Order
+from workbench.stimuli import Order, Recipe
 from workbench.stimuli.output import SETTINGS, TABLE
 from workbench.ui import theme
 from workbench.ui.dialogs import Dialog, ask_folder, confirm, tell_faults
@@ -42,6 +43,7 @@ KINDS = {
     "symmetrise": "Symmetrised pictures",
 }
 MOST_OFFERED = 300  # values of one column, or single faces
+STATES = ("status", PLACED)  # columns that tell of the work, and not of the faces
 SIDE_WIDTH = 370
 
 
@@ -75,10 +77,11 @@ class PicturesDialog(Dialog):
         window.session.workers.append(self.preview.worker)
         self._order: Order | None = None
         self._ends: dict[str, Specimens] = {}
+        self._are_ends_picked = self._is_refused = False
         self.kind = Picker("What to make", lambda _: self._take_order(), KINDS)
         self.each = Picker[str]("One average for each value", lambda _: self._take_order())
-        self.first = Picker[str]("One, or the average of several", lambda _: self._take_order())
-        self.last = Picker[str]("One, or the average of several", lambda _: self._take_order())
+        self.first = Picker[str]("One, or the average of several", self._pick_end)
+        self.last = Picker[str]("One, or the average of several", self._pick_end)
         self.checked = check_box("Leave out unchecked fits", self._gather)
         formats: dict[str | None, str] = {
             name: f"Table and {each.title}"
@@ -135,19 +138,27 @@ class PicturesDialog(Dialog):
         self._ends = {
             name: given.only([row]) for row, name in enumerate(given.titles[:MOST_OFFERED])
         }
-        columns = {"": "Nothing: one average"}
+        columns, pairs = {"": "Nothing: one average"}, [list(self._ends)]
         for name in everyone.column_names:
             if 1 < len(set(everyone.column(name))) <= MOST_OFFERED:
                 columns[name] = name.capitalize()
-                self._ends |= {
-                    f"{name}: {value}": own for value, own in everyone.groups(name).items()
-                }
+                groups = {f"{name}: {value}": own for value, own in everyone.groups(name).items()}
+                self._ends |= groups
+                if len(groups) == 2 and name not in STATES:
+                    pairs.insert(len(pairs) if len(given) == 2 else -1, list(groups))
         self._ends |= {"the average of the selected": given} if len(given) < len(everyone) else {}
         self._ends["the average of all"] = everyone
         ends = {name: name for name in self._ends}
         self.each.offer_again(columns, "")
-        for place, picker in enumerate((self.first, self.last)):
-            picker.offer_again(ends, list(ends)[min(place, len(ends) - 1)])
+        # Two selected faces, or the two groups of a column such as sex, or else any two.
+        usual = next((pair for pair in pairs if len(pair) > 1), [next(iter(ends)), [*ends][-1]])
+        are_picked = self._are_ends_picked and {self.first.value, self.last.value} <= set(ends)
+        for picker, name in zip((self.first, self.last), usual, strict=False):
+            picker.offer(ends, picker.value if are_picked else name)
+        self._take_order()
+
+    def _pick_end(self, _: str) -> None:
+        self._are_ends_picked = True
         self._take_order()
 
     def _take_order(self) -> None:
@@ -174,20 +185,33 @@ class PicturesDialog(Dialog):
         averaged = list(sets.values())[kind == "transform" :] * (kind == "average" or has_ends)
         is_sampled = max(map(len, averaged), default=0) > PREVIEW_FACES
         sample = f" The preview's averages take their colours from {PREVIEW_FACES}." * is_sampled
-        fits = sum(int(each.unchecked.sum()) for each in sets.values())
-        count = counted(sum(map(len, sets.values())), self._window.session.document.scheme.noun)
+        faces = Specimens.joined([*sets.values()])
+        is_fit = dict(zip(faces.places, faces.unchecked.tolist(), strict=True))
+        fits = sum(is_fit.values())
+        count = counted(len(is_fit), self._window.session.document.scheme.noun)
         census = f"{count}; unchecked fits among them: {fits:,}.{sample}"
-        self.census.setText(" ".join([census, *Specimens.joined([*sets.values()]).left_out]))
+        self.census.setText(" ".join([census, *faces.left_out]))
         self.form.show_for(kind)
 
     def _request(self) -> None:
+        self._is_refused = False
         try:
             if self._order:
-                self.preview.show(self._order, self.form.recipe(), self.number.value())
+                self.preview.show(self._order, self._recipe(), self.number.value())
         except WorkbenchError as error:
+            self._is_refused = True
             self._show(None, str(error))
+            self.caption.show_text("")
+
+    def _recipe(self) -> Recipe:
+        first, last = (self._ends[picker.value].places for picker in (self.first, self.last))
+        if self.kind.value in ("morph", "transform") and first == last:
+            raise WorkbenchError("From and To are the same, so nothing would change.")
+        return self.form.recipe()
 
     def _show_preview(self) -> None:
+        if self._is_refused:  # it was made for earlier settings
+            return
         preview = self.preview
         self._show(None if preview.pixels is None else to_qimage(preview.pixels), preview.problem)
         self.caption.show_text("" if preview.problem else preview.caption)
@@ -199,7 +223,7 @@ class PicturesDialog(Dialog):
         self.view.update()
 
     def _make(self) -> None:
-        recipe = self.form.recipe()
+        recipe = self._recipe()
         if self._order and (folder := ask_folder(self, "A folder for the pictures")):
             taken = [name for name in (TABLE, SETTINGS) if (folder / name).exists()]
             question = f"Replace {' and '.join(taken)} there, and pictures of an earlier run?"

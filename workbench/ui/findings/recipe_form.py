@@ -1,15 +1,24 @@
 """The controls of a recipe. Only those that the kind of picture uses are shown."""
 
+import re
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QColorDialog, QFormLayout, QListWidget, QSpinBox, QWidget
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtGui import QColor, QValidator
+from PySide6.QtWidgets import (
+    QColorDialog,
+    QDoubleSpinBox,
+    QFormLayout,
+    QLineEdit,
+    QListWidget,
+    QSpinBox,
+    QWidget,
+)
 
 from workbench.core.scheme import Scheme
 from workbench.io.pictures import Colour
-from workbench.stimuli.recipe import MOST_STEPS, SIDES, Recipe
-from workbench.ui.widgets import Picker, Readout, check_box, holding, row, slider
+from workbench.stimuli.recipe import FARTHEST_PERCENT, MOST_STEPS, SIDES, Recipe, typed_amounts
+from workbench.ui.widgets import Picker, check_box, holding, row, slider
 
 ALIGNMENTS = {"anchors": "The anchors", "procrustes": "All points", "size": "True size"}
 MASKS = {"": "None", "outline": "Outline", "hull": "Hull", "oval": "Oval"}
@@ -23,22 +32,43 @@ OTHER = (-1,)
 
 
 class Percent(QWidget):
-    def __init__(self, low: int, high: int, value: float, changed: Callable[[], None]) -> None:
+    """A slider over the usual range, and a box in which any allowed value can be typed."""
+
+    def __init__(
+        self,
+        usual: tuple[int, int],
+        allowed: tuple[int, int],
+        value: float,
+        changed: Callable[[], None],
+    ) -> None:
         super().__init__()
-        self._text = Readout(
-            self.fontMetrics().horizontalAdvance("-200 %"), Qt.AlignmentFlag.AlignRight
-        )
-        self.slider = slider(low, high, round(value), lambda _: changed())
-        self.slider.valueChanged.connect(self._show)
-        self.setLayout(row(self.slider, self._text, grow=self.slider))
-        self._show()
+        self.box = TypedPercent(decimals=2, minimum=allowed[0], maximum=allowed[1], value=value)
+        self.box.setSuffix("%")
+        self.box.setKeyboardTracking(False)
+        self.box.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
+        self.box.setFixedWidth(self.fontMetrics().horizontalAdvance("-1000.5%") + 14)
+        self.slider = slider(*usual, round(value), self.box.setValue)
+        self.box.valueChanged.connect(self._follow)
+        self.box.valueChanged.connect(lambda: changed())
+        self.setLayout(row(self.slider, self.box, grow=self.slider))
 
     @property
     def value(self) -> float:
-        return float(self.slider.value())
+        return self.box.value()
 
-    def _show(self) -> None:
-        self._text.show_text(f"{self.value:g}%")
+    def _follow(self) -> None:
+        with QSignalBlocker(self.slider):
+            self.slider.setValue(round(self.value))
+
+
+class TypedPercent(QDoubleSpinBox):
+    """Takes a decimal point or comma, and shows no needless zeros."""
+
+    def textFromValue(self, value: float) -> str:
+        return f"{value:g}".replace(".", self.locale().decimalPoint())
+
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
+        return super().validate(re.sub("[.,]", self.locale().decimalPoint(), text), position)
 
 
 class ColourPicker(Picker[Colour | None]):
@@ -70,25 +100,28 @@ class RecipeForm(QWidget):
         self.sides = [QSpinBox(minimum=0, maximum=SIDES[-1], singleStep=50) for _ in range(2)]
         for box in self.sides:
             box.setSpecialValueText("auto")
-        self.margin = Percent(0, 60, usual.margin, tell)
+        self.margin = Percent((0, 60), (0, 300), usual.margin, tell)
         self.is_placed = check_box("Place the anchors myself", tell)
-        self.apart, self.down = Percent(5, 95, 25, tell), Percent(5, 95, 45, tell)
+        self.apart, self.down = (Percent((5, 95), (1, 100), at, tell) for at in (25, 45))
         self.fill = ColourPicker("Where the photo ends", "Its background", None, tell)
         self.mask_kind = Picker[str]("What stays of the photo", lambda _: tell())
         self.contours = QListWidget()
         self.contours.setSelectionMode(QListWidget.SelectionMode.MultiSelection)
         self.contours.setMaximumHeight(90)
-        self.feather = Percent(0, 20, usual.feather, tell)
+        self.feather = Percent((0, 20), (0, 50), usual.feather, tell)
         self.ground = ColourPicker("Around the mask", "Transparent", usual.ground, tell)
         self.grey, self.match = check_box("Grey", tell), check_box("Match mean and contrast", tell)
         self.texture = check_box("Keep the fine texture", tell)
         self.steps = QSpinBox(minimum=2, maximum=MOST_STEPS, value=usual.steps)
         self.gif = check_box("Also a GIF", tell)
+        allowed = (-FARTHEST_PERCENT, FARTHEST_PERCENT)
         self.start, self.end = (
-            Percent(-100, 100, usual.start, tell),
-            Percent(0, 200, usual.end, tell),
+            Percent((-100, 100), allowed, usual.start, tell),
+            Percent((0, 200), allowed, usual.end, tell),
         )
-        self.amount = Percent(-200, 200, usual.amount, tell)
+        self.amounts = QLineEdit("-50, 50", placeholderText="such as -50, 0, 50")
+        self.amounts.setToolTip("Each face gets a picture at each of these, all in one frame")
+        self.amounts.textEdited.connect(tell)
         self.changes = Picker("What changes", lambda _: tell(), CHANGES)
         for box in (*self.sides, self.steps):
             box.valueChanged.connect(tell)
@@ -103,7 +136,7 @@ class RecipeForm(QWidget):
             ("Steps", holding(row(self.steps, self.gif)), of("morph")),
             ("First step", self.start, of("morph")),
             ("Last step", self.end, of("morph")),
-            ("Amount", self.amount, of("transform")),
+            ("Amounts, %", self.amounts, of("transform")),
             ("Change", self.changes, of("morph", "transform")),
             ("", self.texture, of("average", "morph", "transform")),
             ("Align by", self.align, always),
@@ -163,7 +196,9 @@ class RecipeForm(QWidget):
             steps=self.steps.value(),
             start=self.start.value,
             end=self.end.value,
-            amount=self.amount.value,
+            amount=typed_amounts(self.amounts.text())
+            if self._kind == "transform"
+            else Recipe.amount,
             changes=self.changes.value,
             gif=self.gif.isChecked(),
         )
