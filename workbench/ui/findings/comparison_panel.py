@@ -35,7 +35,9 @@ class ComparisonPanel(Panel):
         self.rows = DisagreementRows(self.list, window)
         self._stop = button("Stop", comparison.clear)
         top = column(
-            row(button("Choose labels…", self.ask_for_labels), self._stop), self.headline, margin=8
+            row(button("Choose labels…", self.ask_for_labels), self._stop, None),
+            self.headline,
+            margin=8,
         )
         self.setLayout(column(top, self.list, spacing=0))
         self.list.selectionModel().currentChanged.connect(self._open)

@@ -4,7 +4,7 @@ import math
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QHideEvent, QPainter, QShowEvent
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import (
     QHeaderView,
     QLineEdit,
@@ -34,6 +34,7 @@ from workbench.ui.dialogs import ask_save_path, reporting
 from workbench.ui.drawing.viewport import Viewport
 from workbench.ui.exporting import export, tell_remarks
 from workbench.ui.findings.measure_tool import MeasureTool, draw_measure
+from workbench.ui.names import Dock
 from workbench.ui.panels.panel import Panel
 from workbench.ui.widgets import Picker, button, column, holding, label, plain_tip, row
 from workbench.ui.window import Window
@@ -95,9 +96,15 @@ class MeasuresPanel(Panel):
         )
         exporting = button("Export…", partial(export_measures, window))
         self._usual = holding(row(self.new, self._remove, None, exporting))
-        self.setLayout(column(self.list, column(self._draft, self._usual, margin=8), spacing=0))
+        self.definition = label(role="muted", wrap=True)  # in full; its column may cut it short
+        self.setLayout(
+            column(
+                self.list, column(self.definition, self._draft, self._usual, margin=8), spacing=0
+            )
+        )
         self._draft.hide()
         window.canvas.layers.append(self._paint)
+        window.docks[Dock.MEASURES].visibilityChanged.connect(lambda _: window.canvas.update())
         self._session.document.when(Changed.SETUP, self._list_measures)
         self._list_measures()
 
@@ -132,12 +139,6 @@ class MeasuresPanel(Panel):
         for name, (item, section) in self._cells.items():
             item.setText(section, self._text(name))
 
-    def showEvent(self, event: QShowEvent) -> None:
-        self._window.canvas.update()
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        self._window.canvas.update()
-
     def _text(self, name: str) -> str:
         unit = unit_of(measures_of(self._session.document.scheme), name, self._unit)
         value = self._values.get(name, math.nan)
@@ -169,6 +170,8 @@ class MeasuresPanel(Panel):
 
     def _choose_drawn(self) -> None:
         self._drawn = [item.text(NAME) for item in self.list.selectedItems()]
+        last = self.list.selectedItems()[-1:]
+        self.definition.setText("".join(item.text(DEFINITION).strip() for item in last))
         self._remove.setEnabled(
             bool(self._drawn & measures_of(self._session.document.scheme).keys())
         )
@@ -176,7 +179,7 @@ class MeasuresPanel(Panel):
 
     def _paint(self, painter: QPainter, viewport: Viewport) -> None:
         measures, face = measures_of(self._session.document.scheme), self._session.live.face
-        if face is None or not self.isVisible() or self._window.view.step or self._tool:
+        if face is None or self.visibleRegion().isEmpty() or self._tool:
             return
         chosen = (measures[name].terms or (name,) for name in self._drawn if name in measures)
         for name in {term for terms in chosen for term in terms}:
