@@ -23,7 +23,7 @@ from workbench.core.cache import Cache
 from workbench.ui import theme
 from workbench.ui.drawing import marks
 
-HEIGHT, FEWEST_SHOWN = 72, 20
+HEIGHT, LOW_HEIGHT, FEWEST_SHOWN = 72, 28, 20  # When it is low, it has no curves.
 TOP, BAND = 12, 7  # above the curves, for a correction's reach; and below them
 GUTTER = 38  # on the right, for the ends of the scale
 PINNED = "#f0a020"
@@ -132,15 +132,19 @@ class TrackPlot(QWidget):
         colours = theme.current()
         with QPainter(self) as painter:
             painter.drawPixmap(
-                0, 0, self._picture.obtain((self._shown, self.width(), colours), self._curves)
+                0,
+                0,
+                self._picture.obtain(
+                    (self._shown, self.width(), self.height(), colours), self._curves
+                ),
             )
             if self.marked:
                 left, right = self.x_of(np.array(self.marked) + np.array([-0.5, 0.5])).tolist()
                 (tint := QColor(colours.accent)).setAlpha(50)
-                painter.fillRect(QRectF(left, 0, right - left, HEIGHT), tint)
+                painter.fillRect(QRectF(left, 0, right - left, self.height()), tint)
             x = float(self.x_of(self.frame))
             painter.setPen(marks.pen(colours.text, 1.5))
-            painter.drawLine(QLineF(x, 0, x, HEIGHT))
+            painter.drawLine(QLineF(x, 0, x, self.height()))
 
     def _curves(self) -> QPixmap:
         colours, picture = theme.current(), QPixmap(self.size() * self.devicePixelRatioF())
@@ -149,14 +153,18 @@ class TrackPlot(QWidget):
         width, x = max(self.room / self._shown[1], 2), self.x_of(self._frames)
         seen = (x > -width) & (x < self.room + width)
         with QPainter(picture) as painter:
-            painter.setClipRect(0, 0, self.room, HEIGHT)
-            painter.fillRect(QRectF(0, HEIGHT - BAND, self.room, BAND), QColor(colours.hover))
+            painter.setClipRect(0, 0, self.room, self.height())
+            painter.fillRect(
+                QRectF(0, self.height() - BAND, self.room, BAND), QColor(colours.hover)
+            )
             inks = (colours.selection, "#f7d9a0", colours.good, PINNED)
             for ink, flags in zip(inks, (np.ones(len(x)), *self._flags), strict=True):
                 for at in np.unique(x[seen & (flags > 0)].round()).tolist():
                     painter.fillRect(
-                        QRectF(at - width / 2, HEIGHT - BAND, width + 1, BAND), QColor(ink)
+                        QRectF(at - width / 2, self.height() - BAND, width + 1, BAND), QColor(ink)
                     )
+            if self.height() < HEIGHT:
+                return picture
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             ink, values = colours.faint if self._has_measure else colours.accent, self._values[seen]
             self._draw(painter, self._frames[seen], self._confidence[seen], ink)
@@ -175,14 +183,14 @@ class TrackPlot(QWidget):
             (font := self.font()).setPointSizeF(font.pointSizeF() * 0.8)
             painter.setFont(font)
             for text, side in zip(ends, (Align.AlignTop, Align.AlignBottom), strict=True):
-                beside = QRectF(0, TOP / 2, self.width() - 4, HEIGHT - BAND - TOP / 2)
+                beside = QRectF(0, TOP / 2, self.width() - 4, self.height() - BAND - TOP / 2)
                 painter.drawText(beside, side | Align.AlignRight, text)
         return picture
 
     def _draw(self, painter: QPainter, frames: Ints, shares: Floats, ink: str) -> None:
         """With gaps where the track has any. Of many frames in one pixel, the extremes."""
         known = ~np.isnan(shares)
-        frames, y = frames[known], TOP + 1 + (1 - shares[known]) * (HEIGHT - TOP - BAND - 4)
+        frames, y = frames[known], TOP + 1 + (1 - shares[known]) * (self.height() - TOP - BAND - 4)
         x = self.x_of(frames)
         if len(starts := np.flatnonzero(np.diff(x.round(), prepend=-np.inf))):
             ends = np.append(starts[1:], len(x)) - 1

@@ -14,8 +14,8 @@ from workbench.core.labels import track_title
 from workbench.io.project.records import lost_frames_note
 from workbench.ui import theme
 from workbench.ui.commands import only_within
-from workbench.ui.names import Command
-from workbench.ui.video.plot import TrackPlot
+from workbench.ui.names import Command, Workspace
+from workbench.ui.video.plot import HEIGHT, LOW_HEIGHT, TrackPlot
 from workbench.ui.video.reach_controls import ReachControls
 from workbench.ui.video.track_menu import add_track_commands
 from workbench.ui.widgets import Picker, Readout, button, column, row, tool_button
@@ -87,6 +87,8 @@ class FrameStrip(QWidget):
         session.document.when(Changed.SETUP, self._offer_measures)
         window.closing.connect(player.stop)
         window.closing.connect(self.series.stop, Qt.ConnectionType.SingleShotConnection)
+        window.workspaces.changed.connect(self._suit_workspace)
+        self._suit_workspace()
         self._offer_measures()
         self._begin()
         self._schedule()
@@ -107,6 +109,12 @@ class FrameStrip(QWidget):
         names, cursor = self.series.names, self._session.cursor
         is_known = cursor.track in (*names, *(face.track for face in cursor.labels.faces))
         return cursor.track if is_known or not names else names[0]
+
+    def _suit_workspace(self) -> None:
+        """Explain needs the height, and Analyse the width."""
+        workspace = self._window.workspaces.current
+        self.plot.setFixedHeight(LOW_HEIGHT if workspace is Workspace.EXPLAIN else HEIGHT)
+        self.measure.setVisible(workspace is Workspace.CORRECT)
 
     def _begin(self) -> None:
         self.plot.begin(len(self.player.times))
