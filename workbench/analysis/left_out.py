@@ -39,7 +39,7 @@ def _lacks(path: Path, images: list[ProjectImage]) -> Iterator[tuple[str, str]]:
         yield PARTLY, f"{path.name} in {seen:,} of {count:,} frames"
     for image in images:
         for number, face in enumerate(image.faces):
-            if face.missing.all() and not _is_withheld(face):
+            if not (face.has_points or _is_withheld(face)):
                 cause = UNFITTED if face.status is Status.UNFITTED else POINTLESS
                 yield cause, FaceRef(image.path, number).title
 

@@ -60,17 +60,25 @@ def places_of(places: Sequence[tuple[int, ...]], points: Floats) -> Floats:
 
 def centroid_sizes(points: Floats) -> Floats:
     """The root of the summed squared distances of (..., n, 2) points from their centre."""
-    centred = points - points.mean(axis=-2, keepdims=True)
-    return np.asarray(np.sqrt((centred**2).sum(axis=(-2, -1))))
+    return _norms(_centred(points))
+
+
+def _centred(points: Floats) -> np.ndarray:
+    """As complex numbers, which NumPy sums several times faster than pairs."""
+    shapes = to_complex(points)
+    return np.asarray(shapes - shapes.mean(axis=-1, keepdims=True))
+
+
+def _norms(shapes: np.ndarray) -> Floats:
+    return np.asarray(np.sqrt(np.vecdot(shapes, shapes).real))
 
 
 def asymmetries(points: Floats, twins: tuple[int, ...]) -> Floats:
     """The Procrustes distance from each shape to its relabelled mirror image, both of size 1."""
-    shapes = to_complex(points - points.mean(axis=-2, keepdims=True))
-    shapes = shapes * _divided(np.ones(()), centroid_sizes(points))[..., None]
-    mirrored = shapes[..., list(twins)].conj()
+    shapes = _centred(points)
+    mirrored = shapes.take(twins, axis=-1).conj()
     turn = np.exp(1j * np.angle(np.vecdot(mirrored, shapes)))
-    return np.asarray(np.linalg.norm(mirrored * turn[..., None] - shapes, axis=-1))
+    return _divided(_norms(mirrored * turn[..., None] - shapes), _norms(shapes))
 
 
 def _divided(above: Floats, below: Floats) -> Floats:
@@ -134,7 +142,7 @@ def take_all(
     def of_view(name: str, view: Floats, usable: Mask) -> Floats:
         if name == ASYMMETRY:
             used, twins = _paired(scheme, usable)
-            values = asymmetries(view[:, used], twins)
+            values = asymmetries(view.take(used, axis=1), twins)
         else:
             used, values = _points_of(measures, name), take(measures, name, view)
         return np.where(unseen[:, used].any(axis=1), np.nan, values)

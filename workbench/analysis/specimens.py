@@ -42,7 +42,7 @@ class Specimens:
     @staticmethod
     def of(labels: LabelSet) -> "Specimens":
         """Every face that has a point, in the order of its file."""
-        placed = [pair for pair in numbered_faces(labels) if not np.isnan(pair[1].points).all()]
+        placed = [pair for pair in numbered_faces(labels) if pair[1].has_points]
         left_out = left_out_of(labels)
         if not placed:
             raise WorkbenchError(" ".join([f"no {labels.scheme.noun} has points.", *left_out]))
@@ -208,5 +208,5 @@ class Specimens:
 
 def reel_of(frame: Path) -> tuple[str, str]:
     """Its folder, and its name less the last number: these tell its clip, or its sequence."""
-    folder, name = os.path.split(frame)
+    folder, _, name = str(frame).rpartition(os.sep)
     return folder, _LAST_NUMBER.sub(r"\1", name.rpartition(".")[0] or name)

@@ -1,5 +1,6 @@
 """`workbench series`: measures over time, blinks, figures and a report for each track."""
 
+import gc
 from typing import Annotated
 
 import typer
@@ -53,7 +54,11 @@ def series(
         wrong_call("--rate is the frames a second, from 0.001 to 1,000,000")
     files, faults = [output / name for name in TABLES], Faults()
     result = checked_output(files, force, faults, label_files_in(labels, sheet), KIND)
-    given = read_for_analysis(labels, faults, scheme, checked_only, sheet=sheet)
+    gc.disable()  # An hour of frames is a million objects, none of them garbage.
+    try:
+        given = read_for_analysis(labels, faults, scheme, checked_only, sheet=sheet)
+    finally:
+        gc.enable()
     wanted = measures_named(measures, given.scheme)
     with blamed(labels):
         found = time_series(given, wanted, rest=rest, rate=rate)

@@ -1,5 +1,6 @@
 """Labelled faces, as every format, the project and training exchange them."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum, StrEnum
@@ -65,6 +66,12 @@ class Face:
     @property
     def missing(self) -> Mask:
         return np.asarray(np.isnan(self.points).any(axis=1))
+
+    @property
+    def has_points(self) -> bool:
+        """The first point usually tells, which is quicker for an hour of frames."""
+        first = self.points.item(0) if self.points.size else math.nan
+        return not (math.isnan(first) and self.missing.all())
 
     @property
     def track(self) -> str:

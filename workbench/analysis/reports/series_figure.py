@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from io import BytesIO
 
+import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
 
 from workbench.analysis.series.chart import Lane, lanes_of, plots_of
 from workbench.analysis.series.track import Track
@@ -58,9 +60,10 @@ def series_svg(
 
 def _draw_lanes(axes: Axes, lanes: Sequence[Lane]) -> None:
     for y, lane in enumerate(lanes):
-        low, high = y - 0.35, y + 0.35
-        bars = [[(a, low), (a, high), (b, high), (b, low)] for a, b in lane.spans.tolist()]
-        axes.add_collection(PolyCollection(bars, color=lane.colour, linewidth=0.4))
+        x = lane.spans.repeat(2, axis=1)
+        corners = np.dstack([x, np.broadcast_to(y + np.array([-0.35, 0.35, 0.35, -0.35]), x.shape)])
+        bars = Path.make_compound_path_from_polys(corners)
+        axes.add_artist(PathPatch(bars, color=lane.colour, linewidth=0.4))
     axes.set_yticks(range(len(lanes)), [lane.title for lane in lanes])
     axes.set_ylim(len(lanes) - 0.5, -0.5)
     tidy(axes)

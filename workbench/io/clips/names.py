@@ -1,7 +1,8 @@
 """A frame has a path below its clip, so that whatever takes a photo takes a frame."""
 
+import os
 import re
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 CLIP_KINDS = "MP4, MOV, MKV, WebM, AVI, GIF, MPEG, MTS, WMV, FLV, Ogg, MXF or DV"
@@ -50,11 +51,22 @@ def frame_path(clip: Path, frame: int) -> Path:
 
 def frame_number(path: Path) -> int | None:
     """None for any path but a frame's."""
-    match = _NUMBER.search(path.name)
-    is_frame = match and has_clip_suffix(path.parent) and not path.parent.is_dir()
-    return int(match[1]) if match and is_frame else None
+    return _clip_and_frame(path)[1]
 
 
 def file_of(path: Path) -> Path:
     """The photo itself, or the clip of a frame."""
-    return path if frame_number(path) is None else path.parent
+    return _clip_and_frame(path)[0]
+
+
+def _clip_and_frame(path: Path) -> tuple[Path, int | None]:
+    folder, _, name = str(path).rpartition(os.sep)
+    match = _NUMBER.search(name)
+    is_frame = match and folder.lower().endswith(CLIP_SUFFIXES) and not clip_path(folder).is_dir()
+    return (clip_path(folder), int(match[1])) if match and is_frame else (path, None)
+
+
+@lru_cache(maxsize=64)
+def clip_path(location: str) -> Path:
+    """One object for all its frames, since making and hashing a Path for each is slow."""
+    return Path(location)

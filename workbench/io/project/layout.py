@@ -105,6 +105,8 @@ AND NOT EXISTS (SELECT 1 FROM frames WHERE id = wanted)
 Row = tuple[Any, ...]
 
 _SOURCE_BITS, _HIDDEN, _PINNED = 3, 4, 8
+_NO_SOURCE = max(Source) + 1
+_MOMENT_TYPES = (int | None, float | None, str)
 _SOURCES = bytes(state & _SOURCE_BITS for state in range(256))
 
 
@@ -136,10 +138,10 @@ def check_face_row(row: Row, point_count: int) -> None:
         and len(points) == 16 * point_count
         and len(anchors) in (0, 32)
         and len(uncertainty) in (0, 8 * point_count)
-        and max(states.translate(_SOURCES), default=0) <= Source.PERSON
+        and _NO_SOURCE not in states.translate(_SOURCES)
         and isinstance(confidence, float | None)
         and isinstance(subject, str)
-        and all(map(isinstance, row[9:], (int | None, float | None, str)))
+        and all(map(isinstance, row[9:], _MOMENT_TYPES))
         and (not extras or isinstance(json.loads(extras), dict))
     ):
         raise ValueError("a face's points do not match their checksum or the scheme")

@@ -12,7 +12,14 @@ from workbench.core.labels import Face, LabelledImage, Status
 from workbench.core.scale import Scale, with_scale
 from workbench.core.scheme import Scheme
 from workbench.core.settings import DEFAULT_METHOD, FitSettings
-from workbench.io.clips.names import CLIP_SUFFIXES, file_of, frame_number, frame_path, is_clip
+from workbench.io.clips.names import (
+    CLIP_SUFFIXES,
+    clip_path,
+    file_of,
+    frame_number,
+    frame_path,
+    is_clip,
+)
 from workbench.io.files import content_hash
 from workbench.io.project.clips import can_be_opened, frames_in
 from workbench.io.text import counted
@@ -81,7 +88,9 @@ class ImageFile:
 
     def path_of(self, image: int) -> Path:
         """Its own, or that of one of its frames."""
-        return frame_path(self.path, image % FIRST_FRAME) if is_frame(image) else self.path
+        if not is_frame(image):
+            return self.path
+        return frame_path(clip_path(self.location), image % FIRST_FRAME)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
