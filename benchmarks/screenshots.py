@@ -114,7 +114,6 @@ def _clip(window, samples, folder):
         settle(window)
     strip = window.findChild(FrameStrip)
     strip.measure.choose("mouth_opening")
-    strip.measure.choose("mouth_opening")
     strip.player.go_to(20)
     settle(window)
     session.points.place(JAW, session.cursor.face.points[JAW] + (-1, 1))

@@ -1,9 +1,12 @@
-"""Tracking, correcting, seeking and storing video. The window's part needs a display."""
+"""Tracking, correcting, seeking and storing video. `tracks` and `window` need a display."""
 
 import csv
 import os
+import shutil
+import sqlite3
 import time
 from collections import defaultdict
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,21 +18,22 @@ import workbench
 from benchmarks.large_project import apart, peak_megabytes
 from benchmarks.support.bench import parser_for
 from benchmarks.support.clips import crossing, scene, write_clip
+from benchmarks.support.long_clips import timed, until, write_project
 from benchmarks.support.sitters import WAYS, taking_turns
 from benchmarks.support.tables import Goal, figure
 from workbench.batch import faces
 from workbench.batch.tasks import FitterSpec
-from workbench.core.labels import Moment
 from workbench.core.pyramid import Pyramid
 from workbench.core.shape.geometry import lengths
-from workbench.io.project.records import ImageFile, ImageLabels, frame_ids
+from workbench.io.limits import MAX_CLIP_BYTES
+from workbench.io.project.records import ImageFile
 from workbench.video.carrying import carry
 from workbench.video.reel import Reel
 from workbench.video.tasks import ReelTask, track_reels
 
 SPEC = FitterSpec("ibug68", "combined", workbench.FitSettings())
 CORNERS, UPPER_LIDS, LOWER_LIDS = [36, 39, 42, 45], [37, 38, 43, 44], [41, 40, 47, 46]
-PAIRS, SITTERS, HOUR = 6, 12, 108_000
+PAIRS, SITTERS, LONG_TRACK = 6, 12, 48_000
 BLINK_AT = {"000009M_FNN": 56}  # the frame to correct, where it is not the deepest
 
 
@@ -228,38 +232,59 @@ def speed(data: Path, folder: Path) -> None:
     )
 
 
-def _hour(data: Path, folder: Path) -> None:
-    from workbench.controller.project.projects import default_setup
-    from workbench.io.project.store import ProjectStore
+def files(data: Path, folder: Path) -> None:
+    """A clip that was trimmed, one that format 1 took for a photo, and one past the limit."""
+    pictures = list(workbench.open_clip(data / "video" / "signing.mkv"))[:20]
+    clip, project = write_clip(folder / "a.mp4", pictures), folder / "a.lmproj"
+    run(["fit", str(clip), "-o", str(project)])
+    write_clip(clip, pictures[:8])
+    lost = sum(face.moment.frame >= 8 for _, face in workbench.read_labels(project).faces())
+    print(f"Frames that a trimmed clip has lost, and that are exported: {figure(lost, Goal(0), 0)}")
+    old = shutil.copy(Path(__file__).parents[1] / "tests" / "golden" / "study.lmproj", folder)
+    with closing(sqlite3.connect(old)) as db, db:
+        db.execute("UPDATE images SET path = ?, hash = '' WHERE id = 1", (b"a.mp4",))
+    hidden = sum(path.name == clip.name for path, _ in workbench.read_labels(old).faces())
+    print(f"Faces of format 1 on a clip, and in no frame of it: {figure(hidden, Goal(0), 0)}")
+    os.truncate(clip, MAX_CLIP_BYTES + 1)  # sparse, so it takes no room
+    refused = timed(lambda: run(["fit", str(clip), "-o", str(folder / "b.lmproj")]))
+    print(f"A clip past the limit of size is refused in {refused}")
 
-    picture = workbench.open_clip(data / "video" / "talking-face.mp4")[0][::4, ::4].copy()
-    file = ImageFile.identify(write_clip(folder / "hour.mp4", [picture] * HOUR, preset="ultrafast"))
-    face = workbench.find_faces(picture, workbench.load_model())[0].to_face()
-    frames = (
-        (frame_ids(1)[n], file, ImageLabels((replace(face, moment=Moment(n, n / 25, "0")),), True))
-        for n in range(HOUR)
-    )
-    ProjectStore.create(
-        folder / "hour.lmproj", default_setup(), [(1, file, ImageLabels()), *frames]
-    )
+
+def run(words: list[str]) -> None:
+    from workbench.cli.main import main
+
+    with suppress(SystemExit):
+        main(words)
+
+
+def tracks(data: Path, folder: Path) -> None:
+    """How long the window stands still for a command on a whole track."""
+    from workbench.controller.video import tracks as commands
+    from workbench.ui.app import start
+    from workbench.ui.video.strip import FrameStrip
+
+    apart(write_project, data, folder / "long.lmproj", LONG_TRACK)
+    shown = start([folder / "long.lmproj"])
+    session, series = shown.session, shown.findChild(FrameStrip).series
+    for text, command in {
+        "Naming": lambda: commands.name_track(session, "0", "Ann"),
+        "Splitting": lambda: commands.split_track(session, "0", 10),
+        "Approving": lambda: commands.approve_range(session, "0", 0, LONG_TRACK),
+        "Deleting": lambda: commands.delete_track(session, "0"),
+    }.items():
+        until(lambda: series.names)
+        done, undone = timed(command), timed(session.document.undo)
+        print(f"{text} a track of {LONG_TRACK:,} frames: {done}; undoing that: {undone}")
+    shown.close()
 
 
 def window(data: Path, folder: Path) -> None:
     from PySide6.QtCore import QEventLoop, QTimer
-    from PySide6.QtWidgets import QApplication
 
     from workbench.ui.app import start
     from workbench.ui.video.strip import FrameStrip
 
-    def until(is_done) -> float:
-        started = time.perf_counter()
-        while not is_done():
-            QApplication.processEvents()
-            time.sleep(0.001)
-        QApplication.processEvents()
-        return time.perf_counter() - started
-
-    apart(_hour, data, folder)
+    apart(write_project, data, folder / "hour.lmproj")
     shown = start([data / "video" / "talking-face.mp4"])
     session, strip, waits = shown.session, shown.findChild(FrameStrip), []
     until(lambda: session.fit_all.done > 300)
@@ -309,6 +334,8 @@ PARTS = {
     "pins": pins,
     "lids": lids,
     "speed": speed,
+    "files": files,
+    "tracks": tracks,
     "window": window,
 }
 

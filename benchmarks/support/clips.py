@@ -13,10 +13,10 @@ SIZE = (480, 270)
 
 
 def write_clip(
-    path: Path, pictures: Iterable[np.ndarray], codec: str = "libx264", **options
+    path: Path, pictures: Iterable[np.ndarray], codec: str = "libx264", rate: int = 25, **options
 ) -> Path:
     with av.open(str(path), "w") as clip:
-        stream = clip.add_stream(codec, 25, options=options)
+        stream = clip.add_stream(codec, rate, options=options)
         encoder = stream.codec_context
         for number, picture in enumerate(pictures):
             if not number:
