@@ -4,6 +4,7 @@ from workbench.analysis.agreement import Agreement, compare_raters, repeatabilit
 from workbench.analysis.anova.table import Anova, procrustes_anova
 from workbench.analysis.measures import centroid_sizes, measure_table, measures_of
 from workbench.analysis.procrustes import bending_energies, superimpose
+from workbench.analysis.series.tracks import time_series
 from workbench.analysis.shapes import ShapeAnalysis, analyse_shapes
 from workbench.analysis.specimens import Specimens
 
@@ -21,4 +22,5 @@ __all__ = [
     "procrustes_anova",
     "repeatability",
     "superimpose",
+    "time_series",
 ]
