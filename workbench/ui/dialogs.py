@@ -170,6 +170,7 @@ def wait_for(parent: QWidget, what: str, work: Callable[[Callable[[float], None]
             timer.start()
             loop.exec()
             timer.stop()
+            dialog.reset()  # or its own timer would show it again
             dialog.hide()
             dialog.deleteLater()
         return result.result()
