@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from PIL import Image
 
@@ -22,6 +24,7 @@ def test_a_photo_is_found_by_content_under_a_wrong_suffix(tmp_path):
     assert find_images([tmp_path]) == [tmp_path / "scan.dat"]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="a link takes a privilege on Windows")
 def test_each_photo_once_even_through_a_loop_of_links(tmp_path, monkeypatch):
     (tmp_path / "a.jpg").touch()
     (tmp_path / "again").symlink_to(tmp_path)

@@ -22,7 +22,7 @@ def test_round_trips(tmp_path, name):
 
 def test_a_typed_scheme_may_refer_to_points_by_name(tmp_path):
     text = 'points = ["a", "b", "c"]\r\nanchors = [["c"], [0]]\r\nauthor = "me"\r\nface = false'
-    (tmp_path / "fish.toml").write_text(text, encoding="utf-8-sig")
+    (tmp_path / "fish.toml").write_text(text, encoding="utf-8-sig", newline="")
     scheme = load_scheme(tmp_path / "fish.toml")
     assert (scheme.name, scheme.anchors, scheme.face) == ("fish", ((2,), (0,)), False)
 
