@@ -109,6 +109,17 @@ def test_a_change_of_colour_keeps_to_the_face(face, name):
     assert not change[(before == BACKDROP).all(axis=2)].any()
 
 
+@pytest.mark.parametrize("copies", [1, 2])
+def test_a_fringe_is_not_printed_on_other_foreheads(face, copies):
+    plain, fringed = face(), face()
+    pixels = np.array(Image.open(path := fringed.places[0].path))
+    pixels[50:115, 100:220:4] = pixels[50:115, 101:220:4] = pixels[50:115, 102:220:4] = 30
+    Image.fromarray(pixels).save(path)
+    ends = plain, Specimens.joined([fringed] * copies)
+    (before, _), (after, _) = made("transform", plain, *ends, amount=(0, 100))
+    assert np.abs(after - before).max() <= 4
+
+
 @pytest.mark.parametrize("feather", [0, 2, 6])
 @pytest.mark.parametrize("loose", [0, 6])
 def test_an_outline_shows_no_backdrop_and_keeps_the_brows(face, feather, loose):

@@ -131,7 +131,6 @@ def test_amounts_are_typed_and_the_ends_of_a_transform_differ(study):
     for field, text in ((dialog.form.amounts, "-37.5, 0, 250"), (dialog.form.margin.box, "72,5")):
         field.selectAll()
         QTest.keyClicks(field, text)
-        QTest.keyClick(field, Qt.Key.Key_Return)
     study.wait()
     assert dialog.caption.text.startswith("0_minus37.5.png · 1 of 15")
     assert dialog.form.recipe().margin == 72.5

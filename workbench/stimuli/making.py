@@ -19,6 +19,7 @@ from workbench.io.images import read_srgb
 from workbench.io.pictures import Reduced, in_picture
 from workbench.stimuli.finishing import Tone, finished, tone_of
 from workbench.stimuli.framing import aligned, framed
+from workbench.stimuli.fringe import Fringe
 from workbench.stimuli.masks import check_mask, skin_of
 from workbench.stimuli.mouth import Lips
 from workbench.stimuli.recipe import SIDES, Recipe
@@ -215,7 +216,10 @@ class Pictures:
             if self.recipe.texture:  # Around a face it would bring out the ghosts of loose hair.
                 is_face = self._scheme.face
                 textured = skin_of(shape, self._scheme, size) if is_face else np.ones(size)
-            return self._warp(shape).average(sources, textured, self.on_photo)
+            average = partial(self._warp(shape).average, sources, textured, self.on_photo)
+            if self.order.kind == "transform":
+                return average(Fringe(shape, self._scheme, self.size).removed)
+            return average()
 
         return PlacedPhoto.of(picture, shape)
 
@@ -276,7 +280,9 @@ class Pictures:
             if not by_colour:
                 return warp.blend([(source, 1)], lenders=lenders)
             skin = skin_of(shape, self._scheme, self.size[::-1])[..., None]
-            return warp.blend([(source, 1)], by_colour * skin * (warp(end) - warp(start)), lenders)
+            bare = Fringe(shape, self._scheme, self.size).removed  # an end may be a single face
+            change = by_colour * skin * (bare(warp(end)) - bare(warp(start)))
+            return warp.blend([(source, 1)], change, lenders)
 
         return shape, raw
 

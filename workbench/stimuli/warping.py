@@ -170,6 +170,7 @@ class SplineWarp:
         sources: Iterable[PlacedPhoto],
         textured: Floats | None = None,
         each: Callable[[], None] = lambda: None,
+        retouched: Callable[[Floats], Floats] = lambda picture: picture,
     ) -> Floats:
         """One photo is in memory at a time. Each counts only where it reaches, so no edge shows.
 
@@ -180,6 +181,7 @@ class SplineWarp:
         detail, inside, fills = np.zeros_like(weights), np.zeros(3, np.float32), []
         for source in sources:
             picture, depth = self._sampled(source)
+            picture = retouched(picture)
             ramp = (depth / (EDGE_RAMP * max(self.size))).clip(0, 1)
             weight = ramp * ramp + np.float32(0.01)
             cv2.accumulateProduct(picture, cv2.merge([weight] * 3), total)

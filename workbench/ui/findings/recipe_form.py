@@ -44,7 +44,6 @@ class Percent(QWidget):
         super().__init__()
         self.box = TypedPercent(decimals=2, minimum=allowed[0], maximum=allowed[1], value=value)
         self.box.setSuffix("%")
-        self.box.setKeyboardTracking(False)
         self.box.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
         self.box.setFixedWidth(self.fontMetrics().horizontalAdvance("-1000.5%") + 14)
         self.slider = slider(*usual, round(value), self.box.setValue)

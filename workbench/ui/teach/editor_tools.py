@@ -134,7 +134,7 @@ class ContourTool(DraftTool):
 class CurveTool(DrawingTool, DraftTool):
     title = "Curves"
     hint = (
-        "Optional. Draw along an edge to add evenly spaced points on it. Begin or end on a point"
+        "Optional. Draw along an edge, then set how many points it has. Begin or end on a point"
         " to join the curve to it."
     )
     count, slides = 10, True
@@ -153,6 +153,10 @@ class CurveTool(DrawingTool, DraftTool):
 
     def hover(self, pointer: Pointer) -> Qt.CursorShape:
         return Qt.CursorShape.CrossCursor
+
+    def cancel(self) -> None:
+        super().cancel()
+        self._latest = None
 
     def _make(self, curve: Callable[[], SchemeDraft], amends: bool) -> None:
         before = self._editing.draft
