@@ -135,6 +135,25 @@ def test_an_outline_shows_no_backdrop_and_keeps_the_brows(face, feather, loose):
     assert (pixels[y, x] == SKIN).all()
 
 
+def test_an_outline_keeps_a_highlight_at_the_hairline(face):
+    shiny = face()
+    pixels = np.array(Image.open(path := shiny.places[0].path))
+    pixels[48:90, 140:180] = BACKDROP
+    Image.fromarray(pixels).save(path)
+    plain, lit = (made("align", each, mask=("outline",), ground=None) for each in (face(), shiny))
+    assert (plain[0][0][..., 3] == lit[0][0][..., 3]).all()
+
+
+def test_a_close_crop_does_not_take_shadows_for_the_backdrop(face):
+    shaded = face()
+    pixels = np.array(Image.open(path := shaded.places[0].path))
+    pixels[:, :70] = pixels[:, 250:] = pixels[:50] = np.multiply(SKIN, 0.6)
+    Image.fromarray(pixels).save(path)
+    crop = {"size": (200, 260), "places": (28, 45, 72, 45), "mask": ("outline",), "ground": None}
+    plain, dark = (made("align", each, **crop)[0][0][..., 3] for each in (face(), shaded))
+    assert (dark >= plain).all()
+
+
 def test_texture_keeps_the_detail_of_a_morph_on_the_line_between_its_ends(face):
     ends = face(grain=20), face(grain=12, width=1.1)
 

@@ -11,6 +11,7 @@ from workbench.core.shape.geometry import Similarity, lengths, smooth_curve
 from workbench.io.errors import RequestError
 from workbench.io.text import listed
 from workbench.stimuli.recipe import MASKS
+from workbench.stimuli.texture import LUMA
 
 # The contours of a face's outline, where a scheme has them all, as frl189 does.
 OUTLINE = ("hairline", "right_side", "right_jaw", "chin", "left_jaw", "left_side")
@@ -21,8 +22,9 @@ DEEPEST_SLIVER = 0.07
 ROUNDING = 0.012
 COLOUR_FADE = 0.09
 # Of colours, as distances in RGB.
-LEAST_CONTRAST = 30.0
+LEAST_CONTRAST, PLAIN = 45.0, 35.0
 BACKDROP_SHARE = 0.45  # of the way from the backdrop's colour to the face's
+LEAST_SHOWN = 0.2  # of the picture's edge, which the backdrop must take up
 FOREHEAD = 1.1  # its height above the eyes, in eye distances
 FOREHEAD_SQUARENESS = 0.8  # 1 makes it half an ellipse
 
@@ -133,18 +135,34 @@ def _fading(region: Mask, inset: float, feather: float) -> Floats:
     return np.asarray(share * share * (3 - 2 * share), np.float32)
 
 
+def _backdrop(picture: Floats, skin: Floats) -> Floats | None:
+    """The colour of a light, plain backdrop. A dark one cannot be told from hair and shadows."""
+    edge = np.vstack([picture[0], picture[:, 0], picture[:, -1]])
+    light = edge[
+        (np.linalg.norm(edge - skin, axis=1) > LEAST_CONTRAST) & (edge @ LUMA > skin @ LUMA)
+    ]
+    if not len(light):
+        return None
+    colour = np.median(light, axis=0)
+    is_plain = (np.linalg.norm(light - colour, axis=1) < PLAIN).sum() > LEAST_SHOWN * len(edge)
+    is_unlike_skin = np.linalg.norm(colour - skin) > LEAST_CONTRAST
+    return np.asarray(colour) if is_plain and is_unlike_skin else None
+
+
 def _without_backdrop(region: Mask, picture: Floats, width: float) -> Mask:
     """Less the backdrop that reaches in from outside, where points lie a little off the face."""
     if region.all() or not region.any():
         return region
-    upper = picture[: len(picture) // 2 + 1]  # shoulders fill the lower corners
-    backdrop = np.median(np.vstack([upper[0], upper[:, 0], upper[:, -1]]), axis=0)
-    contrast = np.linalg.norm(np.median(picture[region][::7], axis=0) - backdrop)
-    if contrast < LEAST_CONTRAST:
+    skin = np.median(picture[region][::7], axis=0)
+    if (backdrop := _backdrop(picture, skin)) is None:
         return region
-    is_alike = np.linalg.norm(picture - backdrop, axis=2) < BACKDROP_SHARE * contrast
+    within = min(BACKDROP_SHARE * float(np.linalg.norm(skin - backdrop)), PLAIN)
+    is_alike = np.linalg.norm(picture - backdrop, axis=2) < within
     is_alike &= _depths(region) < DEEPEST_SLIVER * width
     patches = cv2.connectedComponents(is_alike.astype(np.uint8))[1]
-    kept = region & ~np.isin(patches, np.unique(patches[is_alike & ~region]))
+    # A shiny forehead can be as pale, so up there a patch must reach the picture's edge.
+    rows, is_outside = np.flatnonzero(region.any(axis=1)), is_alike & ~region
+    is_outside[1 : rows[len(rows) // 3], 1:-1] = False
+    kept = region & ~np.isin(patches, np.unique(patches[is_outside]))
     rounded = cv2.GaussianBlur(kept.astype(np.float32), (0, 0), max(ROUNDING * width, 0.5))
     return np.asarray(kept & (rounded > 0.6))
