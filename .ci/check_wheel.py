@@ -9,7 +9,7 @@ from workbench.io.files import bundled_folder
 
 samples = bundled_folder("sample_data")
 assert samples.is_relative_to(Path(sys.prefix).resolve()), f"{samples} is not the installed copy"
-for model, points in (("ibug68", 68), ("frl189", 189)):
+for model, points in (("ibug68", 68), ("open68", 68), ("frl189", 189)):
     photo, table = samples / "astronaut.jpg", f"{model}.csv"
     subprocess.run(["workbench", "fit", photo, "--model", model, "-o", table], check=True)
     [(_, face)] = workbench.read_labels(table).faces()

@@ -18,7 +18,7 @@ from workbench.core.labels import LabelSet
 from workbench.core.settings import FitSettings
 from workbench.core.shape.geometry import Similarity, to_pairs
 from workbench.evaluation.metrics import FOUND_WITHIN, relative_error
-from workbench.training.trainer import TrainingOptions, default_base, train_model
+from workbench.training.trainer import TrainingOptions, train_model
 
 DRAWS = 3
 CASES = (("flywings", 3), ("leaves", 3), ("cats", 10), ("cats", 42))
@@ -116,7 +116,7 @@ def times(bench: Bench) -> None:
     rows = []
     for name in (*SETS, "cats"):
         labels = drawn(bench.read(name).train, 10, 0)
-        options = TrainingOptions(base=default_base(labels.scheme), trunk=the_trunk())
+        options = TrainingOptions(trunk=the_trunk)
         started = time.perf_counter()
         model = train_model(labels, options)
         rows.append({"Set": name, "Seconds": f"{time.perf_counter() - started:.1f}"})

@@ -1,7 +1,7 @@
 """Rebuild the bundled models and the synthetic sample faces from a data folder.
 
-The folder holds 300w/train.csv, london/{train,test}.csv and scenes/train. `ibug68` needs the
-weights that `benchmarks.bundle.networks.response` and `.finder` have saved.
+`ibug68` and `open68` need their networks' weights, in the folder where they were trained.
+`frl189` builds on `open68`.
 """
 
 import resource
@@ -9,17 +9,17 @@ import sys
 import time
 from argparse import ArgumentParser
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
-from benchmarks.bundle.learned import with_networks
 from benchmarks.bundle.leaves import write_leaf_study, write_sample_leaves
-from benchmarks.bundle.networks.crops import read_scenes
+from benchmarks.bundle.networks.weights import read_networks
 from benchmarks.bundle.synthetic import write_synthetic_faces
 from benchmarks.support.datasets import DataSet
 from workbench.core.labels import LabelSet
 from workbench.io.files import bundled_folder
-from workbench.io.models.files import save_model
+from workbench.io.formats import read_labels
+from workbench.io.models.files import load_model, save_model
+from workbench.io.schemes import load_scheme
 from workbench.training.trainer import TrainingOptions, train_model
 
 IBUG68 = TrainingOptions(
@@ -27,16 +27,24 @@ IBUG68 = TrainingOptions(
     terms="For research only. The owners of the 300-W data hold that models trained on it inherit "
     "this, so commercial use is not allowed.",
     credits="Trained on 300-W: iBUG's labels (Sagonas, Tzimiropoulos, Zafeiriou and Pantic) on "
-    "photos from AFW, Helen and LFPW. Its response network starts from timm's resnet18.a1_in1k "
-    "(Wightman, Apache 2.0), and its backgrounds are from ImageNet.",
+    "photos from AFW, Helen and LFPW. Its networks start from those of open68. They also saw "
+    "300W-LP (Zhu and others), backgrounds from ImageNet, and photos of MTFL, CFP, UTKFace and "
+    "Pointing'04 that were model-labelled with the help of DINOv2 (Meta, Apache 2.0).",
+)
+OPEN68 = TrainingOptions(
+    name="open68",
+    terms="CC BY 4.0: any use, with credit.",
+    credits="Trained on photos of FairFace (Kärkkäinen and Joo 2021, CC BY 4.0), the Face Research "
+    "Lab London Set (DeBruine and Jones 2017, CC BY 4.0) and Pointing'04 (Gourier, Hall and "
+    "Crowley 2004), model-labelled by MediaPipe (Apache 2.0).",
 )
 FRL189 = TrainingOptions(
     name="frl189",
     terms="CC BY 4.0: any use, with credit.",
-    credits="Trained on the Face Research Lab London Set alone (DeBruine and Jones 2017, "
+    credits="Trained on the Face Research Lab London Set (DeBruine and Jones 2017, "
     "doi 10.6084/m9.figshare.5047666.v5).",
 )
-PARTS = ("leaves", "ibug68", "frl189", "synthetic")
+PARTS = ("leaves", "open68", "frl189", "ibug68", "synthetic")
 
 
 def all_of_london(folder: Path) -> LabelSet:
@@ -44,7 +52,7 @@ def all_of_london(folder: Path) -> LabelSet:
     return replace(london.train, images=london.train.images + london.test.images)
 
 
-def build_model(labels: LabelSet, options: TrainingOptions, folder: Path, finish=None) -> None:
+def build_model(labels: LabelSet, options: TrainingOptions, folder: Path) -> None:
     started, path, said = time.perf_counter(), folder / f"{options.name}.npz", set()
 
     def progress(what: str, share: float) -> None:
@@ -54,7 +62,6 @@ def build_model(labels: LabelSet, options: TrainingOptions, folder: Path, finish
 
     used = time.process_time()
     model = train_model(labels, options, progress)
-    model = finish(model) if finish else model
     save_model(model, path)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
     print(
@@ -78,12 +85,13 @@ def main() -> None:
     if "leaves" in options.only:
         write_sample_leaves(bundled_folder("sample_data") / "leaves")
         write_leaf_study(bundled_folder("sample_data") / "sun-and-shade")
+    for plain, name in ((OPEN68, "open"), (IBUG68, "300w")):
+        if plain.name in options.only:
+            labels = read_labels(options.data / name / "train.csv", scheme=load_scheme("ibug68"))
+            networks = read_networks(options.weights, plain.name)
+            build_model(labels, replace(plain, networks=networks), models)
     if "frl189" in options.only:
-        build_model(all_of_london(options.data), FRL189, models)
-    if "ibug68" in options.only:
-        labels, scenes = DataSet.read(options.data / "300w").train, read_scenes(options.data)
-        finish = partial(with_networks, labels=labels, scenes=scenes, folder=options.weights)
-        build_model(labels, IBUG68, models, finish)
+        build_model(all_of_london(options.data), replace(FRL189, base=load_model("open68")), models)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """OpenCV's FacemarkLBF: regression from local binary features (Ren, Cao, Wei and Sun 2014).
 
 Training needs a C++ compiler and OpenCV's headers (Debian: g++ and libopencv-contrib-dev).
+Fitting needs opencv-contrib-python-headless in place of opencv-python-headless.
 CXX names another compiler, and OPENCV_PREFIX another place than /usr.
 """
 
@@ -129,7 +130,7 @@ def _view(labels: LabelSet) -> Plain | Doubled:
     return Doubled(frame, scheme.size) if scheme.mirror is None else Plain(frame, scheme.mirror)
 
 
-def _load(path: Path) -> cv2.face.Facemark:
+def _load(path: Path) -> "cv2.face.Facemark":
     model = cv2.face.createFacemarkLBF()
     quiet = cv2.FileStorage('{"verbose": 0}', cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
     model.read(quiet.root())

@@ -37,10 +37,10 @@ class Ours:
 
     def train(self, labels: LabelSet, folder: Path) -> None:
         # Here, so that the peers' processes do not count SciPy and scikit-learn as their memory.
-        from workbench.training.trainer import TrainingOptions, default_base, train_model
+        from workbench.training.trainer import TrainingOptions, train_model
 
-        base = default_base(labels.scheme) if self.with_base else None
-        options = TrainingOptions(self.name, self.preset, base)
+        base = "default" if self.with_base else None
+        options = TrainingOptions(self.name, self.preset, base, trunk=None)
         save_model(train_model(labels, options, None), folder / MODEL)
 
     def fitter(self, labels: LabelSet, folder: Path) -> Fitter:

@@ -82,8 +82,7 @@ def test_copied_points_are_carried_to_this_faces_anchors(session, fitted):
 
 
 def test_the_most_doubtful_points_come_in_turn(session, drag):
-    doubt, pipeline = session.cursor.face.uncertainty, session.models.model.pipelines["combined"]
-    first, second = np.argsort(-doubt / pipeline.usual_errors)[:2]
+    first, second = np.argsort(-session.cursor.face.uncertainty)[:2]
     assert [session.points.select_doubtful() for _ in range(2)] == [first, second]
     drag(session, second, (1, 1), refit=False)
     assert session.points.select_doubtful() == first == session.cursor.point
@@ -170,11 +169,11 @@ def test_settings_refit_at_once_and_a_run_of_them_is_one_step(session, model, po
     assert (session.models.settings, session.document.undo_text) == (FitSettings(), None)
 
 
-def test_doubt_is_weighed_by_what_is_usual_for_the_point(session):
+def test_doubt_keeps_off_hair_ears_and_neck(session):
     session.models.use("frl189")
     session.wait()
-    face = session.cursor.face
-    always_vague = np.argsort(-session.models.model.pipelines["combined"].usual_errors)[:20]
-    assert np.isin(np.argsort(-face.uncertainty)[:8], always_vague).sum() > 5
+    contours = session.models.model.scheme.contours
+    off = [i for name in ("head", "neck") for i in contours[name]] + list(range(135, 144))
+    assert np.isin(np.argsort(-session.cursor.face.uncertainty)[:8], off).sum() > 5
     visited = [session.points.select_doubtful() for _ in range(8)]
-    assert np.isin(visited, always_vague).sum() < 4
+    assert not np.isin(visited, off).any()

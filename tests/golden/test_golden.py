@@ -20,8 +20,9 @@ from workbench.io.versions import migrated
 
 HERE = Path(__file__).resolve().parent
 FITS = json.loads((HERE / "fits.json").read_text())
-# Models that build on ibug68 store its networks, so the code that runs them must not drift either.
-FITS += json.loads((HERE / "ibug68.json").read_text())
+# Models that build on a bundled one store its parts, so the code that runs them must not drift.
+for name in ("bundled", "networks-2", "networks-3"):
+    FITS += json.loads((HERE / f"{name}.json").read_text())
 FITS += json.loads((HERE / "taught.json").read_text())
 SCHEME = Scheme(
     "golden",
@@ -35,7 +36,7 @@ SCHEME = Scheme(
 
 @cache
 def golden(name):
-    return workbench.load_model(name if name == "ibug68" else HERE / f"{name}.npz")
+    return workbench.load_model(name if name in ("ibug68", "frl189") else HERE / f"{name}.npz")
 
 
 def fit_of(model, call):
@@ -56,7 +57,7 @@ def fit_of(model, call):
 @pytest.mark.parametrize("case", FITS, ids=[f"{f['model']}-{i}" for i, f in enumerate(FITS)])
 def test_a_stored_model_fits_as_it_did(case):
     fit = fit_of(golden(case["model"]), case["call"])
-    # The cascades' boxes vary by a pixel between versions of OpenCV.
+    # Automatic anchors now come from another finder than when the files were written.
     tolerance = 0.01 if case["call"] else 0.5
     assert fit.points == pytest.approx(np.array(case["points"]), abs=tolerance)
     assert fit.uncertainty == pytest.approx(case["uncertainty"], abs=tolerance)

@@ -16,7 +16,7 @@ from workbench.analysis.known_distance import rescaled
 from workbench.core.measure import Measure
 from workbench.core.scale import Scale
 from workbench.io.measures import measures_from_dict
-from workbench.io.models.migrations import MIGRATIONS
+from workbench.io.models.migrations import MIGRATIONS, Stored
 from workbench.io.models.parts import assemble, flatten
 from workbench.io.project.store import ProjectStore
 from workbench.io.schemes import load_scheme, scheme_from_dict, scheme_to_dict, typical_shape
@@ -93,7 +93,8 @@ def test_they_are_renamed_where_a_point_was_added_before_them(stored):
 def test_a_stored_model_has_the_new_names(stored):
     old = replace(load_scheme("ibug68"), measures=measures_from_dict(stored["measures"], range(68)))
     parts, arrays = flatten(replace(workbench.load_model(HERE / "plain.npz"), scheme=old))
-    model = assemble(migrated(parts, 3, MIGRATIONS), arrays.__getitem__)
+    parts[-1]["fields"] |= {"locator": None, "base": None}  # as format 3 had them
+    model = assemble(*migrated(Stored(parts, arrays.__getitem__), 3, MIGRATIONS))
     assert "left_eye_opening" in old.measures
     assert model.scheme.measures == scheme_from_dict(stored).measures
 

@@ -92,7 +92,7 @@ def test_the_command_learns_an_object_repeatably_and_goes_past_a_bad_photo(kites
     assert status("--force") == 1
     assert output.read_bytes() == written
     model = workbench.load_model(output)
-    assert (model.info.face_count, model.methods, model.locator) == (8, METHODS, None)
+    assert (model.info.face_count, model.methods, model.finder) == (8, METHODS, None)
     assert error_of(model, test) < 0.3 * blind_error(model, test)
     assert 0.5 < model.info.cross_validated_error / error_of(model, test) < 2.5
     for method in METHODS:
@@ -122,7 +122,9 @@ def test_two_points_and_one_photo_are_enough(kites):
     path, face = next(train.faces())
     ends = Face.of(face.points[:2], Source.PERSON, Status.APPROVED)
 
-    model = train_model(LabelSet(scheme, (LabelledImage(path, (ends,)),)), TrainingOptions())
+    model = train_model(
+        LabelSet(scheme, (LabelledImage(path, (ends,)),)), TrainingOptions(base=None, trunk=None)
+    )
 
     path, face = next(test.faces())
     assert np.allclose(
@@ -162,6 +164,9 @@ def test_a_face_scheme_builds_on_the_base_whatever_its_anchors(model, tmp_path, 
 def test_labels_that_cannot_teach_are_refused(kites):
     train, _ = kites
     with pytest.raises(WorkbenchError, match="no labelled object"):
-        train_model(replace(train, images=()), TrainingOptions())
+        train_model(replace(train, images=()), TrainingOptions(base=None, trunk=None))
     with pytest.raises(WorkbenchError, match="anchors"):
-        train_model(replace(train, scheme=replace(KITES, anchors=((), ()))), TrainingOptions())
+        train_model(
+            replace(train, scheme=replace(KITES, anchors=((), ()))),
+            TrainingOptions(base=None, trunk=None),
+        )

@@ -127,8 +127,7 @@ def test_selecting_by_click_contour_list_and_keys(user):
     user.keys(".", ".", ",")
     assert cursor.selection == (18,)
     user.keys("D")
-    usual = user.session.models.model.pipelines["combined"].usual_errors
-    assert cursor.selection == ((user.face.uncertainty / usual).argmax(),)
+    assert cursor.selection == (user.face.uncertainty.argmax(),)
 
 
 def test_moving_scaling_and_turning_a_selection(user):

@@ -9,6 +9,7 @@ from workbench.core.arrays import Floats, Mask
 from workbench.core.fitting.fit import Fit
 from workbench.core.labels import Face, Moment, Source, Status
 from workbench.core.scheme import Scheme
+from workbench.core.shape.geometry import lengths, radius
 from workbench.io.project.records import ImageLabels, Place
 
 
@@ -143,6 +144,8 @@ def place_of(face: Face, scheme: Scheme) -> Place | None:
         if not len(points):
             return None
         span = np.array([points.min(axis=0), points.max(axis=0)])
+    elif not face.missing.any() and lengths(span[1] - span[0]) < (least := radius(face.points) / 2):
+        span = span.mean(axis=0) + least * np.array([[-1, 0], [1, 0]])  # a profile's eyes coincide
     (left_x, left_y), (right_x, right_y) = span.tolist()
     return left_x, left_y, right_x, right_y
 

@@ -11,7 +11,6 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.fitting.fit import Fit
 from workbench.core.labels import Face
 from workbench.core.model import Model
-from workbench.core.networks.object_finder import ObjectFinder
 from workbench.core.pyramid import Pyramid
 from workbench.core.scheme import Scheme
 from workbench.core.settings import DEFAULT_METHOD, FitSettings
@@ -36,6 +35,9 @@ class Fitter:
             return anchors
         pose = Similarity.between(mean[known], face.points[known], None, bool(self.side_of(face)))
         return pose(scheme.anchors_of(mean))
+
+    def anchor_fault(self, anchors: Floats, photo: Pyramid) -> str | None:
+        return self.model.anchor_fault(anchors, photo, self.model.pipelines[self.method])
 
     def side_of(self, face: Face) -> bool | None:
         """Whether it is a mirror image, by a person's points if they are enough to tell."""
@@ -108,7 +110,7 @@ class Fitter:
 
     def _needs_search(self, labels: ImageLabels, refit: bool) -> bool:
         # A taught finder may since have learned more, or been told to look more widely.
-        again = refit and isinstance(self.model.finder, ObjectFinder) and not labels.deleted
+        again = refit and self.model.has_taught_finder and not labels.deleted
         return self.model.can_find and not labels.faces and (again or not labels.searched)
 
     def _needs_fit(self, face: Face, refit: bool) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -34,12 +35,10 @@ def run_training(
 
     faults: list[WorkbenchError] = []
     lacks: list[str] = []
-    options = TrainingOptions(f"{labels.scheme.name}-{labels.face_count}")
-    if base:
-        options = replace(options, base=load_model(base))
-    else:
+    name, parent = f"{labels.scheme.name}-{labels.face_count}", load_model(base) if base else None
+    options = TrainingOptions(name, base=parent, trunk=partial(obtain_trunk, trunk, lacks.append))
+    if not base:
         progress("Reading the trunk" if trunk else "Fetching the trunk", 0)
-        options = replace(options, trunk=obtain_trunk(trunk, lacks.append))
     model = train_model(labels, options, progress, faults.append)
     progress("Comparing with the model before", 1)
     before = held_out_error(load_model(in_use), labels) if in_use else None

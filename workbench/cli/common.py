@@ -56,6 +56,9 @@ CheckedOption = Annotated[
 AnyTurnOption = Annotated[
     bool, typer.Option("--any-turn", help="Look for a taught object at any turn.")
 ]
+QuickOption = Annotated[
+    bool, typer.Option("--quick", help="Stop after the small network: faster, and less exact.")
+]
 MirroredOption = Annotated[bool, typer.Option("--mirrored", help="Look for its mirror images too.")]
 
 

@@ -17,6 +17,7 @@ from workbench.cli.common import (
     ForceOption,
     LabelsArgument,
     MirroredOption,
+    QuickOption,
     SheetOption,
     checked_output,
     label_files_in,
@@ -52,6 +53,7 @@ def evaluate(
     anchors: Annotated[
         Anchors, typer.Option(case_sensitive=False, help="Take them from the labels, or find them.")
     ] = Anchors.TRUE,
+    quick: QuickOption = False,
     any_turn: AnyTurnOption = False,
     mirrored: MirroredOption = False,
     threshold: Annotated[
@@ -77,7 +79,7 @@ def evaluate(
     truth = read_input(labels, faults, sheet, scheme=fitter.scheme if fitter else None)
     fitter = fitter or bundled_model_for(truth.scheme)
     names = dict.fromkeys(name.strip().lower() for name in methods.split(",") if name.strip())
-    settings = FitSettings(any_turn=any_turn, mirrored=mirrored)
+    settings = FitSettings(any_turn=any_turn, mirrored=mirrored, quick=quick)
     trials = [
         runner.Trial(name, automatic=anchors is Anchors.AUTO, settings=settings)
         for name in (fitter.methods if "all" in names else names)

@@ -21,6 +21,7 @@ from workbench.cli.common import (
     AnyTurnOption,
     Faults,
     MirroredOption,
+    QuickOption,
     SheetOption,
     checked_output,
     label_files_in,
@@ -79,6 +80,7 @@ def fit(
         Path | None,
         Option(metavar="LABELS", help="Start from these faces' anchors, not the detector's."),
     ] = None,
+    quick: QuickOption = False,
     any_turn: AnyTurnOption = False,
     mirrored: MirroredOption = False,
     sequence: Annotated[
@@ -117,6 +119,7 @@ def fit(
         any_turn=usual.any_turn or any_turn,
         mirrored=usual.mirrored or mirrored,
         smooth=usual.smooth and not no_smoothing,
+        quick=usual.quick or quick,
     )
     spec = FitterSpec(str(setup.model), fitter.method, settings)
     if not (fitter.model.can_find or anchors_from or stored):

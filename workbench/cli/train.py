@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -27,6 +28,7 @@ from workbench.cli.common import (
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import LabelSet
 from workbench.core.model import Model
+from workbench.core.networks.trunk import Trunk
 from workbench.core.words import plural
 from workbench.evaluation.truth import HOW_TO_APPROVE
 from workbench.io.files import make_folder
@@ -69,7 +71,7 @@ def train(
     force: Annotated[bool, Option("--force", help="Replace the model file if it exists.")] = False,
 ) -> None:
     """Train a model on approved and imported faces."""
-    from workbench.training.trainer import TrainingOptions, default_base, train_model, wants_trunk
+    from workbench.training.trainer import TrainingOptions, train_model
 
     if output.suffix.lower() != ".npz":
         wrong_call(f"{output}: a model file's name ends in .npz")
@@ -77,29 +79,37 @@ def train(
     result = checked_output([output], force, faults, [labels, Path(base or labels)])
     given = read_input(labels, faults, sheet, scheme=scheme_named(scheme))
     faces = _trusted(given, labels)
-    if base is None:
-        parent = default_base(faces.scheme) if preset is PresetName.DEFAULT else None
-    else:
-        parent = None if base.lower() == "none" else model_named(base)
     options = TrainingOptions(
-        output.stem, preset.value, parent, seed, terms, credits, None, any_turn, mirrored
+        output.stem,
+        preset.value,
+        "default",
+        seed,
+        terms,
+        credits,
+        partial(_trunk, trunk),
+        any_turn,
+        mirrored,
     )
-    if wants_trunk(options):
-        if (source := trunk or trunk_at_hand()) is None:
-            note(f"{FETCHING} --trunk reads it from a folder, or does without.")
-        try:
-            options = replace(options, trunk=obtain_trunk(source, note))
-        except WorkbenchError as error:
-            wrong_call(str(error))
+    if base is not None:
+        options = replace(options, base=None if base.lower() == "none" else model_named(base))
     with progress_bar() as progress:
         model = train_model(faces, options, progress, faults)
     with result.writing():
         make_folder(output.parent)
         save_model(model, output)
-    if parent and not model.info.base:
+    if (parent := options.base_for(faces.scheme)) and not model.info.base:
         warn(f"{parent.name} recognised no faces here, so the model does not build on it.")
     typer.echo(_summary(model, output))
     faults.exit_if_any()
+
+
+def _trunk(named: str | None) -> Trunk | None:
+    if (source := named or trunk_at_hand()) is None:
+        note(f"{FETCHING} --trunk reads it from a folder, or does without.")
+    try:
+        return obtain_trunk(source, note)
+    except WorkbenchError as error:
+        wrong_call(str(error))
 
 
 def _trusted(labels: LabelSet, source: Path) -> LabelSet:

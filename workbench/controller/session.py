@@ -37,7 +37,7 @@ class Session:
         self.live = live = LiveFit(document, cursor, photos, models)
         self.pose = LivePose(document, live)
         self.search = FaceSearch(document, cursor, photos, models, live)
-        self.gestures = Gestures(document, cursor, photos, live)
+        self.gestures = Gestures(document, cursor, live)
         self.points = PointCommands(document, cursor, live, models)
         self.faces = FaceCommands(document, cursor, self.listing, photos, live)
         self.fit_all = FitAll(document, cursor, models, live, self.monitor)

@@ -140,6 +140,11 @@ class Features:
         self.latest_maps: dict[Hashable, tuple[Ints, Floats]] = {}  # see `FitContext.by_window`
         self._others = Cache[Hashable, Any](np.inf)
 
+    @property
+    def photo(self) -> Pyramid | None:
+        """The pyramid, unless these features show it changed."""
+        return self.pyramid
+
     def at(self, frame: Frame, anchors: Floats) -> "Features":
         """The features of another frame, whose anchors lie at these positions of the image."""
         return Features(self.pyramid, frame, anchors, self.to_image.mirrored)
@@ -229,6 +234,8 @@ class Features:
 class WarpedFeatures(Features):
     """Features whose `in_image` bends the photo, which frames laid on them must then do too."""
 
+    photo = None
+
     def at(self, frame: Frame, anchors: Floats) -> Features:
         return _Nested(self, frame, anchors)
 
@@ -242,6 +249,9 @@ class _Nested(WarpedFeatures):
         # A weak reference, so that the outer features are freed as soon as their fit is done.
         self._outer = weakref.proxy(outer)
         self._to_outer = self.to_image.then(outer.to_image.inverse)
+
+    def at(self, frame: Frame, anchors: Floats) -> Features:
+        return cast(Features, self._outer.at(frame, anchors))
 
     def in_image(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
         moved: tuple[Floats, Floats] = self._outer.in_image(*self._to_outer.move(x, y))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from numbers import Integral
 
 import numpy as np
@@ -11,19 +11,20 @@ from numpy.typing import ArrayLike
 from workbench.core.arrays import Array, Floats
 from workbench.core.errors import WorkbenchError
 from workbench.core.features import Features, Frame
-from workbench.core.fitting.confidence import ConfidenceModel
+from workbench.core.fitting.confidence import Confidence
 from workbench.core.fitting.fit import Fit, Step
-from workbench.core.fitting.locator import Locator
+from workbench.core.fitting.outside import on_outside_maps
 from workbench.core.fitting.pipeline import Pipeline, plain_step
 from workbench.core.fitting.stage import FitContext, stage_titles
-from workbench.core.networks.finder import Finder
 from workbench.core.networks.object_finder import ObjectFinder
+from workbench.core.networks.reader import FaceReader
 from workbench.core.pyramid import Pyramid
+from workbench.core.response_maps import ResponseMaps
 from workbench.core.scheme import Scheme
 from workbench.core.settings import DEFAULT_METHOD, METHODS, FitSettings
 from workbench.core.shape.covariance import Estimate
-from workbench.core.shape.geometry import lengths
-from workbench.core.shape.measurements import PLACED, Measurements
+from workbench.core.shape.geometry import Similarity, lengths
+from workbench.core.shape.measurements import PLACED, UNMEASURED, Measurements
 from workbench.core.shape.shape_model import ShapeModel
 from workbench.core.stages.two_step.aam import Appearance
 from workbench.core.stored import stored
@@ -46,22 +47,26 @@ class ModelInfo:
 
 MIN_ANCHOR_DISTANCE = 2.0
 FARTHEST_PIN = 1e7
+# In eye distances from between the eyes: where a face ends.
+UNIT_EYES = np.array([[-0.5, 0], [0.5, 0]])
+FOREHEAD, FACE_MIDDLE, FACE_REACH = -0.6, np.array([0, 0.55]), 1.33
+COINCIDING = 0.01  # pixels: such anchors are parted by as much, so that a frame can lie on them
 
 
 @stored("model")
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
+    """A scheme with all that was trained for it. `load_model` and `train_model` give one."""
+
     info: ModelInfo
     scheme: Scheme
     frame: Frame
     shape: ShapeModel
     pipelines: Mapping[str, Pipeline]
-    confidence: ConfidenceModel
+    confidence: Confidence
     appearance: Appearance | None = None
-    # Faces are found by its finder, by the cascades and its locator, or by the model it builds on.
-    locator: Locator | None = None
-    base: "Model | None" = None
-    finder: Finder | ObjectFinder | None = None
+    finder: FaceReader | ObjectFinder | None = None  # a face model without one borrows `open68`'s
+    eyes: Floats | None = None  # (2, 2) in the frame, for a face finder; None: on the anchors
     anchor_error: float = PLACED  # the standard deviation of given anchors, in frame pixels
 
     def __repr__(self) -> str:
@@ -80,12 +85,27 @@ class Model:
         """Whether `find_faces` can give anything."""
         return bool(self.finder) or self.scheme.face
 
+    @property
+    def has_taught_finder(self) -> bool:
+        return self.finder is not None and self.finder.is_taught
+
     def allows_mirror_images(self, settings: FitSettings) -> bool:
-        was_taught = isinstance(self.finder, ObjectFinder) and self.finder.poses.mirrored
+        was_taught = self.finder is not None and self.finder.finds_mirror_images
         return self.scheme.is_handed and (settings.mirrored or was_taught)
 
-    def confidence_of(self, pipeline: Pipeline) -> ConfidenceModel:
+    def confidence_of(self, pipeline: Pipeline) -> Confidence:
         return pipeline.confidence or self.confidence
+
+    def attention(self, method: str) -> Floats:
+        """(n,) weighs expected errors by how much they ask for a look.
+
+        Points on hair, ears and neck are always vague, and count as if they were as sure as most.
+        """
+        usual, eyes = self.pipelines[method].usual_errors, self.eyes
+        on_eyes = Similarity.between(self.frame.anchors if eyes is None else eyes, UNIT_EYES)
+        places = on_eyes(self.shape.mean)
+        is_off = (places[:, 1] < FOREHEAD) | (lengths(places - FACE_MIDDLE) > FACE_REACH)
+        return np.where(is_off & self.scheme.face, np.minimum(np.median(usual) / usual, 1), 1)
 
     def check_method(self, method: str) -> None:
         if method not in self.pipelines:
@@ -104,7 +124,7 @@ class Model:
     def fit(
         self,
         image: Array | Pyramid,
-        anchors: ArrayLike,
+        anchors: ArrayLike | None = None,
         pins: Mapping[int, ArrayLike] | None = None,
         method: str = DEFAULT_METHOD,
         trace: bool = False,
@@ -114,16 +134,29 @@ class Model:
         mirrored: bool | None = None,
         previous: Estimate | None = None,
         anchor_error: float | None = None,
+        responses: ResponseMaps | Mapping[str, ArrayLike] | ArrayLike | None = None,
     ) -> Fit:
-        """Fit one face from its left and right anchor, each (x, y).
+        """Fit one face from its two anchors.
 
-        `pins` hold points at given places. The image around `hidden` points is ignored.
-        Where mirror images are allowed and `mirrored` does not tell, the more confident way wins.
-        In video, `previous` is one more voter: where the frame before expects the points.
+        image: (rows, columns) or (rows, columns, 3) pixels, or a `Pyramid` of them.
+        anchors: (2, 2), the left and the right one, each (x, y) in pixels.
+        pins: (x, y) by point number. These points come back exactly as given.
+        method: one of `methods`.
+        trace: keep every step, with its maps. It never changes the result.
+        hidden: the numbers of points whose image evidence is ignored.
+        mirrored: whether the object is a mirror image of the examples. Where those are allowed
+            and this does not tell, the more confident way wins.
+        previous: in video, where the frame before expects the points, in pixels.
+        anchor_error: the anchors' standard deviation, in pixels of the model's frame.
+        responses: another network's maps, in place of the model's own: see `ResponseMaps.of`.
+            With them, the anchors may be left out.
         """
         self.check_method(method)
         pyramid, settings, hidden = Pyramid.of(image), settings or FitSettings(), tuple(hidden)
         self.check_settings(settings)
+        maps = None
+        if responses is not None:
+            maps = ResponseMaps.of(responses, pyramid.image.shape, self.scheme.size)
         if mirrored is None and self.allows_mirror_images(settings):
             fit = partial(
                 self.fit,
@@ -136,55 +169,97 @@ class Model:
                 settings=settings,
                 previous=previous,
                 anchor_error=anchor_error,
+                responses=maps,
             )
             return max(fit(mirrored=False), fit(mirrored=True), key=lambda each: each.confidence)
-        pair = _checked_anchors(anchors, pyramid)
+        pipeline = self._outside(method) if maps else self.pipelines[method]
+        if maps and anchors is None:
+            anchors = self._anchors_in(maps, pyramid, settings, bool(mirrored))
+        pair = _numbers(anchors)
+        if fault := self.anchor_fault(pair, pyramid, pipeline):
+            raise WorkbenchError(fault)
         held = {self._index(key): _checked_pin(key, at) for key, at in (pins or {}).items()}
-        context = self.context(pyramid, pair, held, hidden, settings, anchor_error, bool(mirrored))
+        features = self.features(pyramid, pair, bool(mirrored))
+        context = self.context(features, held, hidden, settings, anchor_error, previous)
+        context = pipeline.framed(replace(context, responses=maps))
         steps: list[Step] | None = [] if trace else None
-        pipeline, to_image = self.pipelines[method], context.features.to_image
-        if previous:
-            vote = Estimate(
-                to_image.inverse(previous.points), previous.covariances / to_image.scale**2
-            )
-            context = replace(context, previous=vote)
-        estimate = pipeline.run(context, steps)
+        estimate, to_image = pipeline.run(context, steps), context.features.to_image
 
         confidence = self.confidence_of(pipeline)
-        errors, presence = confidence.assess(context.features, estimate, context.hidden)
+        errors, presence = confidence.stated(context, estimate)
         errors *= pipeline.error_scale
         points = to_image(estimate.points)
         for index, position in held.items():
             points[index], errors[index] = position, 0
         if steps is not None:
             steps.append(plain_step("result", points.copy()))
-        chance = presence * confidence.chance_of_success(errors)
+        chance = presence * confidence.chance_of_success(errors, estimate.familiarity)
         traced = tuple(steps) if steps else None
         return Fit(points, pair, errors * to_image.scale, chance, traced, bool(mirrored), presence)
 
+    def anchor_fault(self, anchors: Floats, pyramid: Pyramid, pipeline: Pipeline) -> str | None:
+        """As the function of that name; but where a profile is seen, its eyes may coincide."""
+        fault = anchor_fault(anchors, pyramid)
+        if fault and pipeline.takes_profiles and not anchor_fault(anchors, pyramid, 0):
+            context = self.context(self.features(pyramid, anchors), {}, (), FitSettings())
+            return anchor_fault(pipeline.framed(context).features.anchors, pyramid)
+        return fault
+
+    def refined_anchors(self, context: FitContext) -> Floats:
+        """Those of a first fit from rough ones, since the final fit holds its anchors."""
+        pipeline = self._on_outside_maps if context.responses else self.pipelines[DEFAULT_METHOD]
+        context = pipeline.framed(context)
+        return context.features.to_image(self.scheme.anchors_of(pipeline.run(context).points))
+
+    def _anchors_in(
+        self, maps: ResponseMaps, pyramid: Pyramid, settings: FitSettings, mirrored: bool
+    ) -> Floats:
+        rough = self.scheme.anchors_of(maps.laid_over(self.shape.mean, mirrored))
+        if fault := anchor_fault(rough, pyramid):
+            raise WorkbenchError(f"by the response maps, {fault}")
+        context = self.context(
+            self.features(pyramid, rough, mirrored), {}, (), settings, UNMEASURED
+        )
+        return self.refined_anchors(replace(context, responses=maps))
+
+    def _outside(self, method: str) -> Pipeline:
+        if method not in (DEFAULT_METHOD, "hough"):
+            raise WorkbenchError(f"response maps are for combined and hough, and not for {method}")
+        return self._on_outside_maps
+
+    @cached_property
+    def _on_outside_maps(self) -> Pipeline:
+        stages = (each.stage for pipeline in self.pipelines.values() for each in pipeline.stages)
+        if not (priors := next(filter(None, (each.priors for each in stages)), None)):
+            raise WorkbenchError(f"the model {self.name} has no votes to fuse response maps with")
+        return on_outside_maps(self.pipelines[DEFAULT_METHOD], *priors)
+
+    def features(self, pyramid: Pyramid, anchors: Floats, mirrored: bool = False) -> Features:
+        """Of the frame on (2, 2) anchors; kept for the next fit."""
+        if lengths(anchors[1] - anchors[0]) < COINCIDING:
+            anchors = anchors + COINCIDING * np.array([[-1, 0], [1, 0]])
+        return pyramid.remember(
+            (self.frame, anchors.tobytes(), mirrored),
+            lambda photo: Features(photo, self.frame, anchors, mirrored),
+        )
+
     def context(
         self,
-        pyramid: Pyramid,
-        anchors: Floats,
+        features: Features,
         pins: Mapping[int, Floats],
         hidden: Iterable[int],
         settings: FitSettings,
         anchor_error: float | None = None,
-        mirrored: bool = False,
+        previous: Estimate | None = None,
     ) -> FitContext:
-        """What the stages need, with anchors and pins taken from the image into the frame."""
-        features = pyramid.remember(
-            (self.frame, anchors.tobytes(), mirrored),
-            lambda photo: Features(photo, self.frame, anchors, mirrored),
-        )
-        to_frame = features.to_image.inverse
+        """What the stages need, with pins and `previous` taken from the image into the frame."""
+        to_frame, error = features.to_image.inverse, anchor_error or self.anchor_error
         in_frame = {index: to_frame(pins[index]) for index in sorted(pins)}
-        measured = Measurements.of(
-            self.scheme, self.frame.anchors, in_frame, anchor_error or self.anchor_error
-        )
+        measured = Measurements.of(self.scheme, self.frame.anchors, in_frame, error)
         ignored = np.zeros(self.scheme.size, bool)
         ignored[[self._index(index) for index in hidden]] = True
-        return FitContext(features, measured, ignored, settings, keeps_maps=True)
+        previous = previous and previous.moved(to_frame)
+        return FitContext(features, measured, ignored, settings, True, previous, error)
 
     def _index(self, index: object) -> int:
         if not isinstance(index, Integral) or not 0 <= int(index) < self.scheme.size:
@@ -194,7 +269,7 @@ class Model:
         return int(index)
 
 
-def _numbers(value: ArrayLike) -> Floats:
+def _numbers(value: ArrayLike | None) -> Floats:
     try:
         return np.array(value, dtype=np.float64)
     except (TypeError, ValueError):
@@ -208,12 +283,14 @@ def _checked_pin(index: int, position: ArrayLike) -> Floats:
     return pin
 
 
-def anchor_fault(anchors: Floats, pyramid: Pyramid) -> str | None:
+def anchor_fault(
+    anchors: Floats, pyramid: Pyramid, least: float = MIN_ANCHOR_DISTANCE
+) -> str | None:
     """Why these anchors cannot start a fit, if they cannot."""
     if anchors.shape != (2, 2) or not np.isfinite(anchors).all():
         return "the anchors are two positions (x, y), the left one first"
-    if lengths(anchors[1] - anchors[0]) < MIN_ANCHOR_DISTANCE:
-        return f"the anchors coincide: put them at least {MIN_ANCHOR_DISTANCE:g} pixels apart"
+    if lengths(anchors[1] - anchors[0]) < least:
+        return f"the anchors coincide: put them at least {least:g} pixels apart"
     rows, columns = pyramid.image.shape[:2]
     off = ((anchors < -0.5) | (anchors > [columns - 0.5, rows - 0.5])).any(axis=1)
     # One anchor may be just out of the picture, as for a face that the edge cuts in half.
@@ -221,10 +298,3 @@ def anchor_fault(anchors: Floats, pyramid: Pyramid) -> str | None:
     if off.all() or reach > max(rows, columns) / 4:
         return f"the anchors lie off the image, which is {columns}×{rows} pixels"
     return None
-
-
-def _checked_anchors(anchors: ArrayLike, pyramid: Pyramid) -> Floats:
-    pair = _numbers(anchors)
-    if fault := anchor_fault(pair, pyramid):
-        raise WorkbenchError(fault)
-    return pair

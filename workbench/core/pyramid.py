@@ -17,6 +17,7 @@ WIDEST_STEP = 1.5
 _RGB = np.eye(3, dtype=np.float32)
 # A pyramid remembers one face's features, and its twin what they remember: enough for a drag.
 KEPT_RESPONSES = 6
+KEPT_READINGS = 12
 
 
 def as_image(pixels: Array) -> Image:
@@ -60,6 +61,7 @@ class Pyramid:
         self.image = as_image(image)
         self._levels = {0: self.image}
         self._latest = Cache[Hashable, Any]()
+        self._readings = Cache[Hashable, Any](KEPT_READINGS)
 
     @staticmethod
     def of(image: "Array | Pyramid") -> "Pyramid":
@@ -79,12 +81,32 @@ class Pyramid:
         """What `make` gives for this image, reused while the key is among the latest."""
         return cast(T, self._latest.obtain(key, lambda: make(self._twin)))
 
+    def reading(self, key: Hashable, make: Callable[[], T]) -> T:
+        """The same for what does not refer to the pyramid, and so can be shared with its twins."""
+        return cast(T, self._readings.obtain(key, make))
+
     @cached_property
     def _twin(self) -> "Pyramid":
         """For what is remembered to refer to: a cycle would keep a large photo alive."""
         twin = Pyramid(self.image)
         twin._levels, twin._latest = self._levels, Cache(KEPT_RESPONSES)
+        twin._readings = self._readings
         return twin
+
+    def resampled(self, x: Floats, y: Floats, step: float) -> Floats:
+        """(len(y), len(x), 3): as `sample` on an upright grid, one axis at a time."""
+        index = self.level_for(step)
+        pixels: Array = self.level(index)
+        pixels, shrink = pixels.reshape(*pixels.shape[:2], -1), 0.5**index
+        for axis, places in enumerate((y, x)):
+            places = np.clip(places * shrink + (shrink - 1) / 2, 0, pixels.shape[axis] - 1)
+            before = places.astype(np.intp)
+            near, far = (pixels.take(at, axis, mode="clip") for at in (before, before + 1))
+            shares = (places - before).astype(np.float32)
+            # Spelt out for each colour, since NumPy is slow along an axis of three.
+            shares = shares[:, None].repeat(near.shape[2], 1) if axis else shares[:, None, None]
+            pixels = np.subtract(far, near, dtype=np.float32) * shares + near
+        return pixels if pixels.shape[2] == 3 else pixels.repeat(3, axis=2)
 
     def sample(self, x: Floats, y: Floats, step: float, mix: Floats = _RGB) -> Floats:
         """Bilinear samples at image positions, as (planes, *x.shape); edges repeat outwards.

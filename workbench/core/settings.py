@@ -22,6 +22,7 @@ class FitSettings:
     any_turn: bool = False
     mirrored: bool = False
     smooth: bool = True  # tracks, in video
+    quick: bool = False  # stop after the small network's reading, where the model has one
 
     def __post_init__(self) -> None:
         if self.fusion not in FUSIONS:

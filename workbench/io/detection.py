@@ -1,16 +1,29 @@
 """Finds and fits every face of a photo."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from workbench.core.arrays import Array
-from workbench.core.fitting.detection import Candidate, distinct, finder_of, fit_candidate
-from workbench.core.fitting.fit import Fit
-from workbench.core.fitting.object_search import find_objects
-from workbench.core.fitting.search import network_candidates
+from workbench.core.fitting.detection import Detector, detect, search_step
+from workbench.core.fitting.face_search import FaceDetector
+from workbench.core.fitting.fit import Fit, Step
+from workbench.core.fitting.object_search import ObjectDetector
 from workbench.core.model import Model
 from workbench.core.networks.object_finder import ObjectFinder
+from workbench.core.networks.reader import FaceReader
 from workbench.core.pyramid import Pyramid
 from workbench.core.settings import DEFAULT_METHOD, FitSettings
+from workbench.io.models.files import OPEN_MODEL, load_model
+
+_DETECTORS: dict[type, Callable[..., Detector[Any]]] = {
+    FaceReader: FaceDetector,
+    ObjectFinder: ObjectDetector,
+}
+
+
+def _detector(model: Model, photo: Pyramid, method: str, settings: FitSettings) -> Detector[Any]:
+    finder = model.finder or load_model(OPEN_MODEL).finder
+    return _DETECTORS[type(finder)](model, finder, photo, method, settings)
 
 
 def find_faces(
@@ -18,22 +31,22 @@ def find_faces(
     model: Model,
     method: str = DEFAULT_METHOD,
     settings: FitSettings | None = None,
-    known: Sequence[Candidate] = (),
+    known: Sequence[Fit] = (),
 ) -> list[Fit]:
     """A fit for each face, most confident first. A face is whatever object the model knows.
 
-    Time is saved by passing over `known` faces, though they may come all the same.
+    image: (rows, columns) or (rows, columns, 3) pixels, or a `Pyramid` of them.
+    method: one of `model.methods`.
+    known: fits of this image. Time is saved by passing over them, though they may come again.
     """
     model.check_method(method)
-    pyramid, finder = Pyramid.of(image), finder_of(model)
-    if isinstance(model.finder, ObjectFinder):
-        fits = find_objects(pyramid, model, model.finder, method, settings or FitSettings())
-        return sorted(fits, key=lambda fit: -fit.confidence)
-    if finder.finder:
-        candidates = network_candidates(pyramid, finder, known)
-    else:
-        from workbench.io.cascades import cascade_candidates  # OpenCV is slow to import
+    photo, settings = Pyramid.of(image), settings or FitSettings()
+    model.check_settings(settings)
+    return detect(_detector(model, photo, method, settings), known) if model.can_find else []
 
-        candidates = iter(cascade_candidates(pyramid, finder))
-    fitted = {each: fit_candidate(model, pyramid, each, method, settings) for each in candidates}
-    return sorted(filter(None, map(fitted.get, distinct(fitted))), key=lambda fit: -fit.confidence)
+
+def finder_step(model: Model, photo: Pyramid, settings: FitSettings) -> Step | None:
+    """The first search of a photo, to put before a trace."""
+    if not model.can_find:
+        return None
+    return search_step(_detector(model, photo, DEFAULT_METHOD, settings), model.scheme.size)

@@ -1,5 +1,6 @@
 """Trains the confidence model on held-out fits: ordinary, failed, and to what is no face."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,12 +11,13 @@ from sklearn.preprocessing import StandardScaler
 from workbench.core.arrays import Floats
 from workbench.core.features import Features, Frame
 from workbench.core.fitting.confidence import (
+    Confidence,
     ConfidenceModel,
     Quality,
     QualityFeatures,
     expected_distances,
 )
-from workbench.core.fitting.detection import QUICK
+from workbench.core.fitting.fit import Role
 from workbench.core.fitting.stage import FitContext
 from workbench.core.networks.trunk import TrunkExperts
 from workbench.core.pyramid import Pyramid
@@ -27,13 +29,14 @@ from workbench.core.stages.hough.response import FilterExperts
 from workbench.core.stages.regression import Regression
 from workbench.training.covariance import neighbourhoods
 from workbench.training.cross_validation import CrossValidation, Folded, PipelineBuilder
-from workbench.training.data.augmentation import Augmentation, AugmentedView
+from workbench.training.data.augmentation import Augmentation, AugmentedView, spoilt
 from workbench.training.threads import shared
 
 # Percent of the anchor distance from which a fit has failed, unless the model is far better,
 # or errs nearly that much as a rule.
 FAILURE = 8.0
 HARD_ANCHOR_ERRORS = (0.5, 1.0, 2.0, 5.0, 9.0)
+SPOILT = 0.4
 FEWEST_HARD_CASES = 20
 
 
@@ -45,8 +48,8 @@ class Case:
     real: Floats  # (n,); NaN where the truth is not known
 
     @staticmethod
-    def of(quality: Quality, features: Features, estimate: Estimate, truth: Floats) -> "Case":
-        own, whole = quality.signs(features, estimate.points, np.zeros(len(truth), bool))
+    def of(quality: Quality, context: FitContext, estimate: Estimate, truth: Floats) -> "Case":
+        own, whole = quality.signs(context, estimate.points)
         signs = np.column_stack([own, np.tile(whole, (len(own), 1))])
         usual = expected_distances(estimate.covariances)
         return Case(signs, whole, usual, lengths(estimate.points - truth))
@@ -89,63 +92,68 @@ def _texture(frame: Frame, rng: np.random.Generator) -> Features:
     return Features(Pyramid(rng.integers(0, 256, size, np.uint8)), frame, frame.anchors / grain)
 
 
-def _weights_of(estimator: Any, inputs: Floats, outputs: Floats) -> Floats:
+def _weights_of(estimator: Any, inputs: Floats, outputs: Floats, weight: float = 1.0) -> Floats:
     """Of a linear model that is fitted on standardised inputs; the last is its constant."""
     scaler = StandardScaler().fit(inputs)
-    estimator.fit(scaler.transform(inputs), outputs)
+    estimator.fit(scaler.transform(inputs), outputs, np.full(len(outputs), weight))
     weights = estimator.coef_.ravel() / scaler.scale_
     return np.append(weights, estimator.intercept_ - weights @ scaler.mean_)
 
 
 def train_confidence(
     builder: PipelineBuilder,
-    experts: Folded[FilterExperts | TrunkExperts],
-    regression: Folded[Regression],
-    shapes: Folded[ShapeModel],
+    qualities: Folded[Quality],
     rng: np.random.Generator,
+    ways: Sequence[FitSettings] = (),
 ) -> Folded[ConfidenceModel]:
+    """Hard cases are fitted in each of the `ways` in turn; without any, as cheaply as will do."""
     validation, data = builder.validation, builder.validation.data
-    qualities = train_quality(validation, builder.points, experts, regression, shapes)
     methods, unhidden = validation.each_fold(builder.method), np.zeros(data.scheme.size, bool)
-    has_trunk, seed = isinstance(experts[None], TrunkExperts), int(rng.integers(2**32))
-    has_base = methods[None].stages[0].stage.kind == "base"
-    # With a trunk, voting is what finds the way.
-    settings = FitSettings(skip=QUICK.skip - {"hough"} if has_trunk else QUICK.skip | {"base"})
+    # Where a regression leads, voting only polishes.
+    polish = {"hough"} if methods[None].stages[0].stage.role is Role.VOTE else set()
+    ways, seed = (
+        ways or [FitSettings(skip=frozenset({"aam", "asm", *polish}))],
+        int(rng.integers(2**32)),
+    )
 
-    def case(view: AugmentedView, features: Features, estimate: Estimate) -> Case:
+    def case(
+        view: AugmentedView, features: Features, way: FitSettings, at: Estimate | None = None
+    ) -> Case:
+        context = FitContext(features, validation.measured, unhidden, way)
+        estimate = at or validation.unseen_by(view, methods).run(context)
         truth = np.where(view.known[:, None], view.truth, np.nan)
-        return Case.of(validation.unseen_by(view, qualities), features, estimate, truth)
+        return Case.of(validation.unseen_by(view, qualities), context, estimate, truth)
 
-    def fitted(view: AugmentedView, features: Features, start: Floats | None = None) -> Case:
-        method = validation.unseen_by(view, methods)
-        method = method if start is None else replace(method, start=start)
-        estimate = method.run(FitContext(features, validation.measured, unhidden, settings))
-        return case(view, features, estimate)
-
-    def hard_cases(number: int) -> tuple[Case, list[Floats]]:
-        own, at = np.random.default_rng([seed, number]), number % len(validation.views)
-        error = HARD_ANCHOR_ERRORS[number % len(HARD_ANCHOR_ERRORS)]
-        spoilt = Augmentation(error, bend=2.0, damage=0.4)
-        view = AugmentedView(data, validation.views[at].sample, False, spoilt, own)
-        # A base takes too long to run on each, so its errors on held-out faces stand in for it.
-        start = view.truth + own.lognormal(0.2, 0.5) * builder.errors[at] if has_base else None
+    def hard_cases(number: int) -> tuple[list[Case], list[Floats]]:
+        own, plain = np.random.default_rng([seed, number]), validation.views[number % len(faces)]
+        badly = Augmentation(HARD_ANCHOR_ERRORS[number % len(HARD_ANCHOR_ERRORS)], bend=2.0)
+        view = AugmentedView(data, spoilt(plain.sample, SPOILT, own), False, badly, own)
         nothing = [elsewhere(view, builder.mean, own)]
         nothing += [_texture(data.frame, own)] if number % 3 == 0 else []
-        return fitted(view, view, start), [fitted(view, each).whole for each in nothing]
+        cases = [case(view, view, way) for way in ways] + [case(plain, plain, w) for w in ways[1:]]
+        return cases, [case(view, each, ways[number % len(ways)]).whole for each in nothing]
 
-    faces = [
-        case(view, view, at) for view, at in zip(validation.views, builder.estimates, strict=True)
-    ]
-    failure = min(3 * builder.error, max(FAILURE, 2 * builder.error))
-    failure *= data.frame.span / 100
-    others = []
+    placed = zip(validation.views, builder.estimates, strict=True)
+    faces = [case(view, view, FitSettings(), at) for view, at in placed]
+    failure, others = failure_of(builder), []
     count = max(len(validation.views) // 2, FEWEST_HARD_CASES)
-    for face, nothing in shared(hard_cases, range(count)):
-        faces.append(face)
+    for hard, nothing in list(shared(hard_cases, range(count))):
+        faces += hard
         others += nothing
 
     confidence = fit_confidence(qualities[None], faces, others, failure)
     return {fold: replace(confidence, quality=quality) for fold, quality in qualities.items()}
+
+
+def failure_of(builder: PipelineBuilder) -> float:
+    """In frame pixels."""
+    percent = min(3 * builder.error, max(FAILURE, 2 * builder.error))
+    return percent * builder.validation.data.frame.span / 100
+
+
+def log_error_deviation(real: Floats, expected: Floats) -> float:
+    """Of faces' (k,) mean errors."""
+    return 0.6 * float(np.std(np.log((real + 1e-3) / expected))) + 0.03
 
 
 def fit_confidence(
@@ -159,27 +167,28 @@ def fit_confidence(
     )
     expected = usual * np.exp(signs @ error_weights[:-1] + error_weights[-1])
     mean_real = np.nanmean(real, axis=1)
-    log_error_deviation = (
-        0.6 * float(np.std(np.log((mean_real + 1e-3) / expected.mean(axis=1)))) + 0.03
-    )
+    deviation = log_error_deviation(mean_real, expected.mean(axis=1))
     present = [
         each.whole for each, error in zip(faces, mean_real, strict=True) if error < 2 * failure
     ]
     present = present or [faces[int(np.nanargmin(mean_real))].whole]
     labels = np.repeat([1.0, 0.0], [len(present), len(others)])
     presence_weights = _weights_of(
-        LogisticRegression(C=1 / (0.002 * len(labels))), np.array(present + others), labels
+        LogisticRegression(), np.array(present + others), labels, 1 / (0.002 * len(labels))
     )
-    return ConfidenceModel(quality, error_weights, presence_weights, failure, log_error_deviation)
+    return ConfidenceModel(quality, error_weights, presence_weights, failure, deviation)
 
 
-def error_scale(builder: PipelineBuilder, confidences: Folded[ConfidenceModel]) -> float:
+def stated_errors(builder: PipelineBuilder, confidences: Folded[Confidence]) -> Floats:
+    """(views, n) of the held-out faces."""
+    return builder.validation.each_view(
+        confidences, lambda own, context, at: own.stated(context, at)[0], builder.estimates
+    )
+
+
+def error_scale(builder: PipelineBuilder, confidences: Folded[Confidence]) -> float:
     """What makes the stated errors of a method match its real ones on the held-out faces."""
-    validation, unhidden = builder.validation, np.zeros(len(builder.mean), bool)
-    stated = [
-        validation.unseen_by(view, confidences).assess(view, estimate, unhidden)[0]
-        for view, estimate in zip(validation.views, builder.estimates, strict=True)
-    ]
+    validation, stated = builder.validation, stated_errors(builder, confidences)
     # The same faces chose the trust, which flatters the method the more the fewer they are.
     real = validation.mean_error(builder.points) * (1 + 0.8 / validation.face_count)
-    return real / float(np.array(stated)[validation.known].mean())
+    return real / float(stated[validation.known].mean())

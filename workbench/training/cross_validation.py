@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeAlias, TypeVar, cast
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 
 from workbench.core.arrays import Floats, Mask
+from workbench.core.fitting.familiarity import Familiarity
 from workbench.core.fitting.pipeline import Pipeline, WeightedStage
 from workbench.core.fitting.stage import FitContext, Stage
 from workbench.core.settings import FitSettings
@@ -15,7 +16,7 @@ from workbench.core.shape.geometry import lengths
 from workbench.core.shape.measurements import PLACED, Measurements
 from workbench.training.covariance import neighbourhoods, train_covariance
 from workbench.training.data.augmentation import PLAIN, Augmentation, AugmentedView
-from workbench.training.data.samples import TrainingSet
+from workbench.training.data.samples import NEVER_HELD_OUT, TrainingSet
 from workbench.training.threads import shared
 
 S = TypeVar("S")
@@ -50,6 +51,7 @@ class CrossValidation:
         least_views: int = 0,
     ) -> "CrossValidation":
         samples = [data.samples[index] for index in rng.permutation(len(data.samples))]
+        samples = [sample for sample in samples if sample.fold != NEVER_HELD_OUT]
         if len(samples) > 1.5 * MOST_VIEWS:
             samples = [sample for sample in samples if sample.fold < 2]
         samples = samples[:MOST_VIEWS]
@@ -102,9 +104,8 @@ class CrossValidation:
         return trained[view.fold if self.is_held_out else None]
 
     def context(self, view: AugmentedView, settings: FitSettings | None = None) -> FitContext:
-        return FitContext(
-            view, self.measured, view.known & ~view.visible, settings or FitSettings()
-        )
+        hidden, settings = view.known & ~view.visible, settings or FitSettings()
+        return FitContext(view, self.measured, hidden, settings, memo=dict(view.memo))
 
     def each_view(
         self, trained: Folded[T], run: Callable[[T, FitContext, S], Floats], starts: Iterable[S]
@@ -128,6 +129,8 @@ class PipelineBuilder:
         self.validation, self._learns_trust = validation, learns_trust
         self.mean = validation.data.shapes().mean(axis=0)
         self._starts = validation.each_fold(lambda fold: validation.data.shapes(fold).mean(axis=0))
+        self.usual_trust = 0.5  # of a later stage, where faces are too few to tell
+        self._familiarity = self._say = np.ones(validation.truth.shape[:2])
         self._stages: list[Folded[WeightedStage]] = []
         self._arrive(
             np.array([validation.unseen_by(view, self._starts) for view in validation.views])
@@ -141,7 +144,10 @@ class PipelineBuilder:
             self.errors, validation.data.scheme, self.mean, validation.face_count
         )
         self._given = self.covariance.given(validation.measured)
-        self.estimates = [self._given.estimate(each) for each in points]
+        self.estimates = [
+            replace(self._given.estimate(each), familiarity=known)
+            for each, known in zip(points, self._familiarity, strict=True)
+        ]
 
     @property
     def is_empty(self) -> bool:
@@ -161,55 +167,66 @@ class PipelineBuilder:
         looseness = float(np.interp(len(self.validation.data.samples), *PIN_LOOSENESS))
         return Pipeline(self._starts[fold], self._start_covariance, stages, pin_looseness=looseness)
 
+    def numbered(self, title: str) -> str:
+        """The next of "Voting 1", "Voting 2" and so on."""
+        return f"{title} {1 + sum(each[None].title.startswith(title) for each in self._stages)}"
+
+    def proposals_of(self, stages: Folded[Stage]) -> Floats:
+        """(views, n, 2), were these the next stages."""
+        return self.validation.each_view(
+            stages, lambda stage, context, at: [*stage.run(context, at)][-1].points, self.estimates
+        )
+
     def add(
         self,
         title: str,
         stages: Folded[Stage],
         proposals: Sequence[Floats] | None = None,
         second_opinion: Folded[Stage] | None = None,
+        in_full: bool = False,
     ) -> None:
         """Append a stage. `proposals` saves running it again where its training already has.
 
-        If it earns next to no trust, `second_opinion` takes its place, with none.
+        If it earns next to no trust, `second_opinion` takes its place. `in_full`, it has all trust.
         """
-        validation = self.validation
-        if proposals is None:
-            proposals = list(
-                validation.each_view(
-                    stages,
-                    lambda stage, context, at: [*stage.run(context, at)][-1].points,
-                    self.estimates,
-                )
-            )
-        before, proposed = self.points, np.array(proposals)
+        before = self.points
+        proposed = self.proposals_of(stages) if proposals is None else np.array(proposals)
         trust: Floats = np.ones(len(self.mean))
-        if self._learns_trust:
-            trust = self._trust(before, proposed, 0.0 if second_opinion else self._usual_trust)
+        if self._learns_trust and not in_full:
+            usual = 0.0 if second_opinion else 1.0 if self.is_empty else self.usual_trust
+            trust = self._trust(before, proposed, usual)
         moves = (proposed != before).any(axis=(0, 2))
         trust[~moves] = 0
         if second_opinion and trust.sum() < LEAST_TRUST * moves.sum():
-            opinion = WeightedStage(title, stages[None], 0 * trust, self.covariance, True)
-            self._stages.append({k: replace(opinion, stage=s) for k, s in second_opinion.items()})
+            self.add_second_opinion(title, second_opinion)
             return
-        self._arrive(before + trust[:, None] * (proposed - before))
+        self._arrive(before + (self._say * trust)[..., None] * (proposed - before))
         self._stages.append(
             {key: WeightedStage(title, stages[key], trust, self.covariance) for key in stages}
         )
 
-    def last(self, kind: type[T]) -> Folded[T]:
-        """The latest stage of this kind."""
-        stages = ({fold: each.stage for fold, each in own.items()} for own in self._stages[::-1])
-        return cast(Folded[T], next(own for own in stages if isinstance(own[None], kind)))
+    def add_second_opinion(self, title: str, stages: Folded[Stage]) -> None:
+        none = np.zeros(len(self.mean))
+        self._stages.append(
+            {key: WeightedStage(title, stages[key], none, self.covariance, True) for key in stages}
+        )
+
+    def limit_to_familiar(
+        self, familiarities: Folded[Familiarity], doubts: Floats | None = None
+    ) -> None:
+        """The stages that follow have their say only where the latest one's points are familiar."""
+        validation, known, says = self.validation, [], []
+        for number, points in enumerate(self.errors + validation.truth):
+            unseen = validation.unseen_by(validation.views[number], familiarities)
+            known.append(unseen.of(points))
+            says.append(unseen.say(points, known[-1], None if doubts is None else doubts[number]))
+        self._familiarity, self._say = np.array(known), np.array(says)
+        latest = self._stages.pop().items()
+        self._stages.append({key: replace(w, familiarity=familiarities[key]) for key, w in latest})
 
     def anchored(self, shapes: Floats) -> Floats:
         """(k, n, 2) shapes, moved as the anchors would move them."""
         return self._given.move(shapes)
-
-    @property
-    def _usual_trust(self) -> float:
-        if self.is_empty:
-            return 1.0
-        return 0.1 if self._stages[0][None].stage.kind == "base" else 0.5
 
     def _trust(self, before: Floats, proposed: Floats, usual: float) -> Floats:
         """For each point, the share of the way that leaves it and its neighbours least error.
@@ -221,7 +238,7 @@ class PipelineBuilder:
             return np.full(len(self.mean), usual)
         off, way, known = (
             before - validation.truth,
-            self.anchored(proposed) - before,
+            self._say[..., None] * (self.anchored(proposed) - before),
             validation.known,
         )
         curves = np.array(

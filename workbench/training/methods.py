@@ -7,31 +7,26 @@ from typing import Any
 
 import numpy as np
 
-from workbench.core.arrays import Floats
-from workbench.core.fitting.stage import Stage
-from workbench.core.model import Model
 from workbench.core.stages.two_step.asm import Align
 from workbench.training.cross_validation import Folded, PipelineBuilder
 from workbench.training.parts import Parts
-from workbench.training.stages.base_vote import add_base_vote
 from workbench.training.stages.hough import Level, add_clm, add_hough
-from workbench.training.stages.regression import train_regression
 
 # Held-out views for a method that learns no trust, only how large its errors are.
 BASELINE_VIEWS = 40
-# After the regression vote each stage starts close: few iterations, at its finest scale, do.
+# After the regression vote each stage starts close, so few iterations do.
 POLISH_ITERATIONS = 2
+# Where the shape model has less say than this, an AAM or ASM would only bring it back.
+LOOSE_SHAPE = 0.2
 SVM_CLM_PASSES = 3
 
 # A piece of a training run, with the title under which its progress is told.
 Task = tuple[str, Callable[[], object]]
 
 
-def _add_voting(
-    builder: PipelineBuilder, parts: Parts, levels: tuple[Level, ...], first: int = 1
-) -> None:
-    for number, level in enumerate(levels, first):
-        add_hough(builder, f"Voting {number}", level, parts.votes, parts.preset.hough)
+def add_voting(builder: PipelineBuilder, parts: Parts, levels: tuple[Level, ...]) -> None:
+    for level in levels:
+        add_hough(builder, builder.numbered("Voting"), level, parts.votes, parts.preset.hough)
 
 
 def _add_outer_start(builder: PipelineBuilder, parts: Parts, with_modes: bool) -> None:
@@ -43,36 +38,29 @@ def _add_outer_start(builder: PipelineBuilder, parts: Parts, with_modes: bool) -
         builder.add("Outer start", stages)
 
 
-def _polishing(stages: Folded[Any]) -> Folded[Stage]:
-    return {
-        fold: replace(stage, scales=stage.scales[-1:], iterations=POLISH_ITERATIONS)
-        for fold, stage in stages.items()
-    }
-
-
-def combined(
-    builder: PipelineBuilder, parts: Parts, base: tuple[Model, Floats] | None
-) -> list[Task]:
-    """What builds the default method. `base` is a model and its anchors in our frame."""
+def local_stages(builder: PipelineBuilder, parts: Parts) -> list[Task]:
+    """What the default method learns from the examples, after a recipe's first stages."""
 
     def regression(title: str, step: float) -> None:
-        size, rng = parts.regression_size, parts.rng
-        builder.add(title, train_regression(builder, parts.dataset, step, size, rng))
+        builder.add(title, parts.next_regression(builder, step))
 
     def voting() -> None:
-        levels = tuple(each.in_rounds(POLISH_ITERATIONS) for each in parts.levels)
-        _add_voting(builder, parts, levels[bool(parts.trunk) :], len(parts.trunk_levels) + 1)
+        scale = parts.needs.covariance_scale
+        levels = tuple(each.searching(POLISH_ITERATIONS, scale) for each in parts.levels)
+        builder.usual_trust = parts.needs.voting_trust or builder.usual_trust
+        add_voting(builder, parts, levels[bool(parts.trunk_levels) :])
 
     def two_step() -> None:
-        for title, stages in (("AAM inner", parts.inner_aam), ("ASM outer", parts.outer_asm)):
-            if stages:
-                opinion = stages if parts.preset.second_opinions else None
-                builder.add(title, _polishing(stages), second_opinion=opinion)
+        for title, stages in two_steps(parts):
+            opinion = stages if parts.preset.second_opinions else None
+            if opinion and parts.needs.covariance_scale < LOOSE_SHAPE:
+                builder.add_second_opinion(title, opinion)
+                continue
+            polishing = {k: replace(s, iterations=POLISH_ITERATIONS) for k, s in stages.items()}
+            builder.add(title, polishing, second_opinion=opinion)
 
     steps = {f"Regression {number}": step for number, step in enumerate(parts.regression_steps, 1)}
     return [
-        *([("Base vote", partial(add_base_vote, builder, *base))] if base else []),
-        ("Learned experts", lambda: _add_voting(builder, parts, parts.trunk_levels)),
         *((title, partial(regression, title, step)) for title, step in steps.items()),
         *(("Local experts", partial(parts.filters, step)) for step in parts.preset.filter_steps),
         ("Voting", voting),
@@ -80,11 +68,24 @@ def combined(
     ]
 
 
+def two_steps(parts: Parts) -> list[tuple[str, Folded[Any]]]:
+    """The AAM and the ASM at their finest scales, since in the default method they start close."""
+    both: dict[str, Folded[Any] | None] = {
+        "AAM inner": parts.inner_aam,
+        "ASM outer": parts.outer_asm,
+    }
+    return [
+        (title, {fold: replace(each, scales=each.scales[-1:]) for fold, each in stages.items()})
+        for title, stages in both.items()
+        if stages
+    ]
+
+
 def _hough(parts: Parts) -> PipelineBuilder:
     builder = PipelineBuilder(parts.validation, learns_trust=True)
     # From the anchors alone the way is long, so the coarsest level runs twice, or the trunk leads.
     first = parts.trunk_levels or parts.levels[:1] * bool(parts.preset.filter_steps)
-    _add_voting(builder, parts, first + parts.levels)
+    add_voting(builder, parts, first + parts.levels)
     return builder
 
 

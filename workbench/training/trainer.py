@@ -1,79 +1,52 @@
 """From labelled faces to a model."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from workbench.core.arrays import Floats
 from workbench.core.errors import WorkbenchError
-from workbench.core.fitting.confidence import ConfidenceModel
 from workbench.core.labels import LabelSet
 from workbench.core.model import Model, ModelInfo
-from workbench.core.networks.object_finder import ObjectFinder
-from workbench.core.networks.trunk import Trunk
-from workbench.core.scheme import Scheme
 from workbench.core.settings import DEFAULT_METHOD
-from workbench.core.stages.regression import Regression
 from workbench.io.errors import stop
-from workbench.io.models.files import DEFAULT_MODEL, keep_scratch_memory, load_model
-from workbench.io.models.trunk import CREDIT
-from workbench.training.confidence import error_scale, train_confidence
+from workbench.io.models.files import keep_scratch_memory
+from workbench.training.confidence import error_scale, train_confidence, train_quality
 from workbench.training.cross_validation import PipelineBuilder
-from workbench.training.data.samples import TrainingSet, load_training_set
+from workbench.training.data.samples import load_training_set
 from workbench.training.head_places import lacks_places, placed_on_head
-from workbench.training.locator import train_locator
-from workbench.training.methods import OTHER_METHODS, combined
-from workbench.training.object_finder import train_object_finder
+from workbench.training.methods import OTHER_METHODS
+from workbench.training.options import TrainingOptions
 from workbench.training.parts import Parts
 from workbench.training.presets import PRESETS
-from workbench.training.stages.base_vote import find_base_anchors, slimmed
+from workbench.training.recipes import Recipe, choose_recipe
+
+__all__ = ["TrainingOptions", "train_model"]
 
 Progress = Callable[[str, float], None]
-READING_SHARE = 0.05
-
-
-@dataclass(frozen=True)
-class TrainingOptions:
-    name: str = "model"
-    preset: str = "default"
-    base: Model | None = None
-    seed: int = 0
-    terms: str = ""
-    credits: str = ""
-    trunk: Trunk | None = None  # used where `wants_trunk`
-    # The finder looks beyond the poses of the examples.
-    any_turn: bool = False
-    mirrored: bool = False
-
-
-def wants_trunk(options: TrainingOptions) -> bool:
-    """A base brings learned features of its own, and the papers had none."""
-    return options.base is None and options.preset == "default"
-
-
-def default_base(scheme: Scheme) -> Model | None:
-    return load_model(DEFAULT_MODEL) if scheme.face else None
+READING_SHARE, METHODS_SHARE = 0.05, 0.85
 
 
 def train_model(
     labels: LabelSet,
-    options: TrainingOptions,
+    options: TrainingOptions | None = None,
     progress: Progress | None = None,
     on_error: Callable[[WorkbenchError], None] | None = None,
 ) -> Model:
     """Train on every face of `labels`. The same labels and options give the same model.
 
-    `progress` is told what is being done, and the share of the whole job that is done. A base
-    model that recognises none of the faces is left out, and `info.base` is then empty. With
-    `on_error`, a face whose photo or anchors cannot be used is reported to it and left out.
+    options: a base that recognises none of the faces is left out, and `info.base` is then empty.
+    progress: is told what is being done, and the share of the whole job that is done, 0 to 1.
+    on_error: is told of each face whose photo or anchors cannot be used, which is then left out.
+        Without it, such a face is an error.
     """
+    options, report = options or TrainingOptions(), progress or (lambda what, share: None)
     if options.preset not in PRESETS:
         raise WorkbenchError(f"the presets are {' and '.join(PRESETS)}, not {options.preset!r}")
-    report = progress or (lambda what, share: None)
     rng = np.random.default_rng(options.seed)
+    keep_scratch_memory()
     # One thread: most products here are too small to share, and sums then add up in one order.
     with threadpool_limits(1):
         data = load_training_set(
@@ -81,103 +54,67 @@ def train_model(
             rng,
             lambda done: report("Reading photos", READING_SHARE * done),
             on_error or stop,
+            options.networks.is_held_out if options.networks else None,
         )
-        model = train_on(
-            data,
-            options,
-            rng,
-            lambda what, share: report(what, READING_SHARE + (1 - READING_SHARE) * share),
-        )
-        if options.base and model.info.base and lacks_places(model.scheme):
-            model = replace(model, scheme=placed_on_head(labels, options.base))
+        recipe = choose_recipe(data, options)
+        model = _follow(recipe, Parts(data, PRESETS[options.preset], rng, recipe.needs()), report)
+    if (base := recipe.inherited()) and lacks_places(model.scheme):
+        model = replace(model, scheme=placed_on_head(labels, base))
     report("Done", 1.0)
     return model
 
 
-def train_on(
-    data: TrainingSet,
-    options: TrainingOptions,
-    rng: np.random.Generator,
-    progress: Progress,
-) -> Model:
-    keep_scratch_memory()
-    anchored_base = _anchored_base(data, options.base)
-    base = anchored_base[0] if anchored_base else None
-    progress("Locator", 0)
-    locator = train_locator(data, rng) if data.scheme.face and base is None else None
-    trunk = options.trunk if wants_trunk(replace(options, base=base)) else None
-    parts = Parts(data, PRESETS[options.preset], rng, base is not None, trunk=trunk)
-    finders: list[ObjectFinder] = []
-    main = PipelineBuilder(parts.validation, learns_trust=True)
-    builders, confidences = {DEFAULT_METHOD: main}, dict[int | None, ConfidenceModel]()
-
-    def add_confidence() -> None:
-        experts = parts.trunk_experts or parts.filters()
-        confidences.update(
-            train_confidence(main, experts, main.last(Regression), parts.shapes, rng)
-        )
-
-    def add_finder() -> None:
-        if parts.trunk_experts and locator is None:
-            finder = train_object_finder(main, parts.trunk_experts, rng)
-            mirrored = options.mirrored and data.scheme.is_handed
-            poses = finder.poses.widened(turn=np.pi * options.any_turn, mirrored=mirrored)
-            finders.append(replace(finder, poses=poses))
+def _follow(recipe: Recipe, parts: Parts, progress: Progress) -> Model:
+    data, validation = parts.data, parts.validation
+    main = PipelineBuilder(validation, learns_trust=True)
+    builders = {DEFAULT_METHOD: main}
 
     def add_method(name: str) -> None:
         if builder := OTHER_METHODS[name](parts):
             builders[name] = builder
 
-    tasks = [
-        *combined(main, parts, anchored_base),
-        ("Confidence", add_confidence),
-        ("Finder", add_finder),
-    ]
+    tasks = recipe.tasks(main, parts)
     tasks += [(f"Method {name}", partial(add_method, name)) for name in OTHER_METHODS]
-    for done, (title, run) in enumerate(tasks, 1):
-        progress(title, done / (len(tasks) + 1))
+    for done, (title, run) in enumerate(tasks):
+        progress(title, READING_SHARE + METHODS_SHARE * done / len(tasks))
         run()
-    aam = parts.whole_aam
+
+    progress("Confidence", READING_SHARE + METHODS_SHARE)
+    own = recipe.confidence(main, parts)
+    judged, experts = builders["hough"] if own else main, parts.trunk_experts or parts.filters()
+    qualities = train_quality(validation, judged.points, experts, parts.regression, parts.shapes)
+    local = train_confidence(judged, qualities, parts.rng)
+    pipelines = {name: builder.method() for name, builder in builders.items()}
+    pipelines[DEFAULT_METHOD] = replace(
+        recipe.pipeline(main, parts), confidence=own[None] if own else None
+    )
+    for name, builder in builders.items():
+        scale = error_scale(builder, own if own and builder is main else local)
+        pipelines[name] = replace(pipelines[name], error_scale=scale)
+
+    progress("Finder", (1 + READING_SHARE + METHODS_SHARE) / 2)
     return Model(
-        _describe(
-            data,
-            replace(options, trunk=trunk),
-            base,
-            main.error if parts.validation.is_held_out else None,
-        ),
+        _describe(recipe, main.error if validation.is_held_out else None),
         data.scheme,
         data.frame,
         parts.shapes[None],
-        {
-            name: replace(builder.method(), error_scale=error_scale(builder, confidences))
-            for name, builder in builders.items()
-        },
-        confidences[None],
-        aam[None].scales[-1].appearance if aam else None,
-        locator,
-        base,
-        next(iter(finders), None),
+        pipelines,
+        local[None],
+        parts.whole_aam[None].scales[-1].appearance if parts.whole_aam else None,
+        recipe.finder(main, parts),
+        recipe.eyes,
         parts.anchor_error,
     )
 
 
-def _anchored_base(data: TrainingSet, offered: Model | None) -> tuple[Model, Floats] | None:
-    """The base with its anchors in our frame; None where there is none that can help."""
-    if offered is None or not data.scheme.face:
-        return None
-    base = slimmed(offered)
-    anchors = find_base_anchors(data, base)
-    return None if anchors is None else (base, anchors)
+def _describe(recipe: Recipe, error: float | None) -> ModelInfo:
+    data, options, base = recipe.data, recipe.options, recipe.inherited()
 
-
-def _describe(
-    data: TrainingSet, options: TrainingOptions, base: Model | None, error: float | None
-) -> ModelInfo:
     def with_inherited(own: str, inherited: str) -> str:
         theirs = f"From the base model {base.name}: {inherited}" if base and inherited else ""
         return "\n".join(filter(None, (own, theirs)))
 
-    credits = "\n".join(filter(None, (options.credits, CREDIT if options.trunk else "")))
+    credits = "\n".join(filter(None, (options.credits, recipe.credit())))
     return ModelInfo(
         name=options.name,
         terms=with_inherited(options.terms, base.info.terms if base else ""),
@@ -187,6 +124,5 @@ def _describe(
         seed=options.seed,
         face_count=len(data.samples),
         cross_validated_error=error,
-        image_hashes=data.image_hashes
-        + (options.base.info.image_hashes if options.base and base else ()),
+        image_hashes=data.image_hashes + (base.info.image_hashes if base else ()),
     )

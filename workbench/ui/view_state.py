@@ -9,13 +9,10 @@ from PySide6.QtCore import QObject, Signal
 from workbench.controller.session import Session
 from workbench.core.arrays import Floats
 from workbench.core.cache import Cache
-from workbench.core.fitting.detection import finder_of
 from workbench.core.fitting.fit import Fit, Role, Step
-from workbench.core.fitting.object_search import object_finder_step
 from workbench.core.fitting.pipeline import plain_step
-from workbench.core.fitting.search import finder_step
-from workbench.core.networks.object_finder import ObjectFinder
 from workbench.explanation.stages import step_with
+from workbench.io.detection import finder_step
 from workbench.ui.drawing.heat import COLOUR_MAPS
 from workbench.ui.names import Workspace
 from workbench.ui.preferences import preferences
@@ -124,16 +121,13 @@ class ViewState(QObject):
 
     def _finder_steps(self) -> tuple[Step, ...]:
         photo, model = self._session.photos.current, self._session.models.model
-        if photo is None or model is None or (finder := finder_of(model).finder) is None:
+        if photo is None or model is None:
             return ()
         settings = self._session.models.settings
 
         def steps() -> tuple[Step, ...]:
-            if isinstance(finder, ObjectFinder):
-                step = object_finder_step(model, finder, photo, settings)
-            else:
-                step = finder_step(finder, photo, model.scheme.size)
-            return step, plain_step("result", step.points)
+            step = finder_step(model, photo, settings)
+            return (step, plain_step("result", step.points)) if step else ()
 
         return self._searched.obtain((photo, model, settings.any_turn, settings.mirrored), steps)
 

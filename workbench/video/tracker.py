@@ -11,7 +11,6 @@ from workbench.batch import faces
 from workbench.batch.fitter import Fitter
 from workbench.core.arrays import Floats
 from workbench.core.errors import WorkbenchError
-from workbench.core.fitting.detection import Candidate
 from workbench.core.fitting.fit import Fit
 from workbench.core.labels import Face, Moment
 from workbench.core.pyramid import Pyramid
@@ -145,8 +144,7 @@ class Tracker:
         if not is_due or frame == self._searched_at:
             return
         self._searched_at = frame
-        known = [Candidate(fit.points, fit.anchors, 1.0) for fit in shot.fits]
-        found = find_faces(shot.photo, self._model, fitter.method, fitter.settings, known)
+        found = find_faces(shot.photo, self._model, fitter.method, fitter.settings, shot.fits)
         new = [fit for fit in found if self._is_free(shot, fit)]
         new.sort(key=lambda fit: fit.points[:, 0].mean())
         for track, fit in zip(self._known(shot, new), new, strict=True):

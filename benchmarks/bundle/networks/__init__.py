@@ -1,1 +1,1 @@
-"""Training the bundled networks. The scripts `response` and `finder` need PyTorch."""
+"""Training the bundled networks. All but `layout`, `repeats` and `weights` need PyTorch."""

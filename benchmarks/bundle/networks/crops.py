@@ -1,165 +1,159 @@
-"""Augmented crops of labelled faces, for the response network to learn from."""
+"""Crops for a response network to learn from: bent, winking, lopsided, covered and badly framed."""
 
-import zlib
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import replace
 
-import cv2
 import numpy as np
+import torch
 
-from workbench.core.features import Frame
-from workbench.core.shape.geometry import Similarity, to_pairs
-from workbench.io.formats import read_labels
-from workbench.io.images import read_image
+from benchmarks.bundle.networks.bank import (
+    EYES,
+    Bank,
+    Faces,
+    happens,
+    normal,
+    offsets,
+    square,
+    turned,
+    uniform,
+)
+from benchmarks.bundle.networks.photography import covered, photographed
 
-SIDE = 128
-CROP = Frame(SIDE, SIDE, (43.5, 45.0), 40.0)
-EYES = CROP.anchors @ [1, 1j]
-CENTRE = 63.5 + 63.5j
-
-
-@dataclass(frozen=True)
-class TrainingFace:
-    image: np.ndarray  # RGB
-    points: np.ndarray  # (n,) complex
-
-
-def is_held_out(subject: str) -> bool:
-    """A tenth of the training faces, which no network sees: the rest is tuned on them."""
-    return zlib.crc32(subject.encode()) % 10 == 0
+# Shares of the crops.
+COVERED, WITH_OTHER_EYES, WITH_LOWERED_LIDS, CUT = 0.35, 0.12, 0.12, 0.1
+# An eye that is narrower than this, in halves of the crop, is seen from the side and left alone.
+PLAIN_EYE = 0.16
 
 
-def read_rgb(path: Path) -> np.ndarray:
-    image = read_image(path)
-    return image if image.ndim == 3 else cv2.cvtColor(image, cv2.COLOR_GRAY2RGB)
+def _eye(points: torch.Tensor, first: int, last: int) -> tuple[torch.Tensor, torch.Tensor]:
+    """Its centre, and the way from there to its right corner."""
+    left, right = points[:, first, None], points[:, last, None]
+    return (left + right) / 2, (right - left) / 2 + 1e-4
 
 
-def read_scenes(data: Path) -> list[np.ndarray]:
-    return [read_rgb(path) for path in sorted((data / "scenes" / "train").iterdir())]
+def _chosen_eyes(count: int) -> tuple[torch.Tensor, torch.Tensor]:
+    """Mostly one eye alone, so that neither is read from the other."""
+    which = uniform(0, 1, count, 1)
+    return which < 0.6, which > 0.4
 
 
-def read_faces(data: Path):
-    """The scheme, the faces to learn from, and those that are held out."""
-    labels, faces = read_labels(data / "300w" / "train.csv"), ([], [])
-    for path, face in labels.faces():
-        faces[is_held_out(face.subject)].append(TrainingFace(read_rgb(path), face.points @ [1, 1j]))
-    return labels.scheme, *faces
+def lower_lids(points: torch.Tensor, places: torch.Tensor) -> None:
+    """Moves upper lids down in `points`, and makes `places` read the skin above for them."""
+    depth = uniform(0.3, 1.5, len(points), 1).clamp(max=1)
+    for (first, up, last, low), chosen in zip(EYES, _chosen_eyes(len(points)), strict=True):
+        centre, half = _eye(points, first, last)
+        top, bottom = (
+            9 / 8 * ((points[:, lid].mean(1, keepdim=True) - centre) / half).imag
+            for lid in (up, low)
+        )
+        share = depth * chosen * (2 * half.abs() > PLAIN_EYE) * (bottom > top)
+        points[:, up] += share * (points[:, low].flip(1) - points[:, up])
+        inside = (places - centre) / half
+        arch = (1 - inside.real**2).clamp(min=0)
+        drop = share * (bottom - top) * arch
+        height = top * arch + drop - inside.imag  # above the new lid
+        # The lashes move as a whole, and the skin above them stretches.
+        reach = ((drop + 0.6 - height) / (drop + 0.5)).clamp(0, 1) * (12 * height + 0.6).clamp(0, 1)
+        places -= 1j * half * drop * reach
 
 
-def similarity(source: np.ndarray, target: np.ndarray) -> tuple[complex, complex]:
-    found = Similarity.between(to_pairs(source), to_pairs(target))
-    return found.factor, found.shift
+def lend_eyes(points, places, colours: torch.Tensor, donors: Faces) -> None:
+    """Blends another face's eyes into `colours`, and puts their lids in `points`."""
+    for (first, _, last, _), chosen in zip(EYES, _chosen_eyes(len(points)), strict=True):
+        (centre, half), (theirs, their_half) = (
+            _eye(each, first, last) for each in (points, donors.points)
+        )
+        chosen = chosen & (2 * half.abs() > PLAIN_EYE) & (2 * their_half.abs() > PLAIN_EYE)
+        inside, eye = (places - centre) / half, slice(first, first + 6)
+        distance = torch.hypot(inside.real / 1.55, (inside.imag + 0.1) / 1.0)[:, None]
+        lent = donors.colours(theirs + their_half * inside)
+        rim = ((distance - 0.9).abs() < 0.2).float()
+        lent *= ((colours * rim).sum(2, True) + 1) / ((lent * rim).sum(2, True) + 1)
+        colours.lerp_(lent, ((1.05 - distance) / 0.35).clamp(0, 1) * chosen[:, None])
+        moved = centre + half * (donors.points[:, eye] - theirs) / their_half
+        points[:, eye] = torch.where(chosen, moved, points[:, eye])
 
 
-def covered(picture: np.ndarray, points: np.ndarray, size: float, scenes, rng) -> np.ndarray:
-    """With a piece of a scene, of skin or of one colour over some points; up to half of `size`."""
-    centre, mask = rng.choice(points), np.zeros(picture.shape[:2], np.uint8)
-    place, sides = (centre.real, centre.imag), tuple(size * rng.uniform(0.1, 0.5, 2))
-    if rng.random() < 0.6:
-        cv2.ellipse(mask, (place, sides, rng.uniform(0, 180)), 1, -1)
-    else:
-        cv2.fillConvexPoly(mask, cv2.boxPoints((place, sides, 0.0)).astype(np.int32), 1)
-    if (kind := rng.random()) < 0.25:
-        cover = rng.uniform(0, 255) + rng.normal(0, 20, 3)
-    else:
-        scene = scenes[rng.integers(len(scenes))]
-        reach = int(min(scene.shape[:2]) * rng.uniform(0.3, 1))
-        top, left = (rng.integers(length - reach + 1) for length in scene.shape[:2])
-        cover = cv2.resize(scene[top : top + reach, left : left + reach], mask.shape[::-1])
-        if kind < 0.5:
-            row, column = np.array(mask.shape) // 2
-            skin = picture[row - 8 : row + 8, column - 16 : column + 16]
-            grey = cover.mean(axis=2, keepdims=True) + 60
-            cover = skin.mean(axis=(0, 1)) * grey / grey.mean()
-    return np.where(mask[..., None], cover.clip(0, 255), picture).astype(np.float32)
+def _cut(faces: Faces) -> Faces:
+    """Now and then the photo ends close to the face, or within it."""
+    count = len(faces)
+
+    def corner(sign: int) -> torch.Tensor:
+        reach = torch.where(happens(CUT, count, 1, 1), uniform(0.4, 1.1, count, 1, 2), 9)
+        return faces.within_photo(
+            faces.centres + sign * faces.halves.abs() * torch.view_as_complex(reach)
+        )
+
+    return replace(faces, lows=corner(-1), highs=corner(1))
 
 
-def degraded(crop: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """As another camera and other light would show it. Values are floats from 0 to 255."""
-    side = len(crop)
-    if rng.random() < 0.2:
-        crop = np.repeat(crop @ rng.dirichlet([6, 10, 3]).astype(np.float32)[:, None], 3, axis=2)
-    else:
-        grey = crop.mean(axis=2, keepdims=True)
-        crop = grey + np.float32(rng.uniform(0.5, 1.3)) * (crop - grey)
-        crop = crop * np.exp(rng.normal(0, 0.07, 3)).astype(np.float32)
-    if rng.random() < 0.4:
-        light = np.exp(rng.normal(0, 0.35, (3, 3))).astype(np.float32)
-        crop = crop * cv2.resize(light, crop.shape[1::-1], interpolation=cv2.INTER_CUBIC)[..., None]
-    crop = 255 * (crop.clip(0, 255) / 255) ** np.float32(np.exp(rng.normal(0, 0.25)))
-    if rng.random() < 0.2:
-        crop = cv2.GaussianBlur(crop, (0, 0), rng.uniform(0.4, 1.6) * side / SIDE)
-    if rng.random() < 0.2:
-        level = np.float32(rng.uniform(0.03, 0.4) * crop.std())
-        crop = crop + level * rng.standard_normal(crop.shape, np.float32)
-    return crop * np.float32(rng.uniform(0.25, 1) if rng.random() < 0.15 else 1)
+def _bending(points: torch.Tensor, looseness: float, bend: float):
+    """A smooth map from the places of a training crop to those of the face's own, and its slope."""
+    count = len(points)
+    looseness = looseness * torch.where(happens(0.3, count, 1), 2.2, 1)
+    slope = (looseness * offsets(0.05, 0.07, count, 1)).exp()
+    shift, shear = looseness * offsets(0.035, 0.035, count, 1), offsets(0.035, 0.018, count, 1)
+    # The middle of a face is nearest the camera, and moves most as the head turns.
+    bumps = [(0, 0.6, bend * offsets(0.06, 0.035, count, 1))]
+    # A brow, a mouth corner or any other part moves alone, as in a palsy.
+    for choices in (points[:, 19:25:5], points[:, 48:55:6], points):
+        chosen = torch.randint(choices.shape[1], (count, 1), device=points.device)
+        width = uniform(0.13, 0.3, count, 1)
+        pull = 0.3 * width * torch.view_as_complex(uniform(-1, 1, count, 1, 2))
+        bumps.append((choices.gather(1, chosen), width, pull * happens(0.2 * bend, count, 1)))
+
+    def bent(places: torch.Tensor) -> torch.Tensor:
+        places = slope * places + shift
+        moved = places + bend * shear * places.conj() - 0.4 * bumps[0][2]
+        for centre, width, pull in bumps:
+            moved = moved + pull * (-(((places - centre).abs() / width) ** 2)).exp()
+        return moved
+
+    return bent, slope
 
 
-class Crops:
-    def __init__(self, faces, scheme, scenes) -> None:
-        self.faces, self.scenes, self.mirror = faces, scenes, list(scheme.mirror)
-        self.anchors = [list(group) for group in scheme.anchors]
-        shapes = np.array([self._on_eyes(face.points) for face in faces])
-        self.mean = shapes.mean(axis=0)
-        self.mean = (self.mean + (127 - self.mean[self.mirror]).conj()) / 2
-        # Turned heads and open mouths are rare, and are where a fit fails.
-        rarity = np.array([self._distance_from_mean(shape) for shape in shapes])
-        weights = np.minimum(rarity / np.median(rarity), 2.5) ** 1.5 + 0.3
-        self.chances = weights / weights.sum()
+def face_crops(bank: Bank, count: int, side: int, looseness: float, bend: float = 1.0):
+    """(count, 3, side, side) crops, and their points between -1 and 1."""
+    faces = _cut(bank.draw(count))
+    own = faces.points.clone()
+    bent, slope = _bending(own, looseness, bend)
+    places = bent(square(side))
+    lent, lowered = (int(np.ceil(share * count)) for share in (WITH_OTHER_EYES, WITH_LOWERED_LIDS))
+    lower_lids(own[-lowered:], places[-lowered:])
+    colours = faces.colours(places)
+    lend_eyes(own[:lent], places[:lent], colours[:lent], bank.draw(lent, donors=True))
+    points = own / slope
+    for _ in range(7):
+        points = points + (own - bent(points)) / slope
+    crops = colours.view(count, 3, side, side)
+    some = torch.randperm(count, device=crops.device)[: int(np.ceil(COVERED * count))]
+    crops[some] = covered(crops[some], points[some], bank)
+    return photographed(crops), points
 
-    def _eyes(self, points):
-        return np.array([points[group].mean() for group in self.anchors])
 
-    def _on_eyes(self, points):
-        factor, shift = similarity(self._eyes(points), EYES)
-        return factor * points + shift
+class NoFaces:
+    """Crops that hold no face. Those views of scenes that look most like one are shown again."""
 
-    def _distance_from_mean(self, shape):
-        factor, shift = similarity(shape, self.mean)
-        return np.abs(factor * shape + shift - self.mean).mean()
+    def __init__(self, bank: Bank, count: int, side: int) -> None:
+        self._bank, self._side, self._misplaced = bank, side, max(count // 4, 1)
+        self._views = bank.scene_views(count - self._misplaced, smallest=0.15)
 
-    def plain(self, face, side):
-        factor, shift = similarity(face.points, self.mean)
-        return self._cut(face, factor, shift, side, lambda z: z)
+    def draw(self) -> torch.Tensor:
+        count, places = self._misplaced, square(self._side)
+        size, is_part = uniform(-0.7, 0.2, count, 1).exp(), happens(0.4, count, 1)
+        away = uniform(1.0, 1.5, count, 1) * turned(uniform(-np.pi, np.pi, count, 1))
+        # Beside the face, on one part of it, or on all of it but upside down.
+        is_over = ~is_part & happens(0.3, count, 1)
+        turn = torch.where(is_over, np.pi, 0) + normal(0.5, count, 1)
+        centres = away * torch.where(is_over, 0.1, torch.where(is_part, 0.4, 1))
+        halves = torch.where(is_part, 0.3 * size, size) * turned(turn)
+        misplaced = self._bank.draw(count).colours(centres + halves * places)
+        crops = torch.cat([self._bank.scene_colours(self._views, places), misplaced])
+        return photographed(crops.view(-1, 3, self._side, self._side))
 
-    def augmented(self, side, rng):
-        face = self.faces[rng.choice(len(self.faces), p=self.chances)]
-        # A first pass is framed by rough anchors, and a second by the first one's points.
-        by_anchors = rng.random() < 0.3
-        ends = (self._eyes(face.points), EYES) if by_anchors else (face.points, self.mean)
-        factor, shift = similarity(*ends)
-        spread = 1.8 if by_anchors else 1.0
-        jitter = np.exp(spread * complex(rng.normal(0, 0.07), rng.normal(0, 0.11)))
-        shift = jitter * (shift - CENTRE) + CENTRE + spread * complex(*rng.normal(0, 2.5, 2))
-        factor *= jitter
-        shear = complex(rng.normal(0, 0.04), rng.normal(0, 0.025))
-        # The middle of a face is nearest to the camera, and so moves most when the head turns.
-        middle = factor * face.points.mean() + shift
-        turn = complex(rng.normal(0, 4), rng.normal(0, 2.5))
-
-        def bend(z):
-            depth = np.exp(-(np.abs(z - middle) ** 2) / (2 * 26**2))
-            return z + shear * (z - CENTRE).conj() + turn * (depth - 0.4)
-
-        crop, points = self._cut(face, factor, shift, side, bend)
-        if rng.random() < 0.4:
-            crop = covered(crop, points, side, self.scenes, rng)
-        if rng.random() < 0.5:
-            crop, points = crop[:, ::-1], (side - 1 - points[self.mirror]).conj()
-        return degraded(crop, rng), points
-
-    def _cut(self, face, factor, shift, side, bend):
-        shrink = side / SIDE
-        axis = ((np.arange(side) + 0.5) / shrink - 0.5).astype(np.float32)
-        source = (bend(axis + 1j * axis[:, None]) - shift) / factor
-        image = face.image
-        while abs(factor) * shrink * len(face.image) / len(image) < 1 / 1.5:
-            rows, columns = len(image) // 2, image.shape[1] // 2
-            image = cv2.resize(image[: 2 * rows, : 2 * columns], (columns, rows))
-            source = (source + 0.5 + 0.5j) / 2 - 0.5 - 0.5j
-        x, y = source.real.astype(np.float32), source.imag.astype(np.float32)
-        crop = cv2.remap(image, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-        points = wanted = factor * face.points + shift
-        for _ in range(8):
-            points = points + wanted - bend(points)
-        return crop.astype(np.float32), (points + 0.5 + 0.5j) * shrink - 0.5 - 0.5j
+    def learn(self, scores: torch.Tensor) -> None:
+        """`scores` are the network's, for the crops that were drawn last."""
+        count = len(self._views)
+        kept = self._views[scores[:count].topk(count // 3).indices]
+        kept[:, 1] += kept[:, 2] * offsets(0.1, 0.1, len(kept))
+        kept[:, 2] *= offsets(0.08, 0.15, len(kept)).exp()
+        self._views = torch.cat([kept, self._bank.scene_views(count - len(kept), smallest=0.15)])

@@ -1,71 +1,109 @@
-"""What the training of both networks shares."""
+"""What the training of all the networks shares."""
 
-from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+import time
+from argparse import ArgumentParser
+from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 
-import cv2
 import numpy as np
 import torch
 from torch import nn
 
+from benchmarks.bundle.networks.bank import DEVICE
 
-def start(description: str) -> Namespace:
+CHECKPOINTS = 8
+HAS_HALF_PRECISION = DEVICE.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
+torch.backends.cudnn.benchmark = True
+
+
+def parser_for(description: str, batch: int, rate: float = 0.01) -> ArgumentParser:
     parser = ArgumentParser(description=description)
-    parser.add_argument("data", type=Path, help="the folder that holds 300w/ and scenes/")
-    parser.add_argument("--weights", type=Path, default=Path(), help="the folder to save in")
-    torch.set_num_threads(1)
-    torch.set_flush_denormal(True)
-    torch.manual_seed(0)
-    cv2.setNumThreads(0)
-    return parser.parse_args()
+    parser.add_argument("folder", type=Path, help="the folder that `layout` made")
+    parser.add_argument("--minutes", type=float, required=True, help="how long to train")
+    parser.add_argument("--batch", type=int, default=batch)
+    parser.add_argument("--rate", type=float, default=rate, help="less for smaller batches")
+    return parser
 
 
-def normalised(inputs: int, outputs: int, side: int, stride: int = 1) -> nn.Sequential:
-    convolution = nn.Conv2d(inputs, outputs, side, stride, side // 2, bias=False)
-    return nn.Sequential(convolution, nn.BatchNorm2d(outputs))
+def run(network: nn.Module, pictures: torch.Tensor):
+    with torch.autocast(DEVICE.type, torch.bfloat16, enabled=HAS_HALF_PRECISION):
+        maps, scores = network(pictures.contiguous(memory_format=torch.channels_last))
+    return maps.to(torch.float32, memory_format=torch.contiguous_format), scores.float()
 
 
-def as_batch(pictures: Sequence[np.ndarray]) -> torch.Tensor:
-    return torch.from_numpy(np.array(pictures, np.float32)).permute(0, 3, 1, 2)
+def save(network: nn.Module, path: Path) -> None:
+    np.savez(path, **{name: each.cpu().numpy() for name, each in network.state_dict().items()})
 
 
-def save(network: nn.Module, path: Path, **more: np.ndarray) -> None:
-    np.savez(path, **{name: each.numpy() for name, each in network.state_dict().items()}, **more)
+def prepared(network: nn.Module, start: Path | None = None) -> nn.Module:
+    """On the device, and with the weights of an earlier run, which may be of a smaller plan."""
+    if start:
+        network.grow_from(np.load(start))
+    return network.to(DEVICE, memory_format=torch.channels_last)
 
 
-class Descent:
-    """Muon (orthogonalised momentum) for the hidden convolutions, and AdamW for the rest.
+class Muon(torch.optim.Optimizer):
+    """Orthogonalised momentum, on weights that keep their length. The rate is a share of that.
 
     In a short trial it reached a held-out error of 5.7 where AdamW alone reached 6.2.
     """
 
-    ADAM_RATE = 6e-3
+    def __init__(self, weights: list[nn.Parameter], rate: float) -> None:
+        by_shape = defaultdict(list)
+        for each in weights:
+            by_shape[each.shape].append(each)
+        super().__init__([{"params": alike} for alike in by_shape.values()], {"lr": rate})
 
-    def __init__(self, network: nn.Module, hidden: Sequence[nn.Parameter], rate: float) -> None:
-        self._network, self._rate = network, rate
-        self._hidden = [(each, torch.zeros_like(each), each.detach().norm()) for each in hidden]
-        rest = [each for each in network.parameters() if not any(each is h for h in hidden)]
-        self._adam = torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=0.02)
-
-    def step(self, loss: torch.Tensor, share: float) -> None:
-        """`share` is that of the full learning rate."""
-        self._network.zero_grad()
-        loss.backward()
-        self._adam.param_groups[0]["lr"] = self.ADAM_RATE * share
-        self._adam.step()
-        with torch.no_grad():
-            for weights, momentum, size in self._hidden:
-                momentum.lerp_(weights.grad, 0.1)
-                update = _orthogonalised(weights.grad.lerp(momentum, 0.9).flatten(1))
-                weights -= self._rate * share * size / update.norm() * update.view(weights.shape)
-                weights *= size / weights.norm()
+    @torch.no_grad()
+    def step(self) -> None:
+        for group in self.param_groups:
+            alike = group["params"]
+            weights = torch.stack(alike).flatten(2)
+            slopes = torch.stack([each.grad for each in alike]).flatten(2)
+            momentum = group.setdefault("momentum", torch.zeros_like(slopes)).lerp_(slopes, 0.07)
+            update = _unit(slopes.lerp(momentum, 0.93))
+            update = update.bfloat16() if update.is_cuda else update
+            for _ in range(5):  # Newton-Schulz steps
+                gram = update @ update.mT
+                factor = torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
+                update = torch.baddbmm(update, factor, update, beta=3.4445)
+            moved = _unit(_unit(weights) - group["lr"] * _unit(update.float()))
+            moved *= weights.norm(dim=(1, 2), keepdim=True)
+            torch._foreach_copy_(alike, list(moved.view(-1, *alike[0].shape)))
 
 
-def _orthogonalised(matrix: torch.Tensor) -> torch.Tensor:
-    """Roughly, by Newton-Schulz steps."""
-    matrix = matrix / (matrix.norm() + 1e-9)
-    for _ in range(4):
-        gram = matrix @ matrix.T
-        matrix = 3.4445 * matrix + (-4.775 * gram + 2.0315 * gram @ gram) @ matrix
-    return matrix
+def _unit(matrices: torch.Tensor) -> torch.Tensor:
+    return matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
+
+
+def optimisers_of(network: nn.Module, rate: float) -> list[torch.optim.Optimizer]:
+    hidden = network.hidden_weights()
+    rest = [each for each in network.parameters() if not any(each is one for one in hidden)]
+    adam = torch.optim.AdamW(rest, 0.4 * rate, (0.9, 0.98), weight_decay=0.01, foreach=True)
+    return [Muon(hidden, rate), adam]
+
+
+def descend(
+    optimisers: list[torch.optim.Optimizer],
+    loss: Callable[[], torch.Tensor],
+    minutes: float,
+    checkpoint: Callable[[], str],
+) -> None:
+    """The rate rises, then falls to nothing by the clock. `checkpoint` saves and reports."""
+    groups = [(group, group["lr"]) for each in optimisers for group in each.param_groups]
+    weights = [each for group, _ in groups for each in group["params"]]
+    started, steps, done, saved, mean = time.monotonic(), 0, 0.0, 0, 0.0
+    while done < 1:
+        steps += 1
+        for group, rate in groups:
+            group["lr"] = rate * min(steps / 100, 1, 0.003 + (1 - done) / 0.85)
+        (latest := loss()).backward()
+        nn.utils.clip_grad_norm_(weights, 5.0)
+        for each in optimisers:
+            each.step()
+            each.zero_grad()
+        mean += (latest.detach() - mean) * max(1 / steps, 0.02)
+        if (done := (time.monotonic() - started) / 60 / minutes) * CHECKPOINTS >= saved + 1:
+            saved = int(done * CHECKPOINTS)
+            print(f"step {steps}: loss {float(mean):.3f}; {checkpoint()}", flush=True)

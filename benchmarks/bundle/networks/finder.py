@@ -1,66 +1,80 @@
-"""Train the finder network of ibug68, and save finder.npz."""
+"""Train the finder, and save it in the folder as finder.npz.
 
-import numpy as np
+It learns from the faces of `open68` alone, so that it may serve any model.
+"""
+
+from pathlib import Path
+
 import torch
-from torch import nn
 from torch.nn import functional
 
-from benchmarks.bundle.networks.collages import SIDE, Collages
-from benchmarks.bundle.networks.crops import read_faces, read_scenes
-from benchmarks.bundle.networks.descent import Descent, as_batch, normalised, save, start
-from benchmarks.bundle.networks.weights import FINDER_STRIDES
-from workbench.core.networks.finder import evened_contrast
-from workbench.core.shape.geometry import to_pairs
+from benchmarks.bundle.networks.bank import Bank, square
+from benchmarks.bundle.networks.collages import SIDE, Collages, collages
+from benchmarks.bundle.networks.descent import (
+    descend,
+    optimisers_of,
+    parser_for,
+    prepared,
+    run,
+    save,
+)
+from benchmarks.bundle.networks.hourglass import Hourglass
+from workbench.core.networks.finder import LARGEST_HALF, SMALLEST_HALF, USUAL_HALF
 
-WIDTHS = (16, 32, 32, 64, 64, 64, 64)
-STEPS, BATCH, RATE = 9000, 16, 0.025
-CELL = 8
-CELLS = np.arange(0, SIDE, CELL) + 1j * np.arange(0, SIDE, CELL)[:, None]
-
-
-def make_network() -> nn.Sequential:
-    layers = []
-    for inputs, outputs, stride in zip((3, *WIDTHS), WIDTHS, FINDER_STRIDES, strict=False):
-        layers += [normalised(inputs, outputs, 3, stride), nn.ReLU(inplace=True)]
-    head = nn.Conv2d(WIDTHS[-1], 5, 1)
-    head.bias.data[0] = -4
-    return nn.Sequential(*layers, head).to(memory_format=torch.channels_last)
+STRIDE = 8
+CELL = 2 * STRIDE / SIDE
+# What a false find counts for in a face's own photo, where it may be a bystander.
+BYSTANDER_WEIGHT = 0.3
 
 
-def targets_of(faces) -> np.ndarray:
-    """For each cell: whether it is a face's middle, the way to both eyes, and whether it counts."""
-    targets = np.zeros((6, *CELLS.shape), np.float32)
-    targets[5] = 1
-    for centre, size, eyes, is_wanted in faces:
-        if is_wanted:
-            distance = np.abs(CELLS - centre)
-            near = distance <= max(5.7, 0.55 * size)
-            targets[5, distance < 0.8 * size + 6] = 0
-            targets[0, near] = targets[5, near] = 1
-            targets[1:5, near] = to_pairs((eyes - CELLS[near, None]) / CELL).reshape(-1, 4).T
-    return targets
+def finder_loss(votes: torch.Tensor, batch: Collages) -> torch.Tensor:
+    """A cell gives a face's log odds, the way to its centre, its log size, and its direction."""
+    votes, least, most = votes.flatten(2), SMALLEST_HALF, LARGEST_HALF
+    away = batch.centres[..., None] - square(SIDE // STRIDE)
+    sizes, shown = batch.halves.abs()[..., None], batch.shown[..., None]
+    pixels, reach = sizes * SIDE / 2, (0.22 * sizes).clamp(min=0.75 * CELL)
+    is_wanted = (away.abs() < reach) & (shown > 0.55) & (pixels > least) & (pixels < most)
+    is_unsure = (away.abs() < 1.7 * reach + 0.3 * CELL) & (shown > 0.1) & (pixels < 1.7 * most)
+    # Each face counts about alike, however many cells it has.
+    weights, which = (is_wanted / is_wanted.sum(2, keepdim=True).clamp(min=1) ** 0.7).max(1)
+    in_photo = functional.avg_pool2d(batch.photos, STRIDE).flatten(1)
+    against = ~is_unsure.any(1) * (1 - (1 - BYSTANDER_WEIGHT) * in_photo)
+    scores, chances = votes[:, 0], votes[:, 0].sigmoid().detach()
+    missed = weights * (1.1 - chances) * functional.softplus(-scores)
+    invented = against * (chances + 0.02) * functional.softplus(scores)
+
+    halves, away = batch.halves.gather(1, which), away.gather(1, which[:, None])[:, 0]
+    sizes = halves.abs()
+    way, log_size, turn = away / sizes, (sizes * SIDE / 2 / USUAL_HALF).log(), halves / sizes
+    wanted = torch.stack([way.real, way.imag, log_size, turn.real, turn.imag], dim=1)
+    off = (votes[:, 1:] - wanted).abs().sum(1)
+    return (missed + invented + 1.5 * weights * off).sum() / (weights.sum() + 1)
 
 
-def main() -> None:
-    options, rng = start(__doc__), np.random.default_rng(0)
-    scheme, faces, _ = read_faces(options.data)
-    collages, network = Collages(faces, scheme, read_scenes(options.data)), make_network()
-    descent = Descent(network, [w for w in network.parameters() if w.ndim == 4][1:-1], RATE)
-    for step in range(1, STEPS + 1):
-        pictures, pasted = zip(*(collages.draw(rng) for _ in range(BATCH)), strict=True)
-        votes = network(as_batch([evened_contrast(each.astype(np.float32)) for each in pictures]))
-        targets = torch.from_numpy(np.array([targets_of(each) for each in pasted]))
-        is_face, count = targets[:, 0], targets[:, 0].sum() + 1
-        entropy = functional.binary_cross_entropy_with_logits(
-            votes[:, 0], is_face, targets[:, 5], reduction="sum"
-        )
-        distance = ((votes[:, 1:] - targets[:, 1:5]).abs().mean(1) * is_face).sum()
-        loss = (entropy + 2 * distance) / count
-        descent.step(loss, min(step / 40, 1, 0.01 + (1 - step / STEPS) / 0.85))
-        if step % 500 == 0 or step == STEPS:
-            print(f"step {step}: loss {loss.item():.3f}", flush=True)
-            save(network, options.weights / "finder.npz")
+def standardised(pictures: torch.Tensor) -> torch.Tensor:
+    """As `FaceFinder` does in the core."""
+    spread, mean = torch.std_mean(pictures, (1, 2, 3), keepdim=True)
+    return (pictures - mean) / (spread + 8)
+
+
+def train(folder: Path, start: Path | None, minutes, batch, rate) -> None:
+    bank, path = Bank(folder, "open68"), folder / "finder.npz"
+    network = Hourglass("finder", 6)
+    network.head.bias.data[0] = -5
+    network = prepared(network, start)
+
+    def loss() -> torch.Tensor:
+        drawn = collages(bank, batch)
+        return finder_loss(run(network, standardised(drawn.pictures))[0], drawn)
+
+    def checkpoint() -> str:
+        save(network, path)
+        return "saved"
+
+    descend(optimisers_of(network, rate), loss, minutes, checkpoint)
 
 
 if __name__ == "__main__":
-    main()
+    parser = parser_for(__doc__, batch=192)
+    parser.add_argument("--start", type=Path, help="weights to go on from")
+    train(**vars(parser.parse_args()))

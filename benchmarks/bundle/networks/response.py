@@ -1,102 +1,110 @@
-"""Train the response network of ibug68, and save response.npz."""
+"""Train a response network, and save it in the folder as MODEL-SIZE.npz."""
 
-import copy
+from pathlib import Path
 
-import numpy as np
 import torch
-from safetensors.torch import load_file
 from torch import nn
 from torch.nn import functional
 
-from benchmarks.bundle.networks.crops import SIDE, Crops, read_faces, read_scenes
-from benchmarks.bundle.networks.descent import Descent, as_batch, normalised, save, start
-from workbench.core.networks.response import standardised_crop
-from workbench.core.shape.geometry import to_pairs
-from workbench.io.models.trunk import fetch_trunk
+from benchmarks.bundle.networks.bank import DEVICE, Bank, Faces, square
+from benchmarks.bundle.networks.crops import NoFaces, face_crops
+from benchmarks.bundle.networks.descent import (
+    descend,
+    optimisers_of,
+    parser_for,
+    prepared,
+    run,
+    save,
+)
+from benchmarks.bundle.networks.hourglass import Hourglass
+from benchmarks.bundle.networks.weights import CROP_SIDES
 
-# The side of the crops at each step: small ones teach the rough layout for a quarter of the work.
-SIDES = [64] * 600 + [96] * 1300 + [SIDE] * 2300
-BATCH, RATE = 24, 0.014
+# How badly its crops are framed: the small network gets rough ones, and frames the large one's.
+LOOSENESS = {"small": 2.0, "large": 0.9}
+# Few faces need more bending.
+BENDS = {"ibug68": 1.0, "open68": 1.5}
 TARGET_WIDTH = 0.7  # cells
+# Points that face each other across the lids and the lips: people measure these gaps.
+UPPER = torch.tensor([37, 38, 43, 44, 61, 62, 63], device=DEVICE)
+LOWER = torch.tensor([41, 40, 47, 46, 67, 66, 65], device=DEVICE)
+GAP_WEIGHT = 0.2
 
 
-class Block(nn.Module):
-    """With the names of the pretrained ResNet's weights."""
-
-    def __init__(self, inputs: int, outputs: int) -> None:
-        super().__init__()
-        stride = outputs // inputs
-        self.conv1, self.bn1 = normalised(inputs, outputs, 3, stride)
-        self.conv2, self.bn2 = normalised(outputs, outputs, 3)
-        self.downsample = normalised(inputs, outputs, 1, stride) if stride > 1 else nn.Identity()
-
-    def forward(self, picture):
-        inner = self.bn1(self.conv1(picture)).relu_()
-        return (self.bn2(self.conv2(inner)) + self.downsample(picture)).relu_()
+def standardised(crops: torch.Tensor) -> torch.Tensor:
+    """As `standardised_crop` does in the core."""
+    middle = slice(crops.shape[-1] // 4, -(crops.shape[-1] // 4))
+    spread, mean = torch.std_mean(crops[:, :, middle, middle], (1, 2, 3), keepdim=True)
+    return (crops - mean) / (spread + 4)
 
 
-class Network(nn.Module):
-    def __init__(self, points: int) -> None:
-        super().__init__()
-        self.conv1, self.bn1 = normalised(3, 64, 7, 2)
-        self.layer1 = nn.Sequential(Block(64, 64), Block(64, 64))
-        self.layer2 = nn.Sequential(Block(64, 128), Block(128, 128))
-        self.layer3 = nn.Sequential(Block(128, 256), Block(256, 256))
-        self.down3, self.across2 = normalised(256, 96, 1), normalised(128, 96, 1)
-        self.mix2 = normalised(96, 96, 3)
-        self.down2, self.across1 = normalised(96, 64, 1), normalised(64, 64, 1)
-        self.mix1 = normalised(64, 64, 3)
-        self.maps = nn.Conv2d(64, points, 1)
-
-    def forward(self, crops):
-        with torch.no_grad():
-            stem = functional.max_pool2d(self.bn1(self.conv1(crops)).relu_(), 3, 2, 1)
-        first = self.layer1(stem)
-        second = self.layer2(first)
-        coarse = functional.interpolate(self.down3(self.layer3(second)), scale_factor=2)
-        middle = self.mix2((coarse + self.across2(second)).relu_()).relu_()
-        enlarged = functional.interpolate(self.down2(middle), scale_factor=2)
-        return self.maps(self.mix1((enlarged + self.across1(first)).relu_()).relu_())
+def _axis(maps: torch.Tensor) -> torch.Tensor:
+    return square(maps.shape[-1])[0, : maps.shape[-1]].real
 
 
-def losses(network: Network, pairs) -> tuple[torch.Tensor, torch.Tensor]:
-    """The mean distance of the maps' means from the truth, in cells, and the cross-entropy."""
-    maps = network(as_batch([standardised_crop(crop) for crop, _ in pairs])).contiguous()
-    truth = torch.from_numpy((to_pairs(np.array([at for _, at in pairs])) - 1.5) / 4).float()
-    side = maps.shape[-1]
-    logs = maps.flatten(2).log_softmax(2).unflatten(2, (side, side))
-    axis, chances = torch.arange(side).float(), logs.exp()
-    means = torch.stack([chances.sum(2) @ axis, chances.sum(3) @ axis], -1)
-    distance = ((means - truth).square().sum(-1) + 1e-3).sqrt()
-    targets = (-0.5 * ((axis - truth[..., None]) / TARGET_WIDTH) ** 2).clamp(min=-30).softmax(-1)
-    x, y = targets.unbind(2)
-    entropy = -((logs @ x[..., None])[..., 0] * y).sum(-1)
-    inside = ((truth > 0) & (truth < side - 1)).all(-1)
-    return (distance * inside).mean(), (entropy * inside).mean()
+def logs_and_means(maps: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    logs = maps.flatten(2).log_softmax(2)
+    means = logs.exp() @ torch.view_as_real(square(maps.shape[-1])[0])
+    return logs.view_as(maps), torch.view_as_complex(means)
 
 
-def main() -> None:
-    options, rng = start(__doc__), np.random.default_rng(0)
-    scheme, faces, held_out = read_faces(options.data)
-    crops, network = Crops(faces, scheme, read_scenes(options.data)), Network(scheme.size)
-    pretrained = load_file(fetch_trunk())
-    network.load_state_dict(pretrained, strict=False)
-    network.to(memory_format=torch.channels_last)
-    hidden = [each for each in network.parameters() if each.ndim == 4][1:-1]
-    descent, average = Descent(network, hidden, RATE), copy.deepcopy(network).eval()
-    for step, side in enumerate(SIDES, 1):
-        distance, entropy = losses(network, [crops.augmented(side, rng) for _ in range(BATCH)])
-        share = min(step / 40, 1, 0.02 + (1 - step / len(SIDES)) / 0.8)
-        descent.step(distance + 0.5 * entropy, share)
-        with torch.no_grad():
-            for name, mean in average.state_dict().items():
-                if mean.is_floating_point():
-                    mean.lerp_(network.state_dict()[name], max(0.01, 10 / (10 + step)))
-            if step % 500 == 0 or step == len(SIDES):
-                distance, _ = losses(average, [crops.plain(face, side) for face in held_out])
-                print(f"step {step}: held-out faces are {distance:.3f} cells off", flush=True)
-                save(average, options.weights / "response.npz", mean=to_pairs(crops.mean))
+def _length(offsets: torch.Tensor) -> torch.Tensor:
+    """In 32nds of the crop."""
+    return 16 * (torch.view_as_real(offsets).square().sum(-1) + 2e-6).sqrt()
+
+
+def map_loss(maps: torch.Tensor, points: torch.Tensor) -> torch.Tensor:
+    """How far the maps' means lie from the points, and how unlike a Gaussian there each map is."""
+    (logs, means), width = logs_and_means(maps), 2 * TARGET_WIDTH / maps.shape[-1]
+    across, down = (
+        (-0.5 * ((_axis(maps) - each[..., None]) / width) ** 2).clamp(min=-30).softmax(-1)
+        for each in (points.real, points.imag)
+    )
+    entropy = -((logs * across[:, :, None]).sum(-1) * down).sum(-1)
+    inside, errors = torch.view_as_real(points).abs().amax(-1) < 0.96, means - points
+    gaps = _length(errors[:, UPPER] - errors[:, LOWER]) * inside[:, LOWER]
+    return ((_length(errors) + 0.5 * entropy) * inside).mean() + GAP_WEIGHT * gaps.mean()
+
+
+@torch.no_grad()
+def read(network: nn.Module, faces: Faces, side: int) -> torch.Tensor:
+    """The points of each face, in its own crop."""
+    network.eval()
+    found = []
+    for start in range(0, len(faces), 128):
+        crops = faces[start : start + 128].colours(square(side)).view(-1, 3, side, side)
+        found.append(logs_and_means(run(network, standardised(crops))[0])[1])
+    network.train()
+    return torch.cat(found)
+
+
+def held_out_error(network: nn.Module, faces: Faces, side: int) -> str:
+    errors = (read(network, faces, side) - faces.points).abs().mean(1)
+    spans = (faces.points[:, 42:48] - faces.points[:, 36:42]).mean(1).abs()
+    return f"held-out faces are off by {100 * (errors / spans).mean():.2f}% of the eye distance"
+
+
+def train(folder: Path, model: str, size: str, start: Path | None, minutes, batch, rate) -> None:
+    bank, side, path = Bank(folder, model), CROP_SIDES[size], folder / f"{model}-{size}.npz"
+    network = prepared(Hourglass(size, 68), start)
+    others = NoFaces(bank, max(batch // (4 if size == "small" else 10), 4), side)
+
+    def loss() -> torch.Tensor:
+        crops, points = face_crops(bank, batch, side, LOOSENESS[size], BENDS[model])
+        maps, scores = run(network, standardised(torch.cat([crops, others.draw()])))
+        others.learn(scores[batch:].detach())
+        presence = functional.softplus(torch.cat([-scores[:batch], scores[batch:]])).mean()
+        return map_loss(maps[:batch], points) + presence
+
+    def checkpoint() -> str:
+        save(network, path)
+        return held_out_error(network, bank.held_out, side)
+
+    descend(optimisers_of(network, rate), loss, minutes, checkpoint)
 
 
 if __name__ == "__main__":
-    main()
+    parser = parser_for(__doc__, batch=256)
+    parser.add_argument("model", choices=BENDS)
+    parser.add_argument("size", choices=CROP_SIDES)
+    parser.add_argument("--start", type=Path, help="weights to go on from")
+    train(**vars(parser.parse_args()))

@@ -15,7 +15,6 @@ from workbench.controller.images.photos import Photos
 from workbench.controller.project.document import Document
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face, Status
-from workbench.core.model import anchor_fault
 from workbench.io.project.records import ImageLabels, listed_id
 
 
@@ -29,8 +28,8 @@ class FaceCommands:
     def add(self, anchors: ArrayLike | None = None) -> None:
         """From two clicks, left then right; or with none, for its points to be placed by hand."""
         pair = None if anchors is None else np.array(anchors, float).reshape(2, 2)
-        photo, cursor = self._photos.current, self._cursor
-        if pair is not None and photo and (fault := anchor_fault(pair, photo)):
+        cursor = self._cursor
+        if pair is not None and (fault := self._live.anchor_fault(pair)):
             raise WorkbenchError(fault)
         face, key = faces.blank_face(self._document.scheme, pair), object()
         text = self._document.scheme.worded("Add $a_face")

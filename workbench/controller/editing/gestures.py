@@ -11,11 +11,9 @@ from workbench.batch import faces
 from workbench.controller.editing.arranging import transformed
 from workbench.controller.editing.cursor import Cursor
 from workbench.controller.editing.live import LiveFit, PendingEdit
-from workbench.controller.images.photos import Photos
 from workbench.controller.project.document import Document
 from workbench.core.arrays import Floats
 from workbench.core.labels import Status
-from workbench.core.model import anchor_fault
 
 
 class Gestures(QObject):
@@ -23,9 +21,9 @@ class Gestures(QObject):
 
     notice = Signal(str)
 
-    def __init__(self, document: Document, cursor: Cursor, photos: Photos, live: LiveFit) -> None:
+    def __init__(self, document: Document, cursor: Cursor, live: LiveFit) -> None:
         super().__init__()
-        self._document, self._cursor, self._photos, self._live = document, cursor, photos, live
+        self._document, self._cursor, self._live = document, cursor, live
         self._start: Floats = np.empty((0, 2))  # where the dragged things were
         self._edit_for: Callable[[Floats], PendingEdit] | None = None
         live.edit_ended.connect(self._forget)
@@ -54,8 +52,7 @@ class Gestures(QObject):
             moved[which] = places[0]
             # A face with no points yet stays unfitted, so that the first model fits it.
             changed = replace(face if faces.is_blank(face) else faces.edited(face), anchors=moved)
-            photo = self._photos.current
-            fault = anchor_fault(moved, photo) if photo else None
+            fault = self._live.anchor_fault(moved)
             if fault:
                 self.notice.emit(f"The anchor cannot stay here: {fault}.")
             return PendingEdit("Move an anchor", changed, free, trial=is_trial or fault is not None)

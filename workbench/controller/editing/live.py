@@ -19,6 +19,7 @@ from workbench.core.cache import Cache
 from workbench.core.errors import WorkbenchError
 from workbench.core.fitting.fit import Fit
 from workbench.core.labels import Face, Status
+from workbench.core.model import anchor_fault
 from workbench.core.pyramid import Pyramid
 from workbench.core.shape.covariance import Estimate
 from workbench.explanation.stages import laid_out
@@ -65,6 +66,11 @@ class LiveFit(QObject):
         models.chosen.connect(lambda key: self.refit("Refit", key))
         for signal in (cursor.face_changed, cursor.labels_changed, photos.changed, models.changed):
             signal.connect(self._show_stored)
+
+    def anchor_fault(self, anchors: Floats) -> str | None:
+        """Why these cannot start a fit of the current photo, if they cannot."""
+        photo, fitter = self._photos.current, self._models.fitter
+        return (fitter.anchor_fault if fitter else anchor_fault)(anchors, photo) if photo else None
 
     @property
     def is_editing(self) -> bool:

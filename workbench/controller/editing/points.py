@@ -115,8 +115,7 @@ class PointCommands:
         if doubt is None or not candidates.any():
             return None
         if fitter := self._models.fitter:
-            # Hair and neck are always vague; a point vaguer than usual wants a look.
-            doubt = doubt / fitter.model.pipelines[fitter.method].usual_errors
+            doubt = doubt * fitter.model.attention(fitter.method)
         ranked = [int(index) for index in np.argsort(-doubt, kind="stable") if candidates[index]]
         goes_on = self._visited == (face, self._cursor.point)
         self._rank = (self._rank + 1) % len(ranked) if goes_on else 0

@@ -1,12 +1,14 @@
 """Says how far off each point of a fit is likely to be, and whether there is a face at all."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
-from workbench.core.arrays import Floats, Mask
-from workbench.core.features import Features
-from workbench.core.networks.response import NetworkExperts
+from workbench.core.arrays import Floats
+from workbench.core.fitting.stage import FitContext
+from workbench.core.networks.reader import FaceReader
 from workbench.core.networks.trunk import TrunkExperts
 from workbench.core.shape.covariance import Estimate
 from workbench.core.shape.geometry import lengths, radius
@@ -19,6 +21,8 @@ MAX_LOG_FACTOR = 3.0
 USUAL_MODES = 20
 # A hidden point counts as one whose map is twice as wide as usual.
 HIDDEN_SIGN = 0.7
+MOST_SCORE = 8.0
+UNFAMILIAR_ERROR, UNFAMILIAR_DEVIATION = 0.4, 1.0
 
 
 def logistic(value: float) -> float:
@@ -28,6 +32,11 @@ def logistic(value: float) -> float:
 def expected_distances(covariances: Floats) -> Floats:
     """(n,) mean lengths of Gaussian errors with (n, 2, 2) covariances, taken as round."""
     return np.asarray(np.sqrt(np.pi / 4 * np.trace(covariances, axis1=1, axis2=2).clip(0)))
+
+
+class Quality(Protocol):
+    def signs(self, context: FitContext, points: Floats) -> tuple[Floats, Floats]:
+        """(n, signs) for each point, and (signs,) for the face as a whole."""
 
 
 @stored("quality_features")
@@ -42,8 +51,8 @@ class QualityFeatures:
     usual_updates: Floats  # (n,)
     neighbourhoods: Floats  # (n, n), rows sum to 1
 
-    def signs(self, features: Features, points: Floats, hidden: Mask) -> tuple[Floats, Floats]:
-        """(n, signs) for each point, and (signs,) for the face as a whole."""
+    def signs(self, context: FitContext, points: Floats) -> tuple[Floats, Floats]:
+        features, hidden = context.features, context.hidden
         likeness = self.experts.score(features, points) - self.usual_responses
         update = lengths(self.regression.update(features, points, hidden))
         unrest = np.log(0.5 + update / self.usual_updates)
@@ -63,63 +72,70 @@ class QualityFeatures:
         return np.concatenate([own, self.neighbourhoods @ own], axis=1), whole
 
 
-@stored("map_quality")
+@stored("reading_quality")
 @dataclass(frozen=True, eq=False)
-class MapQuality:
-    """The same from the network's maps: a point with two peaks, or none, has a wide one.
+class ReadingQuality:
+    """The same from the networks' maps: a point with two peaks, or none, has a wide one.
 
     It does not ask where the fit has put the points, so a correction cannot count against it.
     """
 
-    experts: NetworkExperts
-    local: QualityFeatures  # read at the maps' means
-    usual_spreads: Floats  # (n,)
+    reader: FaceReader
+    usual_spreads: Floats  # (n,) of the first reading
+    neighbourhoods: Floats
 
-    def signs(self, features: Features, points: Floats, hidden: Mask) -> tuple[Floats, Floats]:
-        responses = self.experts.respond(features)
-        inner = responses.features
-        if self not in responses.signs:
-            seen = inner.to_image.inverse(responses.means)
-            responses.signs[self] = self.local.signs(inner, seen, np.zeros(len(seen), bool))
-        local, local_whole = responses.signs[self]
-        span = lengths(features.anchors[1] - features.anchors[0])
-        spread = np.log(np.maximum(responses.spreads, 0.1) / self.usual_spreads)
-        own = np.stack([spread, np.log(0.3 + responses.disagreement / self.usual_spreads)], axis=1)
+    def signs(self, context: FitContext, points: Floats) -> tuple[Floats, Floats]:
+        first, last = self.reader.first_reading(context), self.reader.respond(context)
+        is_quick, usual = context.settings.quick, self.usual_spreads
+        spreads = (np.log(np.maximum(each.spreads, 0.1) / usual) for each in (first, last))
+        own = np.stack([*spreads, np.log(0.3 + last.disagreement / usual)], axis=1)
+        eyes, crop = self.reader.crop.eyes(last.means), self.reader.crop.around(last.means)
         whole = [
             *own.mean(axis=0),
-            np.sort(spread)[: len(spread) // 3].mean(),
-            np.log(responses.to_image.scale * features.frame.span / span),
-            np.log(0.1 + lengths(inner.anchors - features.anchors).mean() / span),
+            np.sort(own[:, 0])[: len(own) // 3].mean(),
+            np.log(max(crop.scale, 0.4 * first.crop.scale) / context.features.to_image.scale),
+            np.log(0.05 + lengths(eyes - context.anchors).mean() / first.crop.scale),
+            np.clip(first.score, -MOST_SCORE, MOST_SCORE),
+            is_quick,
         ]
-        own[hidden] = HIDDEN_SIGN
-        near = self.local.neighbourhoods @ own
-        return np.hstack([own, near, local]), np.concatenate([whole, local_whole])
+        own[context.hidden] = HIDDEN_SIGN
+        return np.hstack([own, self.neighbourhoods @ own]), np.array(whole)
 
 
-Quality = QualityFeatures | MapQuality
+class Confidence(ABC):
+    failure: float  # the mean error, in frame pixels, from which a fit counts as failed
+    log_error_deviation: float  # the spread of the log of real over expected error
+
+    @abstractmethod
+    def assess(self, context: FitContext, estimate: Estimate) -> tuple[Floats, float]:
+        """The (n,) expected errors in frame pixels, and the chance that there is a face."""
+
+    def stated(self, context: FitContext, estimate: Estimate) -> tuple[Floats, float]:
+        """The same, with the errors larger where the face is unlike the examples."""
+        errors, presence = self.assess(context, estimate)
+        return errors * (1 + UNFAMILIAR_ERROR * (1 - estimate.familiarity)), presence
+
+    def chance_of_success(self, errors: Floats, familiarity: Floats | float = 1.0) -> float:
+        """The examples tell how far to believe the errors only of faces that are like them."""
+        deviation = self.log_error_deviation + UNFAMILIAR_DEVIATION * (1 - np.mean(familiarity))
+        return logistic(np.log(self.failure / max(float(errors.mean()), 1e-6)) / deviation)
 
 
 @stored("confidence_model")
 @dataclass(frozen=True, eq=False)
-class ConfidenceModel:
+class ConfidenceModel(Confidence):
     quality: Quality
     # On the point's signs, the face's signs and a constant: the log of real over usual error.
     error_weights: Floats
     # On the face's signs and a constant: the log odds that there is such an object here.
     presence_weights: Floats
-    failure: float  # the mean error, in frame pixels, from which a fit counts as failed
-    log_error_deviation: float  # the spread of the log of real over expected error
+    failure: float
+    log_error_deviation: float
 
-    def assess(self, features: Features, estimate: Estimate, hidden: Mask) -> tuple[Floats, float]:
-        """The (n,) expected errors in frame pixels, and the chance that there is a face."""
-        own, whole = self.quality.signs(features, estimate.points, hidden)
+    def assess(self, context: FitContext, estimate: Estimate) -> tuple[Floats, float]:
+        own, whole = self.quality.signs(context, estimate.points)
         whole, split = np.append(whole, 1), own.shape[1]
         log_factor = own @ self.error_weights[:split] + whole @ self.error_weights[split:]
         factor = np.exp(np.clip(log_factor, -MAX_LOG_FACTOR, MAX_LOG_FACTOR))
         presence = logistic(float(whole @ self.presence_weights))
         return expected_distances(estimate.covariances) * factor, presence
-
-    def chance_of_success(self, errors: Floats) -> float:
-        return logistic(
-            np.log(self.failure / max(float(errors.mean()), 1e-6)) / self.log_error_deviation
-        )

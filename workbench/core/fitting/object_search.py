@@ -1,106 +1,118 @@
 """Searching a photo for a taught object, and checking each proposal with a fit."""
 
 import math
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from workbench.core.arrays import Floats
-from workbench.core.fitting.fit import Fit, Maps, Role, Step, StepDetails
+from workbench.core.fitting.detection import Found
+from workbench.core.fitting.fit import Maps, StepDetails
 from workbench.core.model import Model, anchor_fault
 from workbench.core.networks.object_finder import ObjectFinder, Poses, Scan, Sighted
 from workbench.core.networks.trunk import interpolated
 from workbench.core.pyramid import Pyramid
 from workbench.core.settings import DEFAULT_METHOD, FitSettings
-from workbench.core.shape.geometry import Similarity, lengths, radius
+from workbench.core.shape.geometry import Similarity, is_same_object, lengths, radius
 
-MOST_FAILURES = 3  # in a row, after which weaker proposals are not examined
 # Few examples understate their range, so a photo that gives nothing is searched once more widely.
 WIDER_SIZE, WIDER_TURN = 1.3, math.pi / 6
-MOST_TURNED_PIXELS = 150_000  # in a scan of that search
+# A scan of more pixels is not turned in that search. In the first, it is made only if nothing is
+# found without it, or something that is at most so many times as large as what it looks for.
+MOST_CHEAP_PIXELS, NEIGHBOURS_SIZE = 150_000, 2.6
 # Of the least evidence: a first fit that falls below it is not worth a second.
 HOPELESS = 0.85
-SAME_OBJECT = 1.5  # standard deviations of the points
 # Beside a sure object, another needs this share of its vote and of its evidence.
 FURTHER_SHARE = 0.65
 MAP_SIDE = 96
 
 
-def _poses(model: Model, finder: ObjectFinder, settings: FitSettings) -> Poses:
-    mirrored = model.allows_mirror_images(settings)
-    return finder.poses.widened(turn=math.pi * settings.any_turn, mirrored=mirrored)
+@dataclass(frozen=True, eq=False)
+class ObjectDetector:
+    model: Model
+    finder: ObjectFinder
+    photo: Pyramid
+    method: str
+    settings: FitSettings
 
+    most_failures = 3
+    further_share = FURTHER_SHARE
 
-def _is_same(one: Floats, other: Floats) -> bool:
-    """Whether either's centre lies among the other's points: a second fit may be turned."""
-    apart = one.mean(axis=0) - other.mean(axis=0)
-    spreads = (
-        np.cov(each.T, bias=True) + (0.15 * radius(each)) ** 2 * np.eye(2) for each in (one, other)
-    )
-    return any(apart @ np.linalg.solve(spread, apart) < SAME_OBJECT**2 for spread in spreads)
+    @property
+    def _poses(self) -> Poses:
+        mirrored = self.model.allows_mirror_images(self.settings)
+        return self.finder.poses.widened(turn=math.pi * self.settings.any_turn, mirrored=mirrored)
 
+    def searches(self, found: Sequence[Found]) -> Iterator[Iterator[Sighted]]:
+        finder, photo, poses = self.finder, self.photo, self._poses
+        usual = list(finder.scans(photo, poses))
+        least_step = math.sqrt(math.prod(photo.image.shape[:2]) / MOST_CHEAP_PIXELS)
+        sizes = sorted({size for size, _, _ in usual}, reverse=True)
+        dear = [size for size in sizes[1:] if finder.step(size) < least_step]
+        yield self._guesses([each for each in usual if each[0] not in dear], found)
+        for size in dear:
+            smallest = min((radius(each.fit.points) for each in found), default=0)
+            if smallest < NEIGHBOURS_SIZE * finder.step(size) * radius(finder.shape):
+                yield self._guesses([each for each in usual if each[0] == size], found)
+        if not found:
+            wider = [
+                (size, turns, mirrored)
+                for size, turns, mirrored in finder.scans(
+                    photo, poses.widened(WIDER_SIZE, WIDER_TURN)
+                )
+                if (size, turns, mirrored) not in usual
+                and (not turns or finder.step(size) > least_step)
+            ]
+            yield self._guesses(wider, found)
 
-def examined(
-    model: Model, finder: ObjectFinder, pyramid: Pyramid, sighted: Sighted
-) -> tuple[Fit, float] | None:
-    """The fit in the frame that a first fit gives, and the evidence for it."""
-    anchors = sighted.anchors
-    for least in (HOPELESS * finder.least_evidence, finder.least_evidence):
-        if anchor_fault(anchors, pyramid):
-            return None
-        fit = model.fit(pyramid, anchors, mirrored=sighted.mirrored)
-        features = model.context(
-            pyramid, anchors, {}, (), FitSettings(), mirrored=fit.mirrored
-        ).features
-        responses = finder.experts.score(features, features.to_image.inverse(fit.points))
-        if (evidence := (sighted.vote + float(responses.mean())) / 2) < least:
-            return None
-        anchors = model.scheme.anchors_of(fit.points)
-    return fit, evidence
-
-
-def find_objects(
-    pyramid: Pyramid, model: Model, finder: ObjectFinder, method: str, settings: FitSettings
-) -> list[Fit]:
-    poses, found = _poses(model, finder, settings), list[tuple[Fit, float]]()
-    usual = list(finder.scans(pyramid, poses))
-    least_step = math.sqrt(math.prod(pyramid.image.shape[:2]) / MOST_TURNED_PIXELS)
-    wider = [
-        (size, turns, mirrored)
-        for size, turns, mirrored in finder.scans(pyramid, poses.widened(WIDER_SIZE, WIDER_TURN))
-        if (size, turns, mirrored) not in usual and (not turns or finder.step(size) > least_step)
-    ]
-    for due in (usual, wider):
-        failures, tried = 0, list[Sighted]()
-        for sighted in finder.elected([finder.scan(pyramid, *each) for each in due]):
-            if failures == MOST_FAILURES or (
-                found and sighted.vote < FURTHER_SHARE * tried[0].vote
-            ):
-                break
+    def _guesses(
+        self, due: list[tuple[int, int, bool]], found: Sequence[Found]
+    ) -> Iterator[Sighted]:
+        tried: list[Sighted] = []
+        for sighted in self.finder.elected([self.finder.scan(self.photo, *each) for each in due]):
+            if found and tried and sighted.vote < FURTHER_SHARE * tried[0].vote:
+                return
             # A rival for the same place is examined too, unless its vote is clearly worse.
-            rivals = [each for each in tried if _is_same(each.points, sighted.points)]
-            if any(_repeats(sighted, each) for each in rivals):
-                continue
-            tried.append(sighted)
-            result = examined(model, finder, pyramid, sighted)
-            failures = 0 if result else failures + 1
-            found += [result] if result else []
-        if found:
-            break
-    kept: list[Fit] = []
-    found.sort(key=lambda each: -each[1])
-    for fit, evidence in found:
-        if evidence > FURTHER_SHARE * found[0][1] and not any(
-            _is_same(fit.points, other.points) for other in kept
-        ):
-            kept.append(fit)
-    of_fitting = replace(settings, any_turn=False, mirrored=False, smooth=True)
-    if (method, of_fitting) == (DEFAULT_METHOD, FitSettings()):
-        return kept
-    return [
-        model.fit(pyramid, fit.anchors, None, method, settings=settings, mirrored=fit.mirrored)
-        for fit in kept
-    ]
+            rivals = [each for each in tried if is_same_object(each.points, sighted.points)]
+            if not any(_repeats(sighted, each) for each in rivals):
+                tried.append(sighted)
+                yield sighted
+
+    def examined(self, guess: Sighted) -> Found | None:
+        """The fit in the frame that a first fit gives."""
+        model, finder, photo, anchors = self.model, self.finder, self.photo, guess.anchors
+        for least in (HOPELESS * finder.least_evidence, finder.least_evidence):
+            if anchor_fault(anchors, photo):
+                return None
+            fit = model.fit(photo, anchors, mirrored=guess.mirrored)
+            features = model.features(photo, anchors, fit.mirrored)
+            responses = finder.experts.score(features, features.to_image.inverse(fit.points))
+            if (evidence := (guess.vote + float(responses.mean())) / 2) < least:
+                return None
+            anchors = model.scheme.anchors_of(fit.points)
+        of_fitting = replace(self.settings, any_turn=False, mirrored=False, smooth=True)
+        if (self.method, of_fitting) != (DEFAULT_METHOD, FitSettings()):
+            fit = model.fit(
+                photo, fit.anchors, None, self.method, settings=self.settings, mirrored=fit.mirrored
+            )
+        return Found(fit, evidence)
+
+    def details(self) -> StepDetails:
+        finder, nowhere = self.finder, np.full((self.model.scheme.size, 2), np.nan)
+        scans = [finder.scan(self.photo, *each) for each in finder.scans(self.photo, self._poses)]
+        kept: list[Sighted] = []
+        for each in finder.elected(scans):
+            kept += [] if any(is_same_object(each.points, at.points) for at in kept) else [each]
+        arrays = {"anchors": np.array([each.anchors for each in kept]).reshape(-1, 2, 2)}
+        if not scans:
+            return StepDetails(nowhere, {}, arrays)
+        responses, votes, to_image = _on_one_grid(scans, self.photo)
+        maps = {
+            "found": Maps(votes / votes.max(initial=2 * finder.least_vote), to_image[None]),
+            "response": Maps(responses, np.tile(to_image, (len(responses), 1, 1)), finder.voters),
+        }
+        return StepDetails(nowhere, maps, arrays)
 
 
 def _repeats(sighted: Sighted, better: Sighted) -> bool:
@@ -120,30 +132,3 @@ def _on_one_grid(scans: list[Scan], pyramid: Pyramid) -> tuple[Floats, Floats, F
         best = np.maximum(best, interpolated(cells, scan.to_image.inverse(places)))
     maps = best.transpose(2, 0, 1)
     return maps[1:], maps[:1], to_image.matrix
-
-
-def object_finder_step(
-    model: Model, finder: ObjectFinder, pyramid: Pyramid, settings: FitSettings
-) -> Step:
-    """The first search of a photo, to put before a trace. It places no point."""
-    nowhere = np.full((model.scheme.size, 2), np.nan)
-
-    def details() -> StepDetails:
-        due = finder.scans(pyramid, _poses(model, finder, settings))
-        scans = [finder.scan(pyramid, *each) for each in due]
-        kept: list[Sighted] = []
-        for each in finder.elected(scans):
-            kept += [] if any(_is_same(each.points, other.points) for other in kept) else [each]
-        arrays = {"anchors": np.array([each.anchors for each in kept]).reshape(-1, 2, 2)}
-        if not scans:
-            return StepDetails(nowhere, {}, arrays)
-        responses, votes, to_image = _on_one_grid(scans, pyramid)
-        maps = {
-            "found": Maps(votes / votes.max(initial=2 * finder.least_vote), to_image[None]),
-            "response": Maps(responses, np.tile(to_image, (len(responses), 1, 1)), finder.voters),
-        }
-        return StepDetails(nowhere, maps, arrays)
-
-    return Step(
-        "finder", "Finder", 0, nowhere, np.ones(len(nowhere)), details, Role.FINDER, ("found",)
-    )

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import count
 
 import numpy as np
 
 from workbench.core.arrays import Floats
-from workbench.core.fitting.confidence import ConfidenceModel
+from workbench.core.fitting.confidence import Confidence
+from workbench.core.fitting.familiarity import Familiarity
 from workbench.core.fitting.fit import Role, Step, StepDetails
 from workbench.core.fitting.stage import FitContext, Proposal, Stage
 from workbench.core.settings import FitSettings
@@ -26,6 +28,7 @@ class WeightedStage:
     trust: Floats  # (n,)
     covariance: ErrorCovariance  # of the errors that held-out faces had after this stage
     is_second_opinion: bool = False  # an AAM or ASM that moves no point, and runs when looked at
+    familiarity: Familiarity | None = None  # of its points; it limits the trust of later stages
 
     def is_skipped(self, settings: FitSettings) -> bool:
         return settings.skips(self.stage.kind, self.stage.title, self.title)
@@ -49,12 +52,21 @@ class Pipeline:
     error_scale: float = 1.0  # real error over the confidence's estimate, on held-out faces
     # A pin's variance between stages, in variances of that point's final error.
     pin_looseness: float = 3.0
-    confidence: ConfidenceModel | None = None  # in place of the model's
+    confidence: Confidence | None = None  # in place of the model's
 
     @property
     def usual_errors(self) -> Floats:
         """(n,) each point's standard deviation on held-out faces, in frame pixels."""
         return np.sqrt(self.stages[-1].covariance.variances)
+
+    @property
+    def takes_profiles(self) -> bool:
+        return any(each.stage.takes_profiles for each in self.stages[:1])
+
+    def framed(self, context: FitContext) -> FitContext:
+        """The context to run in. In a profile the anchors cannot tell the frame's size."""
+        first = self.stages[:1]
+        return context.reframed(first[0].stage.frame_anchors(context)) if first else context
 
     def run(self, context: FitContext, trace: list[Step] | None = None) -> Estimate:
         """The final estimate, in the frame. Steps are added to `trace` if there is one.
@@ -83,6 +95,8 @@ class Pipeline:
         )
         if trace is not None:
             trace.append(plain_step("anchors", context.features.to_image(estimate.points)))
+        familiarity: Floats | float = 1.0
+        say, allowed = familiarity, len(self.stages)
         for weighted in self.stages:
             if weighted.is_skipped(context.settings):
                 continue
@@ -90,17 +104,25 @@ class Pipeline:
                 if trace is not None:
                     trace.extend(_second_opinion(context, weighted, estimate))
                 continue
+            if (allowed := allowed - 1) < 0:
+                continue
+            weighted = replace(weighted, trust=say * weighted.trust)
             is_needed = trace is not None or weighted.trust.any()
             proposals = (
                 list(weighted.stage.run(context, estimate)) if is_needed else [Proposal(carried)]
             )
-            given = weighted.covariance.given(exact)
+            given, last = weighted.covariance.given(exact), proposals[-1]
             if trace is not None:
                 trace.extend(_steps(context, weighted, carried, given, proposals))
             estimate, carried = arrive(
-                weighted.covariance, given, weighted.trusted(carried, proposals[-1].points)
+                weighted.covariance, given, weighted.trusted(carried, last.points)
             )
-        return estimate
+            if weighted.familiarity:
+                familiarity = known = weighted.familiarity.of(last.points)
+                say = weighted.familiarity.say(last.points, known, last.doubt)
+            if context.settings.quick and weighted.stage.has_quick_reading:
+                allowed = 1
+        return replace(estimate, familiarity=familiarity)
 
 
 def plain_step(stage: str, points: Floats) -> Step:
@@ -116,10 +138,14 @@ def _steps(
     proposals: list[Proposal],
 ) -> Iterator[Step]:
     """For each iteration, the estimate that there would be if the stage ended with it."""
-    for iteration, proposal in enumerate(proposals):
+    own = count()
+    for proposal in proposals:
         after = context.features.to_image(given.move(weighted.trusted(before, proposal.points)))
         details = partial(_details, context, weighted, proposal)
-        yield weighted.step(iteration, after, details)
+        if inner := proposal.passed_on:
+            yield replace(inner, points=after, trust=weighted.trust, make_details=details)
+        else:
+            yield weighted.step(next(own), after, details)
 
 
 def _second_opinion(
@@ -137,7 +163,7 @@ def _second_opinion(
 
 def _details(context: FitContext, weighted: WeightedStage, proposal: Proposal) -> StepDetails:
     maps, arrays = proposal.diagnostics()
-    if weighted.stage.role is Role.VOTE:
+    if weighted.stage.role is Role.VOTE and not proposal.passed_on:
         vote = Estimate(proposal.points, diagonal_blocks(weighted.covariance.matrix))
         maps = {"voting": context.maps(*drawn_votes(vote), np.arange(len(vote.points)))}
     return StepDetails(context.features.to_image(proposal.points), maps, arrays)

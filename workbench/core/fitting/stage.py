@@ -2,17 +2,24 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import ClassVar
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast
 
 import numpy as np
 
 from workbench.core.arrays import Array, Floats, Ints, Mask
 from workbench.core.features import Features
-from workbench.core.fitting.fit import Maps, Role
+from workbench.core.fitting.fit import Maps, Role, Step
+from workbench.core.response_maps import ResponseMaps
 from workbench.core.settings import FitSettings
 from workbench.core.shape.covariance import Estimate
-from workbench.core.shape.measurements import Measurements
+from workbench.core.shape.measurements import PLACED, Measurements
+
+if TYPE_CHECKING:
+    from workbench.core.shape.shape_model import ShapeModel
+    from workbench.core.stages.hough.voting import AnchorVotes
+
+T = TypeVar("T")
 
 # The variance, in frame pixels squared, of a target about which nothing is known.
 UNKNOWN = 1e6
@@ -30,6 +37,35 @@ class FitContext:
     settings: FitSettings
     keeps_maps: bool = False  # for the next fit; training's many views have no room for that
     previous: Estimate | None = None  # where the frame before this one expects the points
+    anchor_error: float = PLACED  # as in `measured`
+    responses: ResponseMaps | None = None  # another network's
+    given_anchors: Floats | None = None  # where they are not the frame's; see `reframed`
+    memo: dict[Hashable, Any] = field(default_factory=dict)
+
+    @property
+    def anchors(self) -> Floats:
+        """(2, 2) in the image."""
+        return self.features.anchors if self.given_anchors is None else self.given_anchors
+
+    def remembered(self, key: Hashable, make: Callable[[], T]) -> T:
+        """What `make` gave when it was first asked for in this fit."""
+        if key not in self.memo:
+            self.memo[key] = make()
+        return cast(T, self.memo[key])
+
+    def reframed(self, anchors: Floats) -> "FitContext":
+        """The same fit, in a frame that lies on other anchors than those that were given."""
+        if np.allclose(anchors, self.features.anchors, rtol=0, atol=1e-6):
+            return self
+        features = self.features.at(self.features.frame, anchors)
+        move = self.features.to_image.then(features.to_image.inverse)
+        return replace(
+            self,
+            features=features,
+            measured=replace(self.measured, positions=move(self.measured.positions)),
+            previous=self.previous and self.previous.moved(move),
+            given_anchors=self.anchors,
+        )
 
     def by_window(self, key: Hashable, corners: Ints, compute: Callable[[Ints], Floats]) -> Floats:
         """(n, m) maps that depend on nothing but `key` and their (n, 2) windows.
@@ -65,6 +101,9 @@ class Proposal:
     points: Floats  # (n, 2) in the frame
     # Called only for a trace: it lays out arrays that the stage has already computed.
     diagnostics: Callable[[], StageDiagnostics] = _no_diagnostics
+    # Where the stage runs others within it: the step of theirs that this proposal passes on.
+    passed_on: Step | None = None
+    doubt: Floats | None = None  # (n,) expected errors, if the stage can tell
 
 
 class Stage(ABC):
@@ -73,14 +112,40 @@ class Stage(ABC):
     kind: ClassVar[str]  # `Step.stage` in a trace
     title: ClassVar[str]  # in the settings
     role: ClassVar[Role] = Role.FINE
-    # Kinds of stage that work within this one, and so can be skipped there too.
-    inner_kinds: ClassVar[tuple[str, ...]] = ()
-    fusion_title: ClassVar[str] = ""  # what the fusion "ridge" is here, if the stage fuses maps
+
+    @property
+    def inner_kinds(self) -> tuple[str, ...]:
+        """Of the stages that work within this one, and so can be skipped there too."""
+        return ()
+
+    @property
+    def fusion_title(self) -> str:
+        """What the fusion "ridge" is here, if the stage fuses maps."""
+        return ""
 
     @property
     def map_names(self) -> tuple[str, ...]:
         """Of the maps that its steps have, which are only laid out when they are looked at."""
         return ("voting",) if self.role is Role.VOTE else ()
+
+    @property
+    def takes_profiles(self) -> bool:
+        """Whether the anchors may coincide, where this is a method's first stage."""
+        return False
+
+    @property
+    def has_quick_reading(self) -> bool:
+        """Whether it can make do with a quick reading. Only one more stage then follows."""
+        return self.takes_profiles
+
+    @property
+    def priors(self) -> "tuple[AnchorVotes, ShapeModel] | None":
+        """Its votes and its shape model, if it has them, to fuse other maps with."""
+        return None
+
+    def frame_anchors(self, context: FitContext) -> Floats:
+        """Where in the image the frame should lie, where this is a method's first stage."""
+        return context.anchors
 
     def step_count(self, settings: FitSettings) -> int:
         """How many proposals `run` gives. Only a second opinion is asked."""

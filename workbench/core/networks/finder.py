@@ -1,107 +1,107 @@
-"""The network that votes for the two eyes of every face in a photo."""
+"""The network that votes for the crop of every face in a photo, at any turn and in profile."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.core.arrays import Floats
-from workbench.core.features import local_mean
+from workbench.core.arrays import Array, Floats
 from workbench.core.fitting.fit import Maps
-from workbench.core.networks.layers import Convolution, rectified
+from workbench.core.networks.hourglass import Hourglass
 from workbench.core.pyramid import Pyramid
-from workbench.core.shape.geometry import Similarity, lengths
+from workbench.core.shape.geometry import Similarity, to_pairs
 from workbench.core.stored import stored
 
-# The network knows faces with eyes 7 to 17 pixels apart, so scales may lie this far apart.
-SCALE_STEP = 1.8
-SMALLEST_SIDE = 14
-# Pixels of repeated edge around each scale, for a face that the photo cuts.
-MARGIN = 12
-CONTRAST_WINDOW = 17.0
-
-
-def evened_contrast(picture: Floats) -> Floats:
-    grey = picture @ np.full(3, 1 / 3, np.float32)
-    around = local_mean(grey, CONTRAST_WINDOW)
-    spread = local_mean(np.abs(grey - around), CONTRAST_WINDOW)
-    return np.asarray(
-        (picture - around[..., None]) / (spread + 0.3 * spread.mean() + 0.5)[..., None]
-    )
+# The network knows crops whose half side lies between the first two, in pixels.
+SMALLEST_HALF, LARGEST_HALF, USUAL_HALF = 7.0, 66.0, 24.0
+# The photo's mean side in the scans of the first search: for most faces, and for close-ups.
+FIRST_SIDES = (300.0, 120.0)
+LARGEST_SCALE = 0.8
+# Pixels of repeated edge around a scan, at least, for a face that the photo cuts.
+MARGIN = 4
+LEAST_SCORE = -2.0  # log odds
+MOST_PROPOSALS = 400
 
 
 @dataclass(frozen=True, eq=False)
-class EyeVotes:
-    """Of one scale and turn of a photo."""
+class CropVotes:
+    """Of one scan. Each cell votes for a crop, as the complex numbers of a `Similarity`."""
 
-    scores: Floats  # (rows, columns): the log odds that a face is centred on each cell
-    eyes: Floats  # (rows, columns, 2, 2) in the image
+    scores: Floats  # (rows, columns): the log odds that a face is centred near the cell
+    centres: Array
+    halves: Array
     to_image: Similarity  # from (column, row)
 
 
-@stored("finder")
+@dataclass(frozen=True)
+class Proposed:
+    crop: Similarity  # from the square between -1 and 1
+    score: float
+
+
+def scale_for(photo: Pyramid, side: float) -> float:
+    return min(LARGEST_SCALE, side / math.sqrt(math.prod(photo.image.shape[:2])))
+
+
+@stored("face_finder")
 @dataclass(frozen=True, eq=False)
-class Finder:
-    layers: tuple[Convolution, ...]  # the last gives a score and the way to each eye, in cells
+class FaceFinder:
+    network: Hourglass  # gives a score, the way to the centre, the log size and the direction
 
-    def scan(
-        self, pyramid: Pyramid, finest: float, coarsest: float = 0.0, quarter_turns: int = 0
-    ) -> list[EyeVotes]:
-        """At scales from `finest` down, as far as `coarsest`."""
-        scans, scale, size = [], finest, np.array(pyramid.image.shape[1::-1])
-        cell = int(np.prod([layer.stride for layer in self.layers]))
-        while scale >= coarsest and size.min() * scale >= SMALLEST_SIDE:
-            sides = np.rint(size * scale).astype(int) + 2 * MARGIN
-            columns, rows = sides[::-1] if quarter_turns % 2 else sides
-            factor = 1j**quarter_turns / scale
-            shift = (complex(*size - 1) - factor * complex(columns - 1, rows - 1)) / 2
-            to_image = Similarity(factor, shift)
-            x, y = to_image.move(
-                np.arange(columns, dtype=np.float32), np.arange(rows, dtype=np.float32)[:, None]
-            )
-            votes = self(np.moveaxis(pyramid.sample(x, y, 1 / scale), 0, -1))
-            cells = _cells(votes)[:, :, None]
-            eyes = to_image(cell * (cells + votes[..., 1:].reshape(*votes.shape[:2], 2, 2)))
-            from_cells = Similarity(cell * factor, shift)
-            beyond = (np.abs(from_cells(cells[:, :, 0]) - size / 2) - size / 2).max(axis=2) * scale
-            scans.append(
-                EyeVotes(np.where(beyond < cell / 2, votes[..., 0], -np.inf), eyes, from_cells)
-            )
-            scale /= SCALE_STEP
-        return scans
+    def first_scans(self, photo: Pyramid) -> list[CropVotes]:
+        def scans() -> list[CropVotes]:
+            scales = {scale_for(photo, side) for side in FIRST_SIDES}
+            return [self.scan(photo, scale) for scale in sorted(scales, reverse=True)]
 
-    def __call__(self, picture: Floats) -> Floats:
-        picture = evened_contrast(picture)
-        for layer in self.layers[:-1]:
-            picture = rectified(layer(picture))
-        return self.layers[-1](picture)
+        return photo.reading((self, "scans"), scans)
+
+    def first_proposals(self, photo: Pyramid) -> list[Proposed]:
+        return photo.reading((self, "proposals"), lambda: elected(self.first_scans(photo)))
+
+    def scan(self, photo: Pyramid, scale: float) -> CropVotes:
+        size, grain = np.array(photo.image.shape[1::-1]), self.network.grain
+        sides = np.ceil((size * scale + 2 * MARGIN) / grain).astype(int) * grain
+        corner = (size - 1 - (sides - 1) / scale) / 2
+        x, y = (start + np.arange(side) / scale for start, side in zip(corner, sides, strict=True))
+        picture = photo.resampled(x, y, 1 / scale)
+        picture -= (some := picture[::2, ::2]).mean()
+        picture *= 1 / (some.std() + 8)
+        scores, x, y, log_size, cos, sin = np.moveaxis(self.network(picture)[0], 2, 0)
+        stride = len(picture) / len(scores)
+        first = complex(*corner + (stride - 1) / 2 / scale)
+        to_image = Similarity(complex(stride / scale), first)
+        sizes = USUAL_HALF / scale * np.exp(log_size.clip(-3, 3))
+        centres = to_image.factor * _cells(scores) + first + sizes * (x + 1j * y)
+        return CropVotes(scores, centres, sizes * np.exp(1j * np.arctan2(sin, cos)), to_image)
 
 
-def _cells(picture: Floats) -> Floats:
-    """(rows, columns, 2): each cell's own column and row."""
-    return np.indices(picture.shape[:2], float)[::-1].transpose(1, 2, 0)
+def _cells(scores: Floats) -> Array:
+    return np.arange(scores.shape[1]) + 1j * np.arange(len(scores))[:, None]
 
 
-def elected(scans: list[EyeVotes], least: float) -> Iterator[tuple[Floats, float]]:
-    """Each face's (2, 2) eyes and score, the best first. Votes that agree are averaged."""
-    chosen = [scan.scores > least for scan in scans]
-    scores = np.concatenate([[], *(s.scores[c] for s, c in zip(scans, chosen, strict=True))])
-    eyes = np.concatenate(
-        [np.empty((0, 2, 2)), *(s.eyes[c] for s, c in zip(scans, chosen, strict=True))]
+def elected(scans: Sequence[CropVotes]) -> list[Proposed]:
+    """The best first. Votes that agree are averaged."""
+    scores, centres, halves = (
+        np.concatenate([getattr(scan, name)[scan.scores > LEAST_SCORE] for scan in scans])
+        for name in ("scores", "centres", "halves")
     )
-    while len(scores):
+    found: list[Proposed] = []
+    while len(scores) and len(found) < MOST_PROPOSALS:
         best = scores.argmax()
-        span = max(float(lengths(eyes[best, 1] - eyes[best, 0])), 1e-6)
-        apart = lengths(eyes - eyes[best]).mean(axis=1) / span
-        weights = np.exp((scores - scores[best]) / 2) * (apart < 0.35)
-        yield np.average(eyes, axis=0, weights=weights), float(scores[best])
-        scores, eyes = scores[apart > 0.6], eyes[apart > 0.6]
+        apart = np.hypot(abs(centres - centres[best]), 0.6 * abs(halves - halves[best]))
+        apart /= abs(halves[best])
+        weights = np.exp((scores - scores[best]) / 2) * (apart < 0.3)
+        half, centre = (complex(each @ weights / weights.sum()) for each in (halves, centres))
+        found.append(Proposed(Similarity(half, centre), float(scores[best])))
+        scores, centres, halves = (each[apart > 0.45] for each in (scores, centres, halves))
+    return found
 
 
-def face_map(scans: list[EyeVotes]) -> Maps:
+def face_map(scans: Sequence[CropVotes]) -> Maps:
     """The best chance of a face at each place, on the cells of the first scan."""
     first = scans[0]
-    places, best = first.to_image(_cells(first.scores)), first.scores
+    places, best = first.to_image(to_pairs(_cells(first.scores))), first.scores
     for scan in scans[1:]:
         last = np.array(scan.scores.shape[::-1]) - 1
         nearest = np.rint(scan.to_image.inverse(places)).astype(int).clip(0, last)

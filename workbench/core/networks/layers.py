@@ -1,9 +1,9 @@
 """The layers. A picture is (rows, columns, channels), and batch norm is folded into the weights."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from workbench.core.arrays import Floats
 from workbench.core.stored import stored
@@ -37,13 +37,20 @@ class Convolution:
     weights: Floats  # (side, side, inputs, outputs)
     biases: Floats
     stride: int
+    scales: Floats | None = None  # of each output, where the weights are kept as whole numbers
+
+    @cached_property
+    def _matrix(self) -> Floats:
+        matrix = self.weights.reshape(-1, len(self.biases))
+        return matrix if self.scales is None else matrix * self.scales
 
     def __call__(self, picture: Floats) -> Floats:
-        side, _, inputs, outputs = self.weights.shape
-        padded, matrix = _padded(picture, side // 2), self.weights.reshape(-1, outputs)
-        windows = sliding_window_view(padded.reshape(len(padded), -1), (side, side * inputs))
-        windows = windows[:: self.stride, :: self.stride * inputs]
-        rows, columns = windows.shape[:2]
+        (side, _, inputs, outputs), matrix, stride = self.weights.shape, self._matrix, self.stride
+        rows, columns = -(-len(picture) // stride), -(-picture.shape[1] // stride)
+        padded = _padded(picture, side // 2) if side > 1 else np.ascontiguousarray(picture)
+        down, across, along = padded.strides
+        steps = (stride * down, stride * across, down, along)
+        windows = np.ndarray((rows, columns, side, side * inputs), padded.dtype, padded, 0, steps)
         result = np.empty((rows, columns, outputs), np.float32)
         height = max(STRIP // (columns * len(matrix)), 256 // columns, 1)
         for top in range(0, rows, height):

@@ -73,6 +73,12 @@ class ObjectFinder:
     experts: TrunkExperts
     least_evidence: float
 
+    is_taught = True
+
+    @property
+    def finds_mirror_images(self) -> bool:
+        return self.poses.mirrored
+
     def scans(self, pyramid: Pyramid, poses: Poses) -> Iterator[tuple[int, int, bool]]:
         """Each as (size, quarter turns, mirrored), where the size counts steps from the usual."""
         side, usual = math.sqrt(math.prod(pyramid.image.shape[:2])), self._usual_radius

@@ -7,6 +7,7 @@ import numpy as np
 
 from workbench.core.arrays import Floats
 from workbench.core.cache import Cache
+from workbench.core.shape.geometry import Similarity
 from workbench.core.shape.measurements import Measurements
 from workbench.core.stored import stored
 
@@ -15,6 +16,11 @@ from workbench.core.stored import stored
 class Estimate:
     points: Floats  # (n, 2)
     covariances: Floats  # (n, 2, 2)
+    familiarity: Floats | float = 1.0  # (n,) from 0 to 1: see `Familiarity`
+
+    def moved(self, by: Similarity) -> "Estimate":
+        linear = by.matrix[:, :2]
+        return Estimate(by(self.points), linear @ self.covariances @ linear.T, self.familiarity)
 
 
 def diagonal_blocks(covariance: Floats) -> Floats:

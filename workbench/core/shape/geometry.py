@@ -9,6 +9,8 @@ import numpy as np
 from workbench.core.arrays import Array, Floats, Ints, Mask
 from workbench.core.scheme import Scheme
 
+SAME_OBJECT = 1.5  # standard deviations of the points
+
 
 def to_complex(points: Floats) -> Array:
     """(..., 2) to (...); a view of the points where that is possible."""
@@ -208,3 +210,13 @@ def grid_transforms(origins: Floats, step: float) -> Floats:
     transforms[:, 0, 0] = transforms[:, 1, 1] = step
     transforms[:, :, 2] = origins
     return transforms
+
+
+def is_same_object(one: Floats, other: Floats) -> bool:
+    """Whether the centre of either set of points lies among the other's, however it is turned."""
+    apart = one.mean(axis=0) - other.mean(axis=0)
+    spreads = (
+        np.cov(each.T, bias=True) + (0.15 * radius(each) + 1e-6) ** 2 * np.eye(2)
+        for each in (one, other)
+    )
+    return any(apart @ np.linalg.solve(spread, apart) < SAME_OBJECT**2 for spread in spreads)

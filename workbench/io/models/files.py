@@ -3,7 +3,7 @@
 import json
 import math
 import zipfile
-from functools import cache
+from functools import cache, partial
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
@@ -16,11 +16,13 @@ from workbench.core.model import Model
 from workbench.core.scheme import Scheme
 from workbench.io.files import atomic_write, bundled_folder
 from workbench.io.limits import MEGABYTE
-from workbench.io.models.migrations import MIGRATIONS
+from workbench.io.models.migrations import MIGRATIONS, Stored
 from workbench.io.models.parts import assemble, flatten
 from workbench.io.versions import current_version, migrated
 
 DEFAULT_MODEL = "ibug68"
+# It has no research terms, so its finder may serve any face model.
+OPEN_MODEL = "open68"
 FORMAT = "landmark-workbench-model"
 MAX_MODEL_BYTES = 500 * MEGABYTE
 MAX_HEADER_BYTES = 20 * MEGABYTE
@@ -39,10 +41,7 @@ def save_model(model: Model, path: str | PathLike[str]) -> None:
     with zipfile.ZipFile(content := BytesIO(), "w") as archive:
         for name, array in arrays.items():
             entry = zipfile.ZipInfo(f"{name}.npy")
-            # Half-precision weights hardly shrink, and would be slower to open.
-            entry.compress_type = (
-                zipfile.ZIP_STORED if array.dtype == np.float16 else zipfile.ZIP_DEFLATED
-            )
+            entry.compress_type = zipfile.ZIP_DEFLATED
             with archive.open(entry, "w") as member:
                 np.save(member, np.ascontiguousarray(array), allow_pickle=False)
     try:
@@ -109,8 +108,8 @@ def _read_archive(archive: zipfile.ZipFile) -> Model:
     header = json.loads(_read_array(archive, "header").tobytes())
     if header["format"] != FORMAT:
         raise WorkbenchError("not a model file")
-    parts = migrated(header["parts"], header["version"], MIGRATIONS)
-    return assemble(parts, lambda name: _read_array(archive, name))
+    stored = Stored(header["parts"], partial(_read_array, archive))
+    return assemble(*migrated(stored, header["version"], MIGRATIONS))
 
 
 def keep_scratch_memory() -> None:

@@ -18,7 +18,7 @@ from workbench.core.stored import KINDS
 
 # An installed package names the modules that hold its own parts in this group of entry points.
 PLUGINS = "workbench.parts"
-_HALF_PEAK_EXPONENT = 14
+_HALF_PEAK_EXPONENT, _BYTE_PEAK_EXPONENT = 14, 7
 
 
 @cache
@@ -39,12 +39,25 @@ def _class_of(kind: str) -> type:
     return KINDS[kind]
 
 
+def _exponent(array: Array) -> int:
+    return int(np.frexp(np.abs(array).max(initial=0))[1])
+
+
+def coarsened(array: Array) -> Array:
+    """Rounded so that a file holds it in a byte a number. That does for the modes of a picture."""
+    exponent = _exponent(array) - _BYTE_PEAK_EXPONENT
+    whole = np.rint(np.ldexp(array, -exponent)).clip(-127, 127)
+    return np.asarray(np.ldexp(whole, exponent), np.float32)
+
+
 def _packed(array: Array) -> tuple[Array, dict[str, int]]:
     """Single precision is stored as half precision, scaled by a power of two into its range."""
     if array.dtype != np.float32:
         return array, {}
-    exponent = int(np.frexp(np.abs(array).max(initial=0))[1]) - _HALF_PEAK_EXPONENT
-    return np.ldexp(array, -exponent).astype(np.float16), {"exponent": exponent}
+    is_coarse = (coarsened(array) == array).all()
+    exponent = _exponent(array) - (_BYTE_PEAK_EXPONENT if is_coarse else _HALF_PEAK_EXPONENT)
+    scaled = np.ldexp(array, -exponent)
+    return scaled.astype(np.int8 if is_coarse else np.float16), {"exponent": exponent}
 
 
 def flatten(model: Model) -> tuple[list[dict[str, Any]], dict[str, Array]]:
@@ -83,7 +96,7 @@ def flatten(model: Model) -> tuple[list[dict[str, Any]], dict[str, Array]]:
 
 
 def assemble(parts: list[dict[str, Any]], read_array: Callable[[str], Array]) -> Model:
-    built: list[Any] = []
+    """The last part, with those that it refers to. A migration may leave others behind."""
     arrays: dict[str, Array] = {}
 
     def array_of(name: str, exponent: int | None) -> Array:
@@ -106,11 +119,16 @@ def assemble(parts: list[dict[str, Any]], read_array: Callable[[str], Array]) ->
             return {name: decode(each) for name, each in value["named"].items()}
         if "array" in value:
             return array_of(value["array"], value.get("exponent"))
-        return built[value["part"]]
+        return built(value["part"])
 
-    for part in parts:
-        content = {name: decode(value) for name, value in part["fields"].items()}
-        built.append(_class_of(part["kind"])(**content))
-    if not isinstance(model := built[-1], Model):
+    @cache
+    def built(number: int) -> Any:
+        content = {name: decode(value) for name, value in parts[number]["fields"].items()}
+        return _class_of(parts[number]["kind"])(**content)
+
+    model = built(len(parts) - 1)
+    built.cache_clear()  # it and `decode` refer to each other, which would keep every array alive
+    arrays.clear()
+    if not isinstance(model, Model):
         raise ValueError("its last part is not a model")
     return model

@@ -1,14 +1,16 @@
 """Augmented views of the training faces: mirrored, bent, badly anchored or badly photographed."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
 
 import cv2
 import numpy as np
 
 from workbench.core.arrays import Floats
 from workbench.core.features import WarpedFeatures
-from workbench.core.shape.geometry import Similarity
+from workbench.core.pyramid import Pyramid
+from workbench.core.shape.geometry import Similarity, radius
 from workbench.training.data.samples import Sample, TrainingSet
 from workbench.training.threads import shared
 
@@ -50,6 +52,7 @@ class AugmentedView(WarpedFeatures):
             sample.visible[order],
         )
         self.sample = sample
+        self.memo: dict[Hashable, Any] = {}  # what each fit of it starts with: see `FitContext`
         self._damage, self._seed = augmentation.damage, int(rng.integers(2**32))
 
         self._heights = rng.normal(0, augmentation.bend, (2, WAVES)).astype(np.float32)
@@ -120,6 +123,23 @@ def _cover(grey: Floats, red: Floats, rng: np.random.Generator) -> None:
         grey[to], red[to] = rng.uniform(0, 255), rng.normal(0, 20)
     else:
         grey[to], red[to] = grey[source][::-1].copy(), red[source][::-1].copy()
+
+
+def spoilt(sample: Sample, chance: float, rng: np.random.Generator) -> Sample:
+    """With this chance each, its photo is partly covered, blurred and noisy."""
+    image, size = sample.pyramid.image.astype(np.float32), radius(sample.points)
+    cover, blur, noise = rng.random(3) < chance
+    if cover:
+        rows, columns = np.indices(image.shape[:2])
+        (x, y), (across, down) = rng.choice(sample.points), size * rng.uniform(0.3, 1.1, 2)
+        inside = np.hypot((columns - x) / across, (rows - y) / down) < 1
+        elsewhere = np.roll(image[::-1], rng.integers(len(image)), axis=1)
+        image[inside] = elsewhere[inside] if rng.random() < 0.7 else rng.uniform(0, 255)
+    if blur:
+        image = np.asarray(cv2.GaussianBlur(image, (0, 0), size * rng.uniform(0.01, 0.05)))
+    if noise:
+        image += rng.normal(0, rng.uniform(0.02, 0.2) * image.std(), image.shape)
+    return replace(sample, pyramid=Pyramid(image.clip(0, 255).astype(np.uint8)))
 
 
 # Views are kept for the next stage while they hold fewer frame pixels than this in all.

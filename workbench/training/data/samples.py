@@ -22,6 +22,9 @@ from workbench.training.data.gaps import fill_gaps
 from workbench.training.data.screening import usable_faces
 
 FOLDS = 5
+NEVER_HELD_OUT = -1  # the fold of faces that a network has learned from
+# Photos that name no subject may well be of one person, as the frames of a clip are.
+UNNAMED_PERSON = 0.1
 # Each fold is a training run of its own, and with so few faces people wait for the result.
 FEW_FACES, FOLDS_OF_FEW = 15, 3
 # With this many points and faces, fewer views give the same error in two thirds of the time.
@@ -61,6 +64,7 @@ class TrainingSet:
     frame: Frame
     samples: tuple[Sample, ...]
     image_hashes: tuple[str, ...]
+    people: float  # how many the faces are likely to be of
 
     @property
     def needs_few_views(self) -> bool:
@@ -134,8 +138,12 @@ def load_training_set(
     rng: np.random.Generator,
     progress: Callable[[float], None],
     on_error: OnError = stop,
+    is_held_out: Callable[[str], bool] | None = None,
 ) -> TrainingSet:
-    """A face that cannot be used is reported to `on_error`, and left out if that returns."""
+    """A face that cannot be used is reported to `on_error`, and left out if that returns.
+
+    `is_held_out` chooses the subjects of a single fold, in place of several at random.
+    """
     scheme = labels.scheme
     if not scheme.has_anchors:
         raise WorkbenchError(
@@ -175,9 +183,14 @@ def load_training_set(
         used.append((face, face.subject_in(path) or hashes[path], pose))
     if not used:
         raise WorkbenchError(scheme.worded("none of the labelled $faces can be trained on"))
-    folds = assign_folds([subject for _, subject, _ in used], rng)
+    subjects = [subject for _, subject, _ in used]
+    folds = assign_folds(subjects, rng)
+    if is_held_out:
+        folds = np.where([is_held_out(each) for each in subjects], 0, NEVER_HELD_OUT)
+    named = set(subjects) - set(hashes.values())
+    people = len(named) + UNNAMED_PERSON * len(set(subjects) - named)
     samples = tuple(
         Sample(*part, ~face.missing, ~face.missing & ~face.hidden, int(fold), pose)
         for part, (face, _, pose), fold in zip(parts, used, folds, strict=True)
     )
-    return TrainingSet(scheme, frame, samples, tuple(sorted(set(hashes.values()))))
+    return TrainingSet(scheme, frame, samples, tuple(sorted(set(hashes.values()))), people)

@@ -9,6 +9,7 @@ from scipy.spatial import ConvexHull, Delaunay
 from workbench.core.arrays import Floats
 from workbench.core.shape.geometry import radius
 from workbench.core.stages.two_step.aam import Aam, AamScale, Appearance, Mesh, Texture, Warp
+from workbench.io.models.parts import coarsened
 from workbench.training.cross_validation import CrossValidation, Folded
 from workbench.training.data.augmentation import AugmentedDataset, AugmentedView
 from workbench.training.shapes import train_shape_model
@@ -105,7 +106,7 @@ def _train_appearances(
         mean = centre + mixed[-1].reshape(centre.shape)
         noise = plan.covariance_scale * max(float(rest.sum()) / (count * centre.size), 1e-4)
         deviations, gradient = np.sqrt(values / count), picture_gradient(warp, mean)
-        return Appearance(warp, texture, mean, mixed[:-1], deviations, gradient, noise)
+        return Appearance(warp, texture, mean, coarsened(mixed[:-1]), deviations, gradient, noise)
 
     return validation.each_fold_at_once(appearance)
 

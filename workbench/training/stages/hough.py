@@ -91,10 +91,12 @@ class Level:
     searches: Folded[LocalSearch]
     weights: Folded[Floats]
 
-    def in_rounds(self, rounds: int) -> "Level":
-        return Level(
-            {key: replace(each, rounds=rounds) for key, each in self.searches.items()}, self.weights
-        )
+    def searching(self, rounds: int, covariance_scale: float) -> "Level":
+        def search(usual: LocalSearch) -> LocalSearch:
+            scale = covariance_scale * usual.covariance_scale
+            return replace(usual, rounds=rounds, covariance_scale=scale)
+
+        return Level({key: search(each) for key, each in self.searches.items()}, self.weights)
 
 
 def train_level(
@@ -116,7 +118,8 @@ def train_level(
     vague = np.tile(reach**2 * np.eye(2), (shifts.shape[1], 1, 1))
     voters = {fold: Voters(votes[fold], True, 1.0) for fold in votes}
     voting = _votes(some, voters, search, [Estimate(at, vague) for at in voted])
-    is_odd = np.array([[view.fold % 2 == 1] * shifts.shape[1] for view in some.views])
+    halves = [view.fold for view in some.views] if len(some.folds) != 2 else range(len(shifts))
+    is_odd = np.array([[half % 2 == 1] * shifts.shape[1] for half in halves])
     seen = maps.visible
     whole, of_odd, of_even = train_fusion_weights(
         voting[seen], maps.response[seen], maps.places[seen], is_odd[seen], plan.penalties

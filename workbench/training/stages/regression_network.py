@@ -6,6 +6,7 @@ import numpy as np
 
 from workbench.core.arrays import Floats, Ints
 from workbench.core.stages.regression import Regression
+from workbench.io.models.parts import coarsened
 from workbench.training.stages.regression_examples import Examples
 
 UNITS = 32
@@ -89,7 +90,7 @@ def train_network(examples: Examples, rows: Ints, rng: np.random.Generator) -> R
             weights -= rate * share * (1 - 0.99**step) ** 0.5 * mean / np.sqrt(square)
 
     first, biases, second, by_shape, offset = network.weights
-    modes = gain * examples.descriptors.modes @ first
+    modes = coarsened(gain * examples.descriptors.modes @ first)
     descriptors = replace(examples.descriptors, modes=modes, biases=biases[:, 0])
     return Regression.around(
         examples.mean, descriptors, second * sizes, SHAPE_SCALE * by_shape * sizes, offset * sizes

@@ -9,7 +9,6 @@ from workbench.controller.editing.live import LiveFit
 from workbench.controller.explaining.rival import Rival
 from workbench.controller.project.models import Models
 from workbench.core.fitting.stage import stage_titles
-from workbench.core.networks.object_finder import ObjectFinder
 from workbench.core.settings import FitSettings
 from workbench.ui.dialogs import reporting
 from workbench.ui.names import Dock
@@ -54,13 +53,18 @@ class SettingsPanel(Panel):
         self.mirrored = check_box(
             "Mirror images", self._edited, "Specimens that lie on their other side"
         )
+        self.quick = check_box(
+            "Quick fit", self._edited, "Stop after the small network: faster, and less exact"
+        )
         self._search = holding(row(label("Find"), self.any_turn, self.mirrored, None, spacing=12))
         self.reset = button("Reset", self._reset)
         width = self.fontMetrics().horizontalAdvance("trained ")
         self._values = [Readout(width, Qt.AlignmentFlag.AlignRight) for _ in range(3)]
         self._stage_grid = QGridLayout()
         self._stage_grid.setVerticalSpacing(4)
-        self.setLayout(column(self._grid(), self._search, row(None, self.reset), None, margin=10))
+        self.setLayout(
+            column(self._grid(), self.quick, self._search, row(None, self.reset), None, margin=10)
+        )
 
     def _grid(self) -> QGridLayout:
         grid = QGridLayout()
@@ -104,7 +108,8 @@ class SettingsPanel(Panel):
                 box.setVisible(kind in kinds)
         for control in (self.kernel, self.fusion):
             control.setEnabled(bool(fusions))
-        self._search.setVisible(model is not None and isinstance(model.finder, ObjectFinder))
+        self._search.setVisible(model is not None and model.has_taught_finder)
+        self.quick.setVisible(any(each.has_quick_reading for each in stages))
         self.mirrored.setEnabled(model is not None and model.scheme.is_handed)
 
     def _show(self, settings: FitSettings) -> None:
@@ -114,6 +119,7 @@ class SettingsPanel(Panel):
         self.iterations.setValue(settings.iterations or 0)
         self.fusion.choose(settings.fusion)
         self.any_turn.setChecked(settings.any_turn)
+        self.quick.setChecked(settings.quick)
         self.mirrored.setChecked(settings.mirrored)
         for kind, box in self.stages.items():
             box.setChecked(not settings.skips(kind, box.text()))
@@ -141,6 +147,7 @@ class SettingsPanel(Panel):
             skip=frozenset(kind for kind, box in self.stages.items() if not box.isChecked()),
             any_turn=self.any_turn.isChecked(),
             mirrored=self.mirrored.isChecked(),
+            quick=self.quick.isChecked(),
         )
 
     def _edited(self, _: object = None) -> None:

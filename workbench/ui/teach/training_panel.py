@@ -15,7 +15,7 @@ from workbench.io.text import counted
 from workbench.ui.dialogs import ask_file, busy_cursor
 from workbench.ui.names import Command
 from workbench.ui.panels.analysis_bar import AnalysisBar
-from workbench.ui.teach.trunk_source import ask_trunk_source
+from workbench.ui.teach.trunk_source import ask_trunk_source, known_trunk_source
 from workbench.ui.widgets import Picker, button, column, holding, label, menu_text, row
 from workbench.ui.window import Window
 
@@ -58,7 +58,10 @@ class TrainingPanel(QWidget):
             signal.connect(self._show)
 
     def start(self) -> None:
-        self._training.start(NO_TRUNK if self._training.base else ask_trunk_source(self))
+        """With a base, a trunk at hand serves if that recognises none of the faces."""
+        self._training.start(
+            (known_trunk_source() or NO_TRUNK) if self._training.base else ask_trunk_source(self)
+        )
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show()

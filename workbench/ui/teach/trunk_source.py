@@ -11,10 +11,14 @@ from workbench.ui.preferences import preferences
 Role = QMessageBox.ButtonRole
 
 
+def known_trunk_source() -> str | None:
+    folder = str(preferences().value("trunk", ""))
+    return folder if folder and (Path(folder) / FILE).is_file() else trunk_at_hand()
+
+
 def ask_trunk_source(parent: QWidget) -> str | None:
     """As `obtain_trunk` takes it. Raises StoppedError if the user cancels."""
-    folder = str(preferences().value("trunk", ""))
-    if known := folder if folder and (Path(folder) / FILE).is_file() else trunk_at_hand():
+    if known := known_trunk_source():
         return known
     box = message_box(parent, Icon.Question, FETCHING, kept=True)
     box.setDefaultButton(fetch := box.addButton("Fetch it", Role.AcceptRole))

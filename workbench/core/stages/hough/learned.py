@@ -11,7 +11,7 @@ from workbench.core.cache import Cache
 from workbench.core.features import Frame
 from workbench.core.fitting.fit import FUSED_MAPS, Role
 from workbench.core.fitting.stage import UNKNOWN, FitContext, Proposal, Stage, StageDiagnostics
-from workbench.core.networks.response import NetworkExperts
+from workbench.core.networks.responses import Reader
 from workbench.core.shape.covariance import Estimate
 from workbench.core.shape.geometry import grid_transforms
 from workbench.core.shape.shape_model import IDENTITY, ShapeModel
@@ -26,9 +26,9 @@ from workbench.core.stored import stored
 # The anchors' votes are tabled on a grid: its step, and how far it reaches past the frame.
 TABLE_STEP, TABLE_MARGIN = 4.0, 60.0
 
-# The top of the previous frame's log vote is flat, so that it chooses among peaks and shifts none.
-# Its points hold the finer levels' shift, which would otherwise add up from frame to frame.
-PREVIOUS_PLATEAU = np.float32(0.5)
+# The top of a pin's or the previous frame's log vote is flat, so that it chooses among peaks and
+# shifts none.
+PLATEAU = np.float32(0.5)
 
 
 def _diagnostics(
@@ -53,7 +53,7 @@ class WideLevel(Stage):
     map_names = FUSED_MAPS
     fusion_title = "Vote as a mask"
 
-    experts: NetworkExperts
+    experts: Reader
     votes: AnchorVotes
     shape: ShapeModel
     rounds: int
@@ -63,20 +63,32 @@ class WideLevel(Stage):
     # the covariance, which a sharper vote would prevent by taking the offset up.
     pin_blur: float
     covariance_scale: float  # multiplies the targets' covariances, since neighbours err together
+    # A pin's vote counts only for a point that has a peak of this height where the pin expects it.
+    least_peak: float = 0.0
+
+    @property
+    def takes_profiles(self) -> bool:
+        return self.experts.takes_profiles
+
+    @property
+    def priors(self) -> tuple[AnchorVotes, ShapeModel]:
+        return self.votes, self.shape
+
+    def frame_anchors(self, context: FitContext) -> Floats:
+        return self.experts.frame_anchors(context)
 
     def run(self, context: FitContext, estimate: Estimate) -> Iterator[Proposal]:
-        expected = context.features.to_image(context.previous.points) if context.previous else None
-        responses, settings = self.experts.respond(context.features, expected), context.settings
+        responses, settings = self.experts.respond(context), context.settings
         count, side, _ = responses.logs.shape
         to_frame = responses.to_image.then(context.features.to_image.inverse)
         grid = to_frame(square_grid(np.arange(side))).astype(np.float32)
         evidence = responses.logs.reshape(count, -1) * ~context.hidden[:, None]
         by_anchors = self._anchor_log_votes(context.features.frame, grid, settings.kernel_width)
         places, points = np.tile(to_frame.matrix, (count, 1, 1)), estimate.points
-        by_others = self._pin_log_votes(context, estimate, grid)
+        by_others = self._pin_log_votes(context, estimate, grid, evidence)
         if context.previous:
             by_previous = previous_log_votes(grid, context.previous, to_frame.scale)
-            by_previous = np.minimum(by_previous + PREVIOUS_PLATEAU, 0)
+            by_previous = np.minimum(by_previous + PLATEAU, 0)
             by_others = by_previous if by_others is None else by_others + by_previous
         for number in range(settings.iterations or self.rounds):
             log_votes = by_anchors
@@ -95,14 +107,19 @@ class WideLevel(Stage):
             yield Proposal(points, partial(self._shown, context, places, log_votes, evidence, logs))
 
     def _pin_log_votes(
-        self, context: FitContext, estimate: Estimate, grid: Floats
+        self, context: FitContext, estimate: Estimate, grid: Floats, evidence: Floats
     ) -> Floats | None:
         """In full near a pin. Further off they would only repeat the mean shape."""
         if not len(pins := estimate.points[context.measured.pinned]):
             return None
         near = closeness(estimate.points, pins, self.pin_reach).max(axis=1).astype(np.float32)
         logs = placed_log_votes(grid, estimate, np.ones(len(near)), self.pin_blur)
-        return np.asarray(near[:, None] * (logs - logs.max(axis=1, keepdims=True)))
+        logs = near[:, None] * (logs - logs.max(axis=1, keepdims=True))
+        if not self.least_peak:
+            return np.asarray(logs)
+        logs = np.minimum(logs + PLATEAU, 0)
+        has_peak = ((logs == 0) & (evidence > np.log(self.least_peak))).any(axis=1, keepdims=True)
+        return np.asarray(has_peak * logs)
 
     @staticmethod
     def _prior(log_votes: Floats, how: str) -> Floats:
@@ -151,7 +168,7 @@ class FineLevel(Stage):
     inner_kinds = ("regression",)
     fusion_title = "Ridge (equation 13)"
 
-    experts: NetworkExperts  # they give the frame, which so stays the same during a drag
+    experts: Reader  # they give the frame, which so stays the same during a drag
     regression: Regression
     shares: Floats  # (n,) of the regression's update that each point's vote takes
     search: LocalSearch
@@ -159,7 +176,7 @@ class FineLevel(Stage):
     widen: float
 
     def run(self, context: FitContext, estimate: Estimate) -> Iterator[Proposal]:
-        features, search = self.experts.respond(context.features).features, self.search
+        features, search = self.experts.respond(context).features, self.search
         inner = replace(context, features=features)
         to_inner = context.features.to_image.then(features.to_image.inverse)
         voted = to_inner(estimate.points)

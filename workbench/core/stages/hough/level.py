@@ -132,6 +132,10 @@ class HoughLevel(Stage):
     voters: Voters
     fusion: Fusion
 
+    @property
+    def priors(self) -> tuple[AnchorVotes, ShapeModel]:
+        return self.voters.anchors, self.search.shape
+
     def run(self, context: FitContext, estimate: Estimate) -> Iterator[Proposal]:
         corners = self.search.corners(estimate.points)
         voting = self.voters.vote(context, estimate, self.search, corners)

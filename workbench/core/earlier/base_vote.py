@@ -1,4 +1,4 @@
-"""A stage that lets a model of another scheme vote: its fitted points are further anchors."""
+"""How models of formats 1 to 3 build on a base: it fits without their pins and settings."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,6 +14,7 @@ from workbench.core.settings import DEFAULT_METHOD, FitSettings
 from workbench.core.shape.covariance import Estimate
 from workbench.core.shape.geometry import Similarity
 from workbench.core.shape.measurements import LOCATED, Measurements
+from workbench.core.stages.base import SchemeMapping
 from workbench.core.stored import stored
 
 
@@ -24,21 +25,6 @@ def fit_base(base: Model, features: Features, anchors: Floats) -> Floats:
     context = FitContext(inner, measured, np.zeros(base.scheme.size, bool), FitSettings())
     points = base.pipelines[DEFAULT_METHOD].run(context).points
     return Similarity.between(base.frame.anchors, anchors)(points)
-
-
-@stored("scheme_mapping")
-@dataclass(frozen=True, eq=False)
-class SchemeMapping:
-    """Carries the mean shape along with the base points."""
-
-    base_mean: Floats  # (m, 2)
-    mean: Floats  # (n, 2)
-    weights: Floats  # (2m, 2n): from the base points' departures from their mean to ours
-
-    def carry(self, base_points: Floats) -> Floats:
-        pose = Similarity.between(self.base_mean, base_points)
-        departure = pose.inverse(base_points) - self.base_mean
-        return pose(self.mean + (departure.ravel() @ self.weights).reshape(-1, 2))
 
 
 @stored("base_vote")
