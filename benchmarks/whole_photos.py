@@ -19,6 +19,7 @@ from benchmarks.support.tables import ERROR_NOTE, Goal, figure, found_share, mea
 from workbench.core.labels import LabelSet
 from workbench.core.model import Model
 from workbench.core.pyramid import Pyramid
+from workbench.core.settings import FitSettings
 from workbench.core.shape.geometry import Similarity, lengths
 from workbench.evaluation.metrics import FOUND_WITHIN, known_mean, relative_error, span
 from workbench.evaluation.runner import Trial, evaluate
@@ -29,9 +30,10 @@ from workbench.io.models.files import DEFAULT_MODEL, load_model
 
 # Of the share found, the automatic error, and the error from true anchors.
 GOALS = {
-    "indoor": (Goal(least=98, unit="%"), Goal(5.8), Goal(5.5)),
-    BUNDLED_SET: (None, Goal(4.05), Goal(3.75)),
+    "indoor": (Goal(least=98.5, unit="%"), Goal(5.75), None),
+    BUNDLED_SET: (None, Goal(4.0), None),
 }
+QUICK, QUICK_GOALS = FitSettings(quick=True), (Goal(least=96, unit="%"), Goal(6.3), None)
 MAP_FACES, DRAG_MOVES = 100, 10
 MESH_SCRIPT = Path(__file__).parent / "contestants" / "mediapipe_mesh.py"
 
@@ -45,7 +47,8 @@ def main() -> None:
     model, scenes = load_model(options.model), sorted((options.data / "scenes/test").iterdir())
     indoor = thinned(read_labels(options.data / "indoor/test.csv"), options.limit)
     sets = {"indoor": indoor, BUNDLED_SET: common.test}
-    rows = bench.each(accuracy_row, ((options.model, *each) for each in sets.items()))
+    calls = [(options.model, *each) for each in sets.items()]
+    rows = bench.each(accuracy_row, [*calls, (options.model, "indoor", indoor, QUICK)])
     if options.mediapipe:
         rows += mediapipe_rows(options.mediapipe, common.train, sets)
     print_table("Whole photos", rows, ERROR_NOTE)
@@ -56,14 +59,16 @@ def main() -> None:
     print_table("Maps and times", ({"What": k, "Result": v} for k, v in figures.items()))
 
 
-def accuracy_row(model: str, name: str, labels: LabelSet) -> dict[str, object]:
-    trials = [Trial(), Trial(automatic=True)]
+def accuracy_row(
+    model: str, name: str, labels: LabelSet, quick: FitSettings | None = None
+) -> dict[str, object]:
+    trials = [Trial(automatic=each, settings=quick or FitSettings()) for each in (False, True)]
     given, automatic = evaluate(load_model(model), labels, trials, stages=False).runs
-    found_goal, automatic_goal, given_goal = GOALS[name]
+    found_goal, automatic_goal, given_goal = QUICK_GOALS if quick else GOALS[name]
     areas = (confidence_area(run.errors, run.confidence) for run in (given, automatic))
     return {
         "Set": name,
-        "Contestant": "Workbench",
+        "Contestant": "Workbench, `--quick`" if quick else "Workbench",
         "Found": found_share(automatic.errors, found_goal),
         "Error of those": figure(float(known_mean(automatic.errors)), automatic_goal),
         "Error, true anchors": mean_error(given.errors, given_goal),
@@ -148,14 +153,16 @@ def time_figures(model: Model, labels: LabelSet) -> dict[str, object]:
         image, clock = read_image(path).copy(), [time.process_time()]
         faces.append(len(find_faces(image, model)))
         clock.append(time.process_time())
+        find_faces(image, model, settings=QUICK)
+        clock.append(time.process_time())
         detector(image)
         seconds.append(np.diff([*clock, time.process_time()]))
-    ours, theirs = np.mean(seconds, axis=0)
-    ours_median, theirs_median = np.median(seconds, axis=0)
+    (ours, _, theirs), medians = np.mean(seconds, axis=0), np.median(seconds, axis=0)
     return {
-        "Photo to landmarks on indoor": figure(1e3 * ours, None, 0, " ms"),
-        "That over dlib's detector alone": figure(ours / theirs, Goal(3), 1, "×"),
-        "The same for the median photo": figure(ours_median / theirs_median, None, 1, "×"),
+        "The median photo of indoor, to landmarks": figure(1e3 * medians[0], None, 0, " ms"),
+        "That over dlib's detector alone": figure(medians[0] / medians[2], Goal(2), 2, "×"),
+        "The same with `--quick`": figure(medians[1] / medians[2], Goal(0.7), 2, "×"),
+        "The mean photo over dlib's detector": figure(ours / theirs, None, 2, "×"),
         "Faces fitted in a photo": figure(np.mean(faces), None, 1),
     }
 
