@@ -9,7 +9,6 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from PIL import Image
-from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication
 
 import workbench
@@ -22,7 +21,7 @@ from workbench.core.labels import LabelledImage, LabelSet
 from workbench.evaluation.metrics import relative_error
 from workbench.stimuli import Order, Pictures, Recipe, write_pictures
 from workbench.ui.app import open_window, start
-from workbench.ui.findings.pictures_dialog import PicturesDialog
+from workbench.ui.findings.pictures_panel import PicturesPanel
 from workbench.ui.findings.shapes_panel import ShapesPanel
 from workbench.ui.names import Dock
 
@@ -115,14 +114,16 @@ def pictures(faces: Specimens, folder: Path):
 def preview(labels: LabelSet, folder: Path):
     workbench.write_labels(labels, folder / "b.lmproj")
     settle(window := open_window([folder / "b.lmproj"]))
-    next(a for a in window.findChildren(QAction) if "&pictures" in a.text()).trigger()
-    dialog = window.findChild(PicturesDialog)
+    window.show_dock(Dock.PICTURES)
+    settle(window)
+    settle(window)
+    panel = window.findChild(PicturesPanel)
     for kind in ("align", "average", "morph"):
-        dialog.kind.choose(kind)
-        dialog.kind.activated.emit(0)
+        panel.kind.choose(kind)
+        panel.kind.activated.emit(0)
         settle(window)
-        dialog.number.setValue(5)
-        shown = rate(window, dialog.form.margin.slider.setValue)
+        panel.number.setValue(5)
+        shown = rate(window, panel.form.margin.slider.setValue)
         yield f"Previews a second, {kind}", figure(shown, Goal(least=15), 0)
     window.close()
 

@@ -10,7 +10,7 @@ import workbench
 from workbench.core.labels import Face, LabelledImage, LabelSet, Source, Status
 from workbench.ui.findings.comparison_panel import ComparisonPanel
 from workbench.ui.findings.measures_panel import MeasuresPanel
-from workbench.ui.findings.pictures_dialog import PicturesDialog
+from workbench.ui.findings.pictures_panel import PicturesPanel
 from workbench.ui.findings.scale import ScaleDialog
 from workbench.ui.findings.shapes_panel import ShapesPanel
 from workbench.ui.names import Dock
@@ -95,47 +95,56 @@ def test_another_raters_point_is_taken_over_at_a_key(study, tmp_path):
 
 
 def test_the_preview_follows_a_slider_and_the_pictures_are_made(study, tmp_path, qtbot):
-    study.choose("Make pictures…")
-    dialog = study.window.findChild(PicturesDialog)
-    study.pick(dialog.kind, "Averages")
-    before = study.sees(dialog.view)
-    QTest.keyClick(dialog.form.margin.slider, Qt.Key.Key_End)
+    panel = study.panel(Dock.PICTURES, PicturesPanel)
+    study.pick(panel.kind, "Averages")
+    before = study.sees(panel.view)
+    QTest.keyClick(panel.form.margin.slider, Qt.Key.Key_End)
     study.wait()
-    assert np.abs(study.sees(dialog.view) - before).mean() > 5
+    assert np.abs(study.sees(panel.view) - before).mean() > 5
     (out := tmp_path / "out").mkdir()
     study.will_type_path(out)
     with qtbot.waitSignal(
-        dialog.making.answered, timeout=60_000, check_params_cb=lambda: dialog.making.result
+        panel.making.answered, timeout=60_000, check_params_cb=lambda: panel.making.result
     ):
-        study.push("Make them…", dialog)
+        study.push("Make them…", panel)
     assert [path.name for path, _ in workbench.read_labels(out / "labels.csv").faces()] == [
         "average.png"
     ]
 
 
+def test_the_pictures_follow_the_selection_of_photos(study):
+    panel, listing = study.panel(Dock.PICTURES, PicturesPanel), study.session.listing
+    assert panel.census.text().startswith("5 faces")
+    listing.select(listing.ids[:2])
+    study.wait()
+    assert panel.census.text().startswith("2 faces")
+    study.session.projects.discard_unsaved()
+    study.session.projects.new()
+    study.wait()
+    assert (panel.view.picture, panel.view.problem) == (None, "No face has points.")
+
+
 def test_the_ends_of_a_morph_stay_chosen(study):
-    study.choose("Make pictures…")
-    dialog = study.window.findChild(PicturesDialog)
-    study.pick(dialog.kind, "A morph")
-    study.pick(dialog.first, "3.jpg")
-    study.tick("Leave out unchecked fits", dialog)
-    assert dialog.first.value == "3.jpg"
+    panel = study.panel(Dock.PICTURES, PicturesPanel)
+    study.pick(panel.kind, "A morph")
+    study.pick(panel.first, "3.jpg")
+    study.tick("Leave out unchecked fits", panel)
+    assert panel.first.value == "3.jpg"
 
 
 def test_amounts_are_typed_and_the_ends_of_a_transform_differ(study):
-    study.choose("Make pictures…")
-    dialog = study.window.findChild(PicturesDialog)
-    study.pick(dialog.kind, "Transforms")
-    assert (dialog.first.value, dialog.last.value) == ("0.jpg", "1.jpg")
-    assert dialog.census.text().startswith("5 faces")
-    for field, text in ((dialog.form.amounts, "-37.5, 0, 250"), (dialog.form.margin.box, "72,5")):
+    panel = study.panel(Dock.PICTURES, PicturesPanel)
+    study.pick(panel.kind, "Transforms")
+    assert (panel.first.value, panel.last.value) == ("0.jpg", "1.jpg")
+    assert panel.census.text().startswith("5 faces")
+    for field, text in ((panel.form.amounts, "-37.5, 0, 250"), (panel.form.margin.box, "72,5")):
         field.selectAll()
         QTest.keyClicks(field, text)
     study.wait()
-    assert dialog.caption.text.startswith("0_minus37.5.png · 1 of 15")
-    assert dialog.form.recipe().margin == 72.5
-    study.pick(dialog.last, "0.jpg")
-    assert (dialog.view.picture, "are the same" in dialog.view.problem) == (None, True)
+    assert panel.caption.text.startswith("0_minus37.5.png · 1 of 15")
+    assert panel.form.recipe().margin == 72.5
+    study.pick(panel.last, "0.jpg")
+    assert (panel.view.picture, "are the same" in panel.view.problem) == (None, True)
 
 
 def test_the_axes_read_the_scores_after_a_redraw(study):

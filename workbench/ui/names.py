@@ -66,4 +66,5 @@ class Dock(StrEnum):
     SHAPES = "Shapes"
     TEST = "Test"
     COMPARISON = "Comparison"
+    PICTURES = "Pictures"
     SERIES = "Time series"

@@ -31,6 +31,7 @@ PAGES = (
     Dock.TEST,
     Dock.COMPARISON,
     Dock.SERIES,
+    Dock.PICTURES,
 )
 LAYOUTS = {
     Workspace.CORRECT: Layout(

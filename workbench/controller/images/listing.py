@@ -30,6 +30,7 @@ class Listing(QObject):
 
     rows_changed = Signal()
     counts_changed = Signal()
+    selection_changed = Signal()  # `several`
 
     def __init__(self, document: Document, cursor: Cursor) -> None:
         super().__init__()
@@ -49,6 +50,11 @@ class Listing(QObject):
 
     def row_of(self, image: int | None) -> int | None:
         return None if image is None else self._rows.get(listed_id(image))
+
+    def select(self, images: list[int]) -> None:
+        before, self.selected = self.several(), images
+        if self.several() != before:
+            self.selection_changed.emit()
 
     def several(self) -> list[int]:
         """The selected images, if they are more than the current one."""

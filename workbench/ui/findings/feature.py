@@ -53,6 +53,7 @@ def install(window: Window) -> None:
     add_shapes_dock(Dock.SHAPES, "shapes_panel.ShapesPanel")
     add_shapes_dock(Dock.TEST, "anova_panel.AnovaPanel")
     add_dock(Dock.COMPARISON, "comparison_panel.ComparisonPanel")
+    add_dock(Dock.PICTURES, "pictures_panel.PicturesPanel")
     add = partial(window.commands.add, enabled=lambda: session.document.entries)
     add(
         "sheet",
@@ -120,8 +121,8 @@ def install(window: Window) -> None:
     )
     add(
         "pictures",
-        "Make &pictures…",
-        lambda: made("pictures_dialog.PicturesDialog").present(),
+        "Make &pictures",
+        lambda: window.show_dock(Dock.PICTURES),
         icon="image-auto-adjust",
         tip="Aligned, masked, averaged and morphed",
     )

@@ -103,7 +103,8 @@ class PhotoList(QWidget):
 
     def _select(self, images: list[int]) -> None:
         """The commands that would act on several say so."""
-        self._session.listing.selected, is_several = images, len(images) > 1
+        self._session.listing.select(images)
+        is_several = len(images) > 1
         which = f"the {len(images):,} selected photos" if is_several else "this photo"
         self._commands[Command.REMOVE_PHOTO].setText(f"Remove {which} from the project")
         self._commands[Command.APPROVE].setIconText("Approve" + f" {len(images):,}" * is_several)

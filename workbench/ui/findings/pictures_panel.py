@@ -9,19 +9,18 @@ from workbench.analysis import Specimens
 from workbench.analysis.specimens import PLACED
 from workbench.controller.findings.pictures import PREVIEW_FACES, PictureMaking, PicturePreview
 from workbench.controller.findings.population import Population
-from workbench.controller.project.document import Changed
 from workbench.core.errors import WorkbenchError
 from workbench.io.formats import FORMATS
 from workbench.io.text import counted
 from workbench.stimuli import Order, Recipe
 from workbench.stimuli.output import SETTINGS, TABLE
 from workbench.ui import theme
-from workbench.ui.dialogs import Dialog, ask_folder, confirm, tell_faults
+from workbench.ui.dialogs import ask_folder, confirm, tell_faults
 from workbench.ui.drawing.photo import to_qimage
 from workbench.ui.exporting import changed_files, changed_notes
 from workbench.ui.findings.recipe_form import RecipeForm
 from workbench.ui.panels.analysis_bar import AnalysisBar
-from workbench.ui.panels.panel import scrolling
+from workbench.ui.panels.panel import Panel, scrolling
 from workbench.ui.widgets import (
     Picker,
     Readout,
@@ -50,7 +49,7 @@ SIDE_WIDTH = 370
 class PreviewView(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.setMinimumSize(300, 300)
+        self.setMinimumSize(160, 160)
         self.picture: QImage | None = None
         self.problem = ""
 
@@ -69,9 +68,13 @@ class PreviewView(QWidget):
             painter.drawImage(place, self.picture)
 
 
-class PicturesDialog(Dialog):
+class PicturesPanel(Panel):
     def __init__(self, window: Window, population: Population) -> None:
-        super().__init__(window, "Make pictures", (940, 660), kept=True)
+        session = window.session
+        super().__init__(
+            population.changed, session.listing.selection_changed, session.cursor.selection_changed
+        )
+        self._offered: object = None
         self._window, self._population = window, population
         self.preview, self.making = PicturePreview(), PictureMaking(window.session)
         window.session.workers.append(self.preview.worker)
@@ -102,7 +105,7 @@ class PicturesDialog(Dialog):
         self.census = label(role="muted", wrap=True)
         self.bar = AnalysisBar(self.making, "Make them…", self._make)
         controls = scrolling(holding(column(self.form, None, margin=4)))
-        side = holding(
+        self._side = side = holding(
             column(controls, self.census, form({"Points": self.format}), self.bar, grow=controls)
         )
         side.setFixedWidth(SIDE_WIDTH)
@@ -117,17 +120,26 @@ class PicturesDialog(Dialog):
         self.form.changed.connect(self._request)
         self.preview.changed.connect(self._show_preview)
         self.making.answered.connect(self._tell_result)
-        window.session.document.when(Changed.PROJECT, self.close)
         window.closing.connect(self.making.cancel)
-        window.closing.connect(self.close)
 
-    def present(self) -> None:
+    def refresh(self) -> None:
         session = self._window.session
-        self._given = Specimens.of(self._population.labels(session.listing.several() or None))
-        self._everyone = Specimens.of(self._population.labels())
-        self.form.offer(session.document.scheme, session.cursor.selection)
+        try:
+            self._given = Specimens.of(self._population.labels(session.listing.several() or None))
+            self._everyone = Specimens.of(self._population.labels())
+        except WorkbenchError as error:
+            self._order, self._is_refused = None, True
+            self._side.setEnabled(False)
+            self.census.clear()
+            self.caption.show_text("")
+            self._show(None, str(error))
+            return
+        self._side.setEnabled(True)
+        scheme, selection = session.document.scheme, session.cursor.selection
+        if (offered := (scheme, selection if len(selection) == 2 else ())) != self._offered:
+            self._offered = offered
+            self.form.offer(*offered)
         self._gather()
-        self.open()
 
     def _gather(self) -> None:
         given, everyone = (
@@ -238,7 +250,7 @@ class PicturesDialog(Dialog):
             self.census.setText(f"{done}.")
             changed = changed_notes(changed_files(self._window.session))
             tell_faults(
-                self if self.isVisible() else self._window,
+                self._window,
                 f"{done}, with remarks.",
                 [*changed, *written.faults, *written.remarks[1:]],
             )
