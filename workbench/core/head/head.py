@@ -16,6 +16,7 @@ _PARTING = [61, 62, 63]
 # In cm.
 _CLEAR_OF_OUTLINE, _CLEAR_OF_PARTING, _REACH, _ABOVE_BROWS = 1.2, 0.55, 2.5, 0.7
 _SMOOTHING = 1e-3
+_PLAIN_TURN = np.tan(np.radians(12))
 _ON_SKIN = 0.1  # the variance of a warped place over that of a depth about the skin
 _GRACE = np.radians(5)  # a point that is just behind the outline can still be placed
 
@@ -87,6 +88,8 @@ class Head:
         weights = sights[:, 2, None] ** 4 * ~np.isnan(warped[..., 0])
         totals = np.where(weights.any(axis=0), weights.sum(axis=0), np.nan)[:, None]
         warped, slopes = np.nan_to_num(warped), -sights[:, None, :2] / sights[:, None, 2:]
+        # A slight turn, or any nod, may be the face's own shape, and would give a false depth.
+        slopes *= np.abs(slopes) > [_PLAIN_TURN, np.inf]
         middle, tilt = (
             (weights[..., None] * each).sum(axis=0) / totals for each in (warped, slopes)
         )
