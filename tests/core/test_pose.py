@@ -125,7 +125,9 @@ def test_turned_faces_tell_how_far_a_point_stands_off_the_skin():
 
 def test_frontal_faces_leave_a_point_on_the_skin():
     head = head_of(IBUG68)
-    sights = poses_of(IBUG68, np.array([turned(0, pitch) for pitch in (-15, 0, 15)])).rotations[:, 2]
+    sights = poses_of(IBUG68, np.array([turned(0, pitch) for pitch in (-15, 0, 15)])).rotations[
+        :, 2
+    ]
     views = np.array([turned()] * 3)
     tips = views[:, [30]] + [[[0, 5]], [[0, 0]], [[0, -5]]]
     assert head.places_of(tips, views, sights)[0, 2] == pytest.approx(head.mean[30, 2], abs=0.3)
