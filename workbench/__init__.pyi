@@ -9,6 +9,7 @@ from .core.labels import Source as Source
 from .core.labels import Status as Status
 from .core.model import Model as Model
 from .core.pyramid import Pyramid as Pyramid
+from .core.response_maps import ResponseMaps as ResponseMaps
 from .core.scheme import Scheme as Scheme
 from .core.settings import FitSettings as FitSettings
 from .explanation.account import explain as explain

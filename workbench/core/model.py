@@ -13,13 +13,14 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.features import Features, Frame
 from workbench.core.fitting.confidence import Confidence
 from workbench.core.fitting.fit import Fit, Step
-from workbench.core.fitting.outside import on_outside_maps
+from workbench.core.fitting.outside import OUTSIDE_METHODS, on_outside_maps
 from workbench.core.fitting.pipeline import Pipeline, plain_step
 from workbench.core.fitting.stage import FitContext, stage_titles
 from workbench.core.networks.object_finder import ObjectFinder
 from workbench.core.networks.reader import FaceReader
+from workbench.core.object_maps import ObjectMaps
 from workbench.core.pyramid import Pyramid
-from workbench.core.response_maps import ResponseMaps
+from workbench.core.response_maps import GivenMaps, ResponseMaps
 from workbench.core.scheme import Scheme
 from workbench.core.settings import DEFAULT_METHOD, METHODS, FitSettings
 from workbench.core.shape.covariance import Estimate
@@ -134,7 +135,7 @@ class Model:
         mirrored: bool | None = None,
         previous: Estimate | None = None,
         anchor_error: float | None = None,
-        responses: ResponseMaps | Mapping[str, ArrayLike] | ArrayLike | None = None,
+        responses: GivenMaps | ObjectMaps | None = None,
     ) -> Fit:
         """Fit one face from its two anchors.
 
@@ -148,15 +149,15 @@ class Model:
             and this does not tell, the more confident way wins.
         previous: in video, where the frame before expects the points, in pixels.
         anchor_error: the anchors' standard deviation, in pixels of the model's frame.
-        responses: another network's maps, in place of the model's own: see `ResponseMaps.of`.
-            With them, the anchors may be left out.
+        responses: another network's maps, in place of the model's own: `ResponseMaps`, its
+            `values` alone, or a table of its two arrays. With one face's, anchors may be left out.
         """
-        self.check_method(method)
+        pipeline = self.pipeline(method, on_responses=responses is not None)
         pyramid, settings, hidden = Pyramid.of(image), settings or FitSettings(), tuple(hidden)
         self.check_settings(settings)
-        maps = None
-        if responses is not None:
-            maps = ResponseMaps.of(responses, pyramid.image.shape, self.scheme.size)
+        maps = None if responses is None else self._maps_at(responses, pyramid, anchors)
+        if maps and mirrored is None:
+            mirrored = self.scheme.is_handed and maps.show_mirror_image(self.shape.mean)
         if mirrored is None and self.allows_mirror_images(settings):
             fit = partial(
                 self.fit,
@@ -169,14 +170,12 @@ class Model:
                 settings=settings,
                 previous=previous,
                 anchor_error=anchor_error,
-                responses=maps,
             )
             return max(fit(mirrored=False), fit(mirrored=True), key=lambda each: each.confidence)
-        pipeline = self._outside(method) if maps else self.pipelines[method]
         if maps and anchors is None:
             anchors = self._anchors_in(maps, pyramid, settings, bool(mirrored))
         pair = _numbers(anchors)
-        if fault := self.anchor_fault(pair, pyramid, pipeline):
+        if fault := self.anchor_fault(pair, pyramid, pipeline, maps):
             raise WorkbenchError(fault)
         held = {self._index(key): _checked_pin(key, at) for key, at in (pins or {}).items()}
         features = self.features(pyramid, pair, bool(mirrored))
@@ -197,12 +196,16 @@ class Model:
         traced = tuple(steps) if steps else None
         return Fit(points, pair, errors * to_image.scale, chance, traced, bool(mirrored), presence)
 
-    def anchor_fault(self, anchors: Floats, pyramid: Pyramid, pipeline: Pipeline) -> str | None:
+    def anchor_fault(
+        self, anchors: Floats, pyramid: Pyramid, pipeline: Pipeline, maps: ObjectMaps | None = None
+    ) -> str | None:
         """As the function of that name; but where a profile is seen, its eyes may coincide."""
         fault = anchor_fault(anchors, pyramid)
         if fault and pipeline.takes_profiles and not anchor_fault(anchors, pyramid, 0):
             context = self.context(self.features(pyramid, anchors), {}, (), FitSettings())
-            return anchor_fault(pipeline.framed(context).features.anchors, pyramid)
+            return anchor_fault(
+                pipeline.framed(replace(context, responses=maps)).features.anchors, pyramid
+            )
         return fault
 
     def refined_anchors(self, context: FitContext) -> Floats:
@@ -211,28 +214,48 @@ class Model:
         context = pipeline.framed(context)
         return context.features.to_image(self.scheme.anchors_of(pipeline.run(context).points))
 
+    def pipeline(self, method: str, on_responses: bool = False) -> Pipeline:
+        """With `on_responses`, for another network's maps."""
+        self.check_method(method)
+        if on_responses and method not in OUTSIDE_METHODS:
+            raise WorkbenchError(f"response maps are for combined and hough, and not for {method}")
+        return self._on_outside_maps if on_responses else self.pipelines[method]
+
+    def _maps_at(
+        self, responses: GivenMaps | ObjectMaps, pyramid: Pyramid, anchors: ArrayLike | None
+    ) -> ObjectMaps:
+        if isinstance(responses, ObjectMaps):
+            return responses
+        maps, size = ResponseMaps.of(responses, self.scheme.size), pyramid.image.shape
+        if len(objects := maps.objects(size)) == 1:
+            return objects[0]
+        if anchors is None:
+            raise WorkbenchError(
+                f"the response maps are of {len(objects)} faces: give anchors, or call find_faces"
+            )
+        if fault := anchor_fault(pair := _numbers(anchors), pyramid, least=0):
+            raise WorkbenchError(fault)
+        return maps.nearest(size, Similarity.between(self.frame.anchors, pair)(self.shape.mean))
+
     def _anchors_in(
-        self, maps: ResponseMaps, pyramid: Pyramid, settings: FitSettings, mirrored: bool
+        self, maps: ObjectMaps, pyramid: Pyramid, settings: FitSettings, mirrored: bool
     ) -> Floats:
-        rough = self.scheme.anchors_of(maps.laid_over(self.shape.mean, mirrored))
-        if fault := anchor_fault(rough, pyramid):
+        if (laid := maps.laid_over(self.shape.mean, mirrored)) is None:
+            raise WorkbenchError("fewer than two response maps have a peak, so anchors are needed")
+        if fault := anchor_fault(rough := self.scheme.anchors_of(laid), pyramid):
             raise WorkbenchError(f"by the response maps, {fault}")
         context = self.context(
             self.features(pyramid, rough, mirrored), {}, (), settings, UNMEASURED
         )
         return self.refined_anchors(replace(context, responses=maps))
 
-    def _outside(self, method: str) -> Pipeline:
-        if method not in (DEFAULT_METHOD, "hough"):
-            raise WorkbenchError(f"response maps are for combined and hough, and not for {method}")
-        return self._on_outside_maps
-
     @cached_property
     def _on_outside_maps(self) -> Pipeline:
         stages = (each.stage for pipeline in self.pipelines.values() for each in pipeline.stages)
         if not (priors := next(filter(None, (each.priors for each in stages)), None)):
             raise WorkbenchError(f"the model {self.name} has no votes to fuse response maps with")
-        return on_outside_maps(self.pipelines[DEFAULT_METHOD], *priors)
+        usual = self.pipelines[DEFAULT_METHOD]
+        return on_outside_maps(usual, self.confidence_of(usual), self.scheme, *priors)
 
     def features(self, pyramid: Pyramid, anchors: Floats, mirrored: bool = False) -> Features:
         """Of the frame on (2, 2) anchors; kept for the next fit."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from functools import cached_property
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -57,8 +58,8 @@ def halve(image: Image) -> Image:
 class Pyramid:
     """Pass one in place of its image to fit the same photo again and again."""
 
-    def __init__(self, image: Array) -> None:
-        self.image = as_image(image)
+    def __init__(self, image: Array, path: Path | None = None) -> None:
+        self.image, self.path = as_image(image), path  # where it was read, if that is known
         self._levels = {0: self.image}
         self._latest = Cache[Hashable, Any]()
         self._readings = Cache[Hashable, Any](KEPT_READINGS)

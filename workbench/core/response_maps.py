@@ -1,132 +1,177 @@
 """The heat maps of someone else's network, which take the place of a model's own responses."""
 
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from workbench.core.arrays import Array, Floats
+from workbench.core.cache import Cache
 from workbench.core.errors import WorkbenchError
-from workbench.core.shape.geometry import Similarity, lengths, radius, to_complex
+from workbench.core.object_maps import Cells, ObjectMaps
+from workbench.core.shape.geometry import lengths, peak_cells
 
 MOST_VALUES = 150_000_000
-# Of a map's peak: lower values are taken for noise, which would pull a mean to the map's middle.
-FAINTEST_HEAT, FAINTEST_CHANCE = 0.02, 1e-3
-# The square on which they are fused: its side in the object's longer side, and its most cells.
-REACH, MOST_CELLS = 1.5, 64
-NOTHING = np.float32(1e-12)
+MOST_OBJECTS = 1000
+FARTHEST = 1e7  # pixels
+LOWEST_LOGIT = -1e4  # stands for the logarithm of a chance of 0
+# Heat ends near 1, or else its background is less than this share of its peaks.
+HOTTEST, COLD = 1.5, 0.1
+# The background ends so many times as far above a map's median as its upper quartile, which for
+# normal noise is four standard deviations; and at least at this share of the peak.
+NOISE_REACH, FAINTEST = 6.0, 1e-3
+ABSENT = 0.03  # of the usual height: a lower heat map says nothing
 
 
-def _numbers(name: str, given: ArrayLike, kind: type) -> Array:
-    values = np.asarray(given)
+class ResponseMaps:
+    """Another network's maps of one image. Make them once, to fit the image again and again.
+
+    values: (n, rows, columns) heat, probabilities or logits, in the scheme's order; or
+        (faces, n, rows, columns).
+    to_image: (2, 3) or (n, 2, 3), takes (column, row, 1) to the image's (x, y). With several faces
+        it has their axis too. None: the maps cover the image from edge to edge.
+    """
+
+    def __init__(self, values: ArrayLike, to_image: ArrayLike | None = None) -> None:
+        values = _numbers("values", values)
+        check_shape(values.shape)
+        self.shape = values.shape
+        self._to_image = None if to_image is None else _transforms(to_image, values.shape)
+        stacks = values if values.ndim == 4 else values[None]
+        self._objects = [_read(stack) for stack in stacks]
+        if self._objects and all(np.isnan(peaks).all() for _, peaks in self._objects):
+            raise WorkbenchError("every map in `values` is flat")
+        self._placed = Cache[tuple[int, ...], tuple[ObjectMaps, ...]]()
+
+    @staticmethod
+    def of(given: "GivenMaps", count: int) -> "ResponseMaps":
+        """For `count` points, from `values` alone or from a table of the two arrays by name."""
+        if not isinstance(given, ResponseMaps):
+            table = given if isinstance(given, Mapping) else {"values": given}
+            check_names(list(table))
+            check_shape((values := _numbers("values", table["values"])).shape, count)
+            return ResponseMaps(values, table.get("to_image"))
+        check_shape(given.shape, count)
+        return given
+
+    def objects(self, size: tuple[int, ...]) -> tuple[ObjectMaps, ...]:
+        """In an image of (rows, columns). Flat maps, which pad a batch, are no object."""
+
+        def placed() -> tuple[ObjectMaps, ...]:
+            x, y = np.divide(size[1::-1], self.shape[:-3:-1])
+            whole = np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2]])
+            given = whole if self._to_image is None else self._to_image
+            places = np.broadcast_to(given, (len(self._objects), self.shape[-3], 2, 3))
+            return tuple(
+                ObjectMaps(cells, peaks, to_image)
+                for (cells, peaks), to_image in zip(self._objects, places, strict=True)
+                if not np.isnan(peaks).all()
+            )
+
+        return self._placed.obtain(size[:2], placed)
+
+    def nearest(self, size: tuple[int, ...], points: Floats) -> ObjectMaps:
+        """The object whose peaks lie nearest to (n, 2) points."""
+        if not (objects := self.objects(size)):
+            raise WorkbenchError("the response maps show nothing in this image")
+        return min(objects, key=lambda each: each.distance_to(points))
+
+
+GivenMaps: TypeAlias = ResponseMaps | Mapping[str, ArrayLike] | ArrayLike
+
+
+def check_names(names: list[str]) -> None:
+    """A misspelt `to_image` would spread the maps of a crop over the whole image."""
+    held = ", ".join(f"`{str(name)[:40]}`" for name in names[:8]) or "none"
+    if "values" not in names:
+        raise WorkbenchError(f"there is no array named `values`; it has {held}")
+    if "to_image" not in names and any(
+        str(name).lower().replace("_", "").replace("-", "").startswith("toim") for name in names
+    ):
+        raise WorkbenchError(f"the maps' place must be named `to_image`; it has {held}")
+
+
+def check_shape(shape: tuple[int, ...], count: int | None = None) -> None:
+    """Of `values`, for `count` points."""
+    if len(shape) not in (3, 4) or min(shape[-2:]) < 2 or shape[-3] != (count or shape[-3] or 1):
+        needed = f"({count or 'points'}, rows, columns)"
+        hint = "; put the points' axis before the rows" * (len(shape) > 2 and shape[-1] == count)
+        raise WorkbenchError(
+            f"`values` has the shape {shape}, and not {needed} or (faces, {needed[1:]}{hint}"
+        )
+    if math.prod(shape) > MOST_VALUES or math.prod(shape[:-3]) > MOST_OBJECTS:
+        raise WorkbenchError(
+            f"`values` has the shape {shape}; the limit is {MOST_VALUES:,} numbers, "
+            f"of {MOST_OBJECTS:,} faces"
+        )
+
+
+def check_transform_shape(shape: tuple[int, ...], values: tuple[int, ...]) -> None:
+    faces, count = values[:-3] or (1,), values[-3]
+    usual = [(*values[:-3], 2, 3), (*values[:-2], 2, 3)]
+    # A first axis of one may be there or not, and all faces may share one place.
+    also = [(2, 3), (*faces, 2, 3), (*faces, count, 2, 3), *[(count, 2, 3)] * (faces == (1,))]
+    if shape not in usual + also:
+        raise WorkbenchError(f"`to_image` has the shape {shape}, and not {usual[0]} or {usual[1]}")
+
+
+def _numbers(name: str, given: ArrayLike) -> Array:
+    try:
+        values = np.asarray(given)
+    except (TypeError, ValueError, RuntimeError) as error:  # ragged, or a tensor with a gradient
+        raise WorkbenchError(f"`{name}` is not an array of numbers: {error}") from error
     if values.dtype.kind not in "buif":
         raise WorkbenchError(f"`{name}` holds {values.dtype}, and not numbers")
-    if values.size > MOST_VALUES:
-        raise WorkbenchError(f"`{name}` holds more than the limit of {MOST_VALUES:,} numbers")
-    return values.astype(kind)
-
-
-def _chances(values: Floats) -> Floats:
-    """Each map with its peak at 1. Heat is 0 or little where the point is not; logits are not."""
-    low, high = values.min(), values.max()
-    usual = np.median(values[:, :: 1 + values.shape[1] // 64, :: 1 + values.shape[2] // 64], (1, 2))
-    is_heat = high > 0 and low > -0.25 * high and (high <= 1 or abs(usual).max() < 0.1 * high)
-    if is_heat:
-        values -= usual[:, None, None]
-        values /= values.max(axis=(1, 2), keepdims=True).clip(NOTHING)
-    else:
-        np.exp((values - values.max(axis=(1, 2), keepdims=True)).clip(-30), out=values)
-    values[values < (FAINTEST_HEAT if is_heat else FAINTEST_CHANCE)] = 0
     return values
 
 
-@dataclass(frozen=True, eq=False)
-class ResponseMaps:
-    """One object's maps. Make them with `of`, once, to fit the same object again and again."""
+def _transforms(given: ArrayLike, values: tuple[int, ...]) -> Floats:
+    """They broadcast to (faces, n, 2, 3)."""
+    to_image = _numbers("to_image", given)
+    check_transform_shape(to_image.shape, values)
+    to_image = to_image.astype(np.float64)
+    if not (abs(to_image) < FARTHEST).all():
+        raise WorkbenchError(f"`to_image` holds NaN, or a number beyond {FARTHEST:,.0f}")
+    if (abs(np.linalg.det(to_image[..., :2])) < 1e-6).any():
+        raise WorkbenchError("`to_image` gives a map no area")
+    is_by_face = to_image.shape == (*values[:-3], 2, 3) and len(values) == 4
+    return to_image[:, None] if is_by_face else to_image
 
-    chances: Floats  # (n, rows, columns), each with its peak at 1
-    to_image: Floats  # (n, 2, 3)
 
-    @staticmethod
-    def of(
-        given: "ResponseMaps | Mapping[str, ArrayLike] | ArrayLike",
-        size: tuple[int, ...],
-        count: int,
-    ) -> "ResponseMaps":
-        """For `count` points in an image of (rows, columns).
+def _read(stack: Array) -> tuple[tuple[Cells, ...], Floats]:
+    """One object's cells that stand out, and its (n, 2) peaks as (column, row); NaN if flat."""
+    high, low = (each.astype(np.float64) for each in (stack.max((1, 2)), stack.min((1, 2))))
+    if not (high <= np.finfo(np.float32).max).all():
+        raise WorkbenchError("`values` holds NaN or infinity")
+    says = high > low
+    some = stack[:, :: 1 + stack.shape[1] // 96, :: 1 + stack.shape[2] // 96]
+    some = np.sort(some.reshape(len(stack), -1).astype(np.float64).clip(LOWEST_LOGIT))
+    middle, upper = some[:, some.shape[1] // 2], some[:, some.shape[1] * 3 // 4]
+    is_heat = not says.any() or stack.dtype.kind in "bu" or _is_heat(middle[says], high[says])
+    least = ABSENT * np.median((high - middle)[says]) if is_heat and says.any() else 0
+    cells, peaks = [Cells.none()] * len(stack), np.full((len(stack), 2), np.nan)
+    for point in np.flatnonzero(says):
+        values = stack[point].clip(LOWEST_LOGIT) if low[point] < LOWEST_LOGIT else stack[point]
+        values, levels = values.astype(np.float32), np.array([middle, upper, high])[:, point]
+        peaks[point] = _peak(values)
+        if not is_heat:
+            values, levels = (np.exp((each - each.max()).clip(-30)) for each in (values, levels))
+        if (height := levels[2] - levels[0]) > least:
+            noise = np.clip(NOISE_REACH * (levels[1] - levels[0]), FAINTEST * height, height / 2)
+            cells[point] = Cells.above(values, float(levels[0] + noise))
+    return tuple(cells), peaks
 
-        given: (n, rows, columns) probabilities or logits that cover the image from edge to edge;
-            or a table of such `values` and `to_image`, (2, 3) or (n, 2, 3), which takes
-            (column, row, 1) to the image's (x, y).
-        """
-        if isinstance(given, ResponseMaps):
-            return given
-        table = given if isinstance(given, Mapping) else {"values": given}
-        if "values" not in table:
-            raise WorkbenchError("there is no array named `values`")
-        values = _numbers("values", table["values"], np.float32)
-        if values.ndim != 3 or len(values) != count or min(values.shape[1:]) < 2:
-            raise WorkbenchError(
-                f"`values` has the shape {values.shape}, where {count} points need "
-                f"({count}, rows, columns)"
-            )
-        if np.isnan(values).any() or np.isposinf(values).any():
-            raise WorkbenchError("`values` holds NaN or infinity")
-        if np.isneginf(values).any():  # the logarithm of a chance of 0
-            values = values.clip(-1e4)
-        if not np.ptp(values, axis=(1, 2)).any():
-            raise WorkbenchError("every map in `values` is flat")
-        x, y = np.divide(size[1::-1], values.shape[:0:-1])
-        whole = [[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2]]
-        to_image = _numbers("to_image", table.get("to_image", whole), np.float64)
-        if to_image.shape not in ((2, 3), (count, 2, 3)):
-            raise WorkbenchError(
-                f"`to_image` has the shape {to_image.shape}, and not (2, 3) or ({count}, 2, 3)"
-            )
-        if not np.isfinite(to_image).all() or (abs(np.linalg.det(to_image[..., :2])) < 1e-9).any():
-            raise WorkbenchError("`to_image` holds NaN or infinity, or gives a map no area")
-        return ResponseMaps(_chances(values), np.broadcast_to(to_image, (count, 2, 3)))
 
-    @cached_property
-    def peaks(self) -> Floats:
-        """(n, 2) in the image: each map's highest cell, as such a network is usually read."""
-        count, _, columns = self.chances.shape
-        row, column = np.divmod(self.chances.reshape(count, -1).argmax(axis=1), columns)
-        cells = np.stack([column, row, np.ones(count)], axis=1)
-        return np.asarray(np.vecdot(self.to_image, cells[:, None]))
+def _peak(values: Floats) -> Floats:
+    """(column, row). Of a saturated peak it is the middle, and not the first cell."""
+    tops = np.argwhere(values == values.max())[:, ::-1]
+    own = tops[lengths(tops - tops[0]) <= 1.5 * np.sqrt(len(tops))]
+    return np.asarray(own.mean(axis=0) if len(own) > 2 else peak_cells(values[None])[0])
 
-    def laid_over(self, shape: Floats, mirrored: bool = False) -> Floats:
-        """The (n, 2) shape on the peaks. Those far from it, which may be false, count for less."""
-        says = np.ptp(self.chances, axis=(1, 2)) > 0
-        weights: Floats = says.astype(float)
-        for _ in range(8):
-            laid = Similarity.between(shape, self.peaks, weights, mirrored)(shape)
-            weights = says / (1 + (lengths(laid - self.peaks) / (0.1 * radius(laid) + 1e-6)) ** 2)
-        return laid
 
-    def on_one_square(self, around: Floats) -> tuple[Floats, Similarity]:
-        """(n, side, side) logs around (n, 2) points, and their place. Every peak keeps its mean."""
-        across, down, origin = to_complex(self.to_image[0].T)
-        reach, cell = REACH * np.ptp(around, axis=0).max(), max(abs(across), abs(down))
-        step = cell * max(np.ceil(reach / MOST_CELLS / cell), 1) * across / abs(across)
-        side = int(np.clip(np.ceil(reach / abs(step)), 8, MOST_CELLS))
-        middle = complex(*(around.min(axis=0) + around.max(axis=0)) / 2)
-        corner = np.round((middle - origin) / step - (side - 1) / 2 * (1 + 1j))
-        to_image = Similarity(complex(step), complex(origin + step * corner))
-        sums = np.zeros((len(around), side + 1, side + 1), np.float32)
-        for total, chances, place in zip(sums, self.chances, self.to_image, strict=True):
-            rows, columns = np.nonzero(chances)
-            at = to_image.inverse(np.stack([columns, rows], 1) @ place[:, :2].T + place[:, 2])
-            inside = ((at > -1e-6) & (at < side - 1 + 1e-6)).all(axis=1)
-            (x, y), (right, below) = (each.T for each in np.divmod(at[inside].clip(0), 1))
-            first, mass = (y * (side + 1) + x).astype(np.intp), chances[rows, columns][inside]
-            for by_row, row_share in ((0, 1 - below), (side + 1, below)):
-                for by_column, share in ((0, 1 - right), (1, right)):
-                    more = np.bincount(
-                        first + by_row + by_column, mass * row_share * share, total.size
-                    )
-                    total += more.reshape(total.shape)
-        logs = np.log(sums[:, :side, :side] + NOTHING)
-        return logs - logs.max(axis=(1, 2), keepdims=True), to_image
+def _is_heat(backgrounds: Floats, highs: Floats) -> bool:
+    """Heat is 0 or little where the point is not. Logits are far lower there, or at any level."""
+    background, high = np.median(abs(backgrounds)), np.median(highs)
+    return bool(background < (high if highs.max() <= HOTTEST else COLD * high))

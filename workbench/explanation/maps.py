@@ -4,6 +4,7 @@ import numpy as np
 
 from workbench.core.arrays import Floats
 from workbench.core.fitting.fit import FUSED_MAPS, Maps
+from workbench.core.shape.geometry import peak_cells
 
 VOTING, RESPONSE, FUSED = FUSED_MAPS
 RESIDUAL, COST = "residual", "cost"
@@ -39,21 +40,7 @@ def shares_of_range(values: Floats) -> Floats:
 
 def peaks(maps: Maps, lowest: bool = False) -> Floats:
     """(k, 2): where in the image each map peaks, by a parabola through its highest cell."""
-    values = -maps.values if lowest else maps.values
-    count, rows, columns = values.shape
-    row, column = np.divmod(values.reshape(count, -1).argmax(axis=1), columns)
-    each, around = np.arange(count)[:, None], np.array([-1, 0, 1])
-    across = values[each, row[:, None], (column[:, None] + around).clip(0, columns - 1)]
-    down = values[each, (row[:, None] + around).clip(0, rows - 1), column[:, None]]
-    cells = [column + _vertex(across) * (column % max(columns - 1, 1) > 0)]
-    cells.append(row + _vertex(down) * (row % max(rows - 1, 1) > 0))
-    return from_cells(maps, np.stack(cells, axis=1))
-
-
-def _vertex(triples: Floats) -> Floats:
-    before, top, after = triples.T
-    bend = 2 * top - before - after
-    return np.asarray((after - before) / np.where(bend > 0, 2 * bend, np.inf))
+    return from_cells(maps, peak_cells(-maps.values if lowest else maps.values))
 
 
 def from_cells(maps: Maps, cells: Floats) -> Floats:

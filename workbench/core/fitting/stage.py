@@ -10,7 +10,7 @@ import numpy as np
 from workbench.core.arrays import Array, Floats, Ints, Mask
 from workbench.core.features import Features
 from workbench.core.fitting.fit import Maps, Role, Step
-from workbench.core.response_maps import ResponseMaps
+from workbench.core.object_maps import ObjectMaps
 from workbench.core.settings import FitSettings
 from workbench.core.shape.covariance import Estimate
 from workbench.core.shape.measurements import PLACED, Measurements
@@ -38,7 +38,7 @@ class FitContext:
     keeps_maps: bool = False  # for the next fit; training's many views have no room for that
     previous: Estimate | None = None  # where the frame before this one expects the points
     anchor_error: float = PLACED  # as in `measured`
-    responses: ResponseMaps | None = None  # another network's
+    responses: ObjectMaps | None = None  # another network's
     given_anchors: Floats | None = None  # where they are not the frame's; see `reframed`
     memo: dict[Hashable, Any] = field(default_factory=dict)
 

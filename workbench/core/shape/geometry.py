@@ -212,6 +212,24 @@ def grid_transforms(origins: Floats, step: float) -> Floats:
     return transforms
 
 
+def peak_cells(values: Floats) -> Floats:
+    """(k, 2) of (column, row) for (k, rows, columns) maps, by a parabola through the top cell."""
+    count, rows, columns = values.shape
+    row, column = np.divmod(values.reshape(count, -1).argmax(axis=1), columns)
+    each, around = np.arange(count)[:, None], np.array([-1, 0, 1])
+    across = values[each, row[:, None], (column[:, None] + around).clip(0, columns - 1)]
+    down = values[each, (row[:, None] + around).clip(0, rows - 1), column[:, None]]
+    cells = [column + _vertex(across) * (column % max(columns - 1, 1) > 0)]
+    cells.append(row + _vertex(down) * (row % max(rows - 1, 1) > 0))
+    return np.stack(cells, axis=1)
+
+
+def _vertex(triples: Floats) -> Floats:
+    before, top, after = triples.T
+    bend = 2 * top - before - after
+    return np.asarray((after - before) / np.where(bend > 0, 2 * bend, np.inf))
+
+
 def is_same_object(one: Floats, other: Floats) -> bool:
     """Whether the centre of either set of points lies among the other's, however it is turned."""
     apart = one.mean(axis=0) - other.mean(axis=0)

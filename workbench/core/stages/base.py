@@ -1,7 +1,7 @@
 """Building on a base: a model of other points fits the face, and ours follow its points."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -111,8 +111,7 @@ class BaseFit(Stage):
         result, to_frame = self.result(context), context.features.to_image.inverse
         for step in steps[1:]:
             points = self.mapping.carry(to_frame(step.points))
-            named = replace(step, title=f"Base {step.title.lower()}")  # we have a Voting 1 too
-            yield Proposal(points, partial(self._passed_on, context, step, points), named)
+            yield Proposal(points, partial(self._passed_on, context, step, points), step)
         yield Proposal(
             self.mapping.carry(to_frame(result.points)),
             lambda: ({}, {"base_points": result.points}),

@@ -11,9 +11,9 @@ from workbench.core.cache import Cache
 from workbench.core.features import Frame
 from workbench.core.fitting.fit import FUSED_MAPS, Role
 from workbench.core.fitting.stage import UNKNOWN, FitContext, Proposal, Stage, StageDiagnostics
-from workbench.core.networks.responses import Reader
+from workbench.core.networks.responses import Reader, Responses
 from workbench.core.shape.covariance import Estimate
-from workbench.core.shape.geometry import grid_transforms
+from workbench.core.shape.geometry import grid_transforms, lengths
 from workbench.core.shape.shape_model import IDENTITY, ShapeModel
 from workbench.core.shape.warp import closeness
 from workbench.core.stages.hough.fusion import Fusion, moments, peak_at_one, search_region
@@ -90,21 +90,34 @@ class WideLevel(Stage):
             by_previous = previous_log_votes(grid, context.previous, to_frame.scale)
             by_previous = np.minimum(by_previous + PLATEAU, 0)
             by_others = by_previous if by_others is None else by_others + by_previous
-        for number in range(settings.iterations or self.rounds):
+        rounds = settings.iterations or self.rounds
+        blur = self.least_vote_width(responses) * to_frame.scale
+        for number in range(rounds):
             log_votes = by_anchors
             if number:
                 placed, widen = Estimate(points, estimate.covariances), np.full(count, self.widen)
-                log_votes = log_votes + placed_log_votes(grid, placed, widen, to_frame.scale)
+                log_votes = log_votes + placed_log_votes(grid, placed, widen, blur)
             logs = evidence + self._prior(log_votes, settings.fusion)
             if by_others is not None:
                 logs, log_votes = logs + by_others, log_votes + by_others
-            means, covariances = moments(logs, grid)
-            covariances = self.covariance_scale * (covariances + to_frame.scale**2 / 12 * IDENTITY)
+            means, covariances = self.targets(logs, grid, responses, points, rounds - 1 - number)
             covariances[context.hidden] = UNKNOWN * IDENTITY
             points = self.shape.solve(
                 points, means, covariances, context.measured, settings.shape_limit
             )
             yield Proposal(points, partial(self._shown, context, places, log_votes, evidence, logs))
+
+    def least_vote_width(self, responses: Responses) -> float:
+        """Of the placed points' votes, in cells."""
+        return 1.0
+
+    def targets(
+        self, logs: Floats, grid: Floats, responses: Responses, points: Floats, rounds_left: int
+    ) -> tuple[Floats, Floats]:
+        """Where the (n, m) fused `logs` send the `points`, and with what covariances."""
+        means, covariances = moments(logs, grid)
+        cell = float(lengths(grid[1] - grid[0]))
+        return means, self.covariance_scale * (covariances + cell**2 / 12 * IDENTITY)
 
     def _pin_log_votes(
         self, context: FitContext, estimate: Estimate, grid: Floats, evidence: Floats
