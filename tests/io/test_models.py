@@ -62,7 +62,7 @@ def test_a_damaged_model_is_refused_by_name(tmp_path, seed):
         (lambda header, arrays: arrays.pop("a3"), "damaged"),
         (lambda header, arrays: arrays.update(a0=arrays["a0"][:5]), "damaged"),
         (lambda header, arrays: arrays.update(a0=arrays["a0"] * np.nan), "not numbers"),
-        (lambda header, arrays: arrays.update(a0=np.array([print], object)), "damaged"),
+        (lambda header, arrays: arrays.update(a0=np.array([print], object)), "pickled"),
     ],
 )
 def test_a_model_that_cannot_be_right_is_refused(tmp_path, change, message):

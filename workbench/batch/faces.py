@@ -38,6 +38,11 @@ def is_automatic(face: Face) -> bool:
     return face.status in (Status.UNFITTED, Status.FITTED) and not held_points(face).any()
 
 
+def is_bare_fit(face: Face) -> bool:
+    """Fitted, and not touched since."""
+    return face.status is Status.FITTED and is_automatic(face)
+
+
 def pins_of(face: Face) -> dict[int, tuple[float, float]]:
     """None where no point may follow them: the fit then shows what the model alone would say."""
     if not free_points(face).any():
@@ -54,6 +59,7 @@ def with_fit(face: Face, fit: Fit, free: Mask | None = None) -> Face:
     earlier = np.zeros(len(free)) if face.uncertainty is None else face.uncertainty
     return replace(
         face,
+        anchors=fit.anchors if face.anchors is not None and is_bare_fit(face) else face.anchors,
         points=np.where(free[:, None], fit.points, face.points),
         sources=np.where(free, np.uint8(Source.MODEL), face.sources),
         status=Status.FITTED if face.status is Status.UNFITTED else face.status,

@@ -1,6 +1,6 @@
 """Fitting stored faces and whole photos, as the window and `workbench fit` both do it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -11,12 +11,15 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.fitting.fit import Fit
 from workbench.core.labels import Face
 from workbench.core.model import Model
+from workbench.core.object_maps import MOST_MISFIT, ObjectMaps
 from workbench.core.pyramid import Pyramid
+from workbench.core.response_maps import ResponseMaps
 from workbench.core.scheme import Scheme
 from workbench.core.settings import DEFAULT_METHOD, FitSettings
 from workbench.core.shape.covariance import Estimate
 from workbench.core.shape.geometry import Similarity, is_mirror_image
 from workbench.io.project.records import ImageLabels
+from workbench.io.responses import ResponseFolder
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +29,18 @@ class Fitter:
     model: Model
     method: str = DEFAULT_METHOD
     settings: FitSettings = field(default_factory=FitSettings)
+    responses: ResponseFolder | None = None  # another network's maps, in place of the model's own
+
+    @property
+    def can_find(self) -> bool:
+        return self.model.can_find or self.responses is not None
+
+    @property
+    def methods(self) -> tuple[str, ...]:
+        return (DEFAULT_METHOD,) if self.responses else self.model.methods
+
+    def maps_of(self, photo: Pyramid) -> ResponseMaps | None:
+        return self.responses.maps_of(photo, self.model.scheme.size) if self.responses else None
 
     def anchors_for(self, face: Face) -> Floats | None:
         """The face's own; or else those of the mean shape, laid over the points that it has."""
@@ -37,7 +52,8 @@ class Fitter:
         return pose(scheme.anchors_of(mean))
 
     def anchor_fault(self, anchors: Floats, photo: Pyramid) -> str | None:
-        return self.model.anchor_fault(anchors, photo, self.model.pipelines[self.method])
+        pipeline = self.model.pipeline(self.method, on_responses=self.responses is not None)
+        return self.model.anchor_fault(anchors, photo, pipeline)
 
     def side_of(self, face: Face) -> bool | None:
         """Whether it is a mirror image, by a person's points if they are enough to tell."""
@@ -59,27 +75,33 @@ class Fitter:
         if anchors is None:
             raise WorkbenchError("a fit needs the two anchors, or two points")
         hidden = tuple(np.flatnonzero(face.hidden).tolist())
-        pins = faces.pins_of(face)
+        pins, maps = faces.pins_of(face), self.maps_of(photo)
+        own = _maps_that_place(face, maps, photo) if maps else None
         return self.model.fit(
             photo,
-            anchors,
+            None if own else anchors,
             pins,
             self.method,
             trace,
             hidden=hidden,
             settings=self.settings,
-            mirrored=self.side_of(face),
+            mirrored=None if own else self.side_of(face),
             previous=previous,
             anchor_error=anchor_error,
+            responses=own or maps,
         )
+
+    def find(self, photo: Pyramid, known: Sequence[Fit] = ()) -> list[Fit]:
+        from workbench.io.detection import find_faces
+
+        maps = self.maps_of(photo)
+        return find_faces(photo, self.model, self.method, self.settings, known, responses=maps)
 
     def search(self, photo: Pyramid, labels: ImageLabels) -> ImageLabels:
         """With the faces that the photo shows and the labels lack."""
-        if not self.model.can_find:
+        if not self.can_find:
             return labels
-        from workbench.io.detection import find_faces
-
-        fits = find_faces(photo, self.model, self.method, self.settings)
+        fits = self.find(photo)
         found = with_new_faces(labels, (fit.to_face() for fit in fits), self.model.scheme)
         return replace(found, searched=True)
 
@@ -110,12 +132,21 @@ class Fitter:
 
     def _needs_search(self, labels: ImageLabels, refit: bool) -> bool:
         # A taught finder may since have learned more, or been told to look more widely.
-        again = refit and self.model.has_taught_finder and not labels.deleted
-        return self.model.can_find and not labels.faces and (again or not labels.searched)
+        may_differ = self.model.has_taught_finder or self.responses is not None
+        again = refit and may_differ and not labels.deleted
+        return self.can_find and not labels.faces and (again or not labels.searched)
 
     def _needs_fit(self, face: Face, refit: bool) -> bool:
         is_due = faces.free_points(face).any() if refit else faces.is_blank(face)
         return bool(is_due) and self.anchors_for(face) is not None
+
+
+def _maps_that_place(face: Face, maps: ResponseMaps, photo: Pyramid) -> ObjectMaps | None:
+    """A face that only a model has placed takes even its anchors from maps that are of it alone."""
+    if not faces.is_bare_fit(face):
+        return None
+    nearest = maps.nearest(photo.image.shape, face.points)
+    return nearest if nearest.misfit(face.points) < MOST_MISFIT else None
 
 
 def with_new_faces(labels: ImageLabels, offered: Iterable[Face], scheme: Scheme) -> ImageLabels:

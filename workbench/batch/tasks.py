@@ -10,12 +10,12 @@ from threadpoolctl import threadpool_limits
 from workbench.batch.fitter import Fitter
 from workbench.batch.process import WorkerProcess, explained
 from workbench.core.errors import WorkbenchError
-from workbench.core.pyramid import Pyramid
 from workbench.core.settings import FitSettings
-from workbench.io.images import dropped_pages, read_image
+from workbench.io.images import dropped_pages, read_pyramid
 from workbench.io.models.files import load_model
 from workbench.io.project.records import ImageFile, ImageLabels
 from workbench.io.project.relink import Problem, examine
+from workbench.io.responses import ResponseFolder
 
 T = TypeVar("T")
 
@@ -28,6 +28,7 @@ class FitterSpec:
     method: str
     settings: FitSettings
     refit: bool = False
+    responses: ResponseFolder | None = None
 
     def fitter(self) -> Fitter:
         import cv2
@@ -35,7 +36,7 @@ class FitterSpec:
         # The matrices are small: more threads only wait for each other, and for the other workers.
         threadpool_limits(1)
         cv2.setNumThreads(1)
-        return Fitter(load_model(self.model), self.method, self.settings)
+        return Fitter(load_model(self.model), self.method, self.settings, self.responses)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +65,8 @@ def _fit_photo(fitter: Fitter, refit: bool, task: Task) -> Outcome:
     if isinstance(file, Problem):
         file = ImageFile.identify(path)
     try:
-        photo = Pyramid(read_image(path))
+        photo = read_pyramid(path)
+        fitter.maps_of(photo)
     except WorkbenchError as error:
         return Outcome(task.image, task.file, None, (str(error),))
     labels, faults = fitter.complete(photo, task.labels, refit)

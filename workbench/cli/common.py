@@ -59,6 +59,15 @@ AnyTurnOption = Annotated[
 QuickOption = Annotated[
     bool, typer.Option("--quick", help="Stop after the small network: faster, and less exact.")
 ]
+ResponsesOption = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="DIR",
+        exists=True,
+        file_okay=False,
+        help="Another network's heat maps, NAME.npz for each photo, in place of the model's own.",
+    ),
+]
 MirroredOption = Annotated[bool, typer.Option("--mirrored", help="Look for its mirror images too.")]
 
 

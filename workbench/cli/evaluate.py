@@ -18,6 +18,7 @@ from workbench.cli.common import (
     LabelsArgument,
     MirroredOption,
     QuickOption,
+    ResponsesOption,
     SheetOption,
     checked_output,
     label_files_in,
@@ -53,6 +54,7 @@ def evaluate(
     anchors: Annotated[
         Anchors, typer.Option(case_sensitive=False, help="Take them from the labels, or find them.")
     ] = Anchors.TRUE,
+    responses: ResponsesOption = None,
     quick: QuickOption = False,
     any_turn: AnyTurnOption = False,
     mirrored: MirroredOption = False,
@@ -80,12 +82,13 @@ def evaluate(
     fitter = fitter or bundled_model_for(truth.scheme)
     names = dict.fromkeys(name.strip().lower() for name in methods.split(",") if name.strip())
     settings = FitSettings(any_turn=any_turn, mirrored=mirrored, quick=quick)
+    every = (DEFAULT_METHOD,) if responses else fitter.methods
     trials = [
         runner.Trial(name, automatic=anchors is Anchors.AUTO, settings=settings)
-        for name in (fitter.methods if "all" in names else names)
+        for name in (every if "all" in names else names)
     ]
     with progress_bar() as progress:
-        evaluation = runner.evaluate(fitter, truth, trials, progress)
+        evaluation = runner.evaluate(fitter, truth, trials, progress, responses=responses)
     sections = sections_of(evaluation, threshold)
     typer.echo("\n".join([headline(evaluation), *remarks(evaluation)]))
     for section in sections:

@@ -22,6 +22,7 @@ from workbench.cli.common import (
     Faults,
     MirroredOption,
     QuickOption,
+    ResponsesOption,
     SheetOption,
     checked_output,
     label_files_in,
@@ -53,6 +54,7 @@ from workbench.io.output import Output
 from workbench.io.project.records import Setup, is_frame
 from workbench.io.project.sequences import numbered_runs, with_sequences
 from workbench.io.project.store import ProjectStore
+from workbench.io.responses import ResponseFolder
 from workbench.io.sheets.joining import match_sheet
 from workbench.io.text import counted
 from workbench.video.reel import Reel, reels_in
@@ -80,6 +82,7 @@ def fit(
         Path | None,
         Option(metavar="LABELS", help="Start from these faces' anchors, not the detector's."),
     ] = None,
+    responses: ResponsesOption = None,
     quick: QuickOption = False,
     any_turn: AnyTurnOption = False,
     mirrored: MirroredOption = False,
@@ -112,7 +115,7 @@ def fit(
     if format.name == "project" and output.exists():
         with closing(ProjectStore.open(output)) as store:
             stored = store.setup()
-    setup, fitter = _choose(stored, model, method and method.lower(), output)
+    setup, fitter = _choose(stored, model, method and method.lower(), responses, output)
     usual, noun = fitter.settings, setup.scheme.noun
     settings = replace(
         usual,
@@ -121,8 +124,7 @@ def fit(
         smooth=usual.smooth and not no_smoothing,
         quick=usual.quick or quick,
     )
-    spec = FitterSpec(str(setup.model), fitter.method, settings)
-    if not (fitter.model.can_find or anchors_from or stored):
+    if not (fitter.can_find or anchors_from or stored):
         wrong_call(
             "this model has not learned to find its objects; train it again, or give "
             "anchors with --anchors-from"
@@ -146,9 +148,13 @@ def fit(
             ProjectStore.create(output, replace(setup, settings=settings))
         store = ProjectStore.open(output, check=False)
     with closing(store):
-        if store.setup().model is None:
+        is_unused = responses and not any(each.statuses for each in store.entries().values())
+        if store.setup().model is None or is_unused:
             store.write({}, setup)
         project = GrowingProject(store, fitter, photos, starts)
+        files = (file.location for file in project.files.values())
+        maps = fitter.responses and ResponseFolder.of(fitter.responses.path, files)
+        spec = FitterSpec(str(setup.model), fitter.method, settings, responses=maps)
         reels = _reels(store, project, sequence)
         tracked = {row for reel in reels for row in reel.rows}
         tasks = project.tasks(stills := [row for row in project.rows if row not in tracked])
@@ -194,7 +200,11 @@ def _write(
 
 
 def _choose(
-    stored: Setup | None, model: str | None, method: str | None, output: Path
+    stored: Setup | None,
+    model: str | None,
+    method: str | None,
+    responses: Path | None,
+    output: Path,
 ) -> tuple[Setup, Fitter]:
     """What the options say, or else what the project says, or else the defaults."""
     name = model or (with_bundled_model(stored).model if stored else DEFAULT_MODEL)
@@ -207,11 +217,21 @@ def _choose(
             f"{output} holds the {setup.scheme.size} points of {setup.scheme.name}, which are not"
             f" the {loaded.scheme.size} points of the model {name}; fit into another project"
         )
+    if responses:
+        setup = replace(setup, responses=os.path.abspath(responses))  # noqa: PTH100
+    elif setup.responses:
+        note(f"{output} is fitted to the response maps in {setup.responses}")
+    maps = ResponseFolder(Path(setup.responses)) if setup.responses else None
+    method = method or (DEFAULT_METHOD if maps else None)
     method = method or (setup.method if setup.method in loaded.methods else loaded.methods[0])
     if method not in loaded.methods:
         wrong_call(f"{method!r} is no method of {name}; choose from {', '.join(loaded.methods)}")
+    try:
+        loaded.pipeline(method, on_responses=maps is not None)
+    except WorkbenchError as error:
+        wrong_call(str(error))
     setup = replace(with_model(setup, reference(name)), method=method)
-    return setup, Fitter(loaded, method, setup.settings)
+    return setup, Fitter(loaded, method, setup.settings, maps)
 
 
 def _starts(labels: Path, fitter: Fitter, faults: Faults) -> Starts:
@@ -259,9 +279,10 @@ def _photos(inputs: Sequence[Path], faults: Faults) -> list[Path]:
 
 def _startable(tasks: Sequence[Task], fitter: Fitter, starts: Starts, faults: Faults) -> list[Task]:
     bare = [task for task in tasks if not task.labels.faces]
-    if fitter.model.can_find:
+    if fitter.can_find:
         if starts and bare:
-            note(f"the detector is used on {counted(len(bare), 'photo')} without anchors")
+            finder = "the maps alone are" if fitter.responses else "the detector is"
+            note(f"{finder} used on {counted(len(bare), 'photo')} without anchors")
         return list(tasks)
     for task in bare:
         faults(f"{task.file.path}: no anchors are given for it")

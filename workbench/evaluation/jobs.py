@@ -35,10 +35,17 @@ def _project_model(name: str, labels: LabelSet) -> Model:
 
 
 def run_evaluation(
-    model: str, labels: LabelSet, trials: Sequence[Trial], progress: Progress
+    model: str,
+    labels: LabelSet,
+    trials: Sequence[Trial],
+    responses: Path | None = None,
+    *,
+    progress: Progress,
 ) -> EvaluationResult:
     with threadpool_limits(1, "blas"):
-        evaluation = evaluate(_project_model(model, labels), labels, trials, progress)
+        evaluation = evaluate(
+            _project_model(model, labels), labels, trials, progress, responses=responses
+        )
     progress("Summing up", 1)
     sections = sections_of(evaluation)
     galleries = {each: worst_faces(each) for section in sections for each in section.summaries}

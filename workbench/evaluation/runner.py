@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby
+from itertools import groupby, product
 from pathlib import Path
 
 import numpy as np
@@ -13,15 +13,18 @@ from workbench.core.fitting.fit import Fit
 from workbench.core.labels import LabelSet
 from workbench.core.model import Model
 from workbench.core.pyramid import Pyramid
+from workbench.core.response_maps import ResponseMaps
 from workbench.core.settings import DEFAULT_METHOD, FitSettings
 from workbench.core.shape.geometry import lengths, to_pairs
 from workbench.evaluation.metrics import FOUND_WITHIN, relative_error, span
 from workbench.evaluation.truth import FaceRef, Truth, truth_of
 from workbench.io.detection import find_faces
 from workbench.io.errors import RequestError
-from workbench.io.images import read_image
+from workbench.io.images import read_pyramid
+from workbench.io.responses import ResponseFolder
 
 Progress = Callable[[str, float], None]  # what is being done, and the share of the job from 0 to 1
+PEAKS = "peaks"  # in place of a method: the plain peaks of another network's maps
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,7 @@ class Run:
 
     @property
     def found(self) -> Mask:
-        return np.asarray(~np.isnan(self.confidence))
+        return np.asarray(~np.isnan(self.points).all(axis=(1, 2)))
 
     @property
     def errors(self) -> Floats:
@@ -83,6 +86,7 @@ class Evaluation:
     truth: Truth
     runs: tuple[Run, ...]  # one for each trial
     unreadable: tuple[str, ...]  # a message for each image that could not be read
+    responses: Path | None = None  # the folder of the maps that were used, if not the model's own
 
 
 def evaluate(
@@ -92,29 +96,40 @@ def evaluate(
     progress: Progress | None = None,
     *,
     stages: bool = True,
+    responses: Path | None = None,
 ) -> Evaluation:
-    """Each image is read once for all trials. Without `stages`, nothing is traced."""
+    """Each image is read once for all trials. Without `stages`, nothing is traced.
+
+    responses: a folder of another network's maps. A last run is then that of their plain peaks.
+    """
     if not trials:
         raise RequestError("name at least one method")
     for trial in trials:
-        _require_possible(trial, model)
+        _require_possible(trial, model, responses is not None)
     truth = truth_of(labels, model)
+    folder = responses and ResponseFolder.of(responses, (image.path for image in labels.images))
+    trials = [*trials, *[Trial(PEAKS)] * bool(folder)]
     runs = tuple(_empty_run(truth, trial) for trial in trials)
     unreadable = []
     for path, rows in rows_by_image(truth.faces):
+        cause = "the image cannot be read"
         try:
-            photo = Pyramid(read_image(path))
+            photo, cause = read_pyramid(path), "its response maps cannot be read"
+            maps = folder.maps_of(photo, model.scheme.size) if folder else None
         except WorkbenchError as error:
             unreadable.append(str(error))
             for run in runs:
-                run.misses.update(dict.fromkeys(rows, "the image cannot be read"))
+                run.misses.update(dict.fromkeys(rows, cause))
         else:
             for run in runs:
-                fit_rows = _fit_automatically if run.trial.automatic else _fit_from_truth
-                fit_rows(model, photo, run, rows, stages)
+                if maps and run.trial.method == PEAKS:
+                    _take_peaks(photo, maps, run, rows)
+                else:
+                    fit_rows = _fit_automatically if run.trial.automatic else _fit_from_truth
+                    fit_rows(model, photo, maps, run, rows, stages)
         if progress:
             progress("Fitting", (rows[-1] + 1) / len(truth.faces))
-    return Evaluation(model.name, truth, runs, tuple(unreadable))
+    return Evaluation(model.name, truth, runs, tuple(unreadable), folder.path if folder else None)
 
 
 def rows_by_image(faces: Sequence[FaceRef]) -> Iterator[tuple[Path, list[int]]]:
@@ -122,13 +137,17 @@ def rows_by_image(faces: Sequence[FaceRef]) -> Iterator[tuple[Path, list[int]]]:
         yield path, list(rows)
 
 
-def _require_possible(trial: Trial, model: Model) -> None:
+def _require_possible(trial: Trial, model: Model, on_responses: bool) -> None:
     if trial.method not in model.methods:
         raise RequestError(
             f"the model {model.name} has no method {trial.method!r}; "
             f"it has {', '.join(model.methods)}"
         )
-    if trial.automatic and not model.can_find:
+    try:
+        model.pipeline(trial.method, on_responses)
+    except WorkbenchError as error:
+        raise RequestError(str(error)) from error
+    if trial.automatic and not (model.can_find or on_responses):
         raise RequestError(
             f"{model.name} has not learned to find its anchors; train it again with the "
             f"pretrained trunk"
@@ -142,13 +161,31 @@ def _empty_run(truth: Truth, trial: Trial) -> Run:
     return Run(truth, trial, points, anchors, confidence, uncertainty)
 
 
-def _fit_from_truth(model: Model, photo: Pyramid, run: Run, rows: list[int], trace: bool) -> None:
+def _take_peaks(photo: Pyramid, maps: ResponseMaps, run: Run, rows: list[int]) -> None:
+    """Each object of the maps goes to one true face at most, however far off its peaks are."""
+    true, objects = run.truth.points[rows], maps.objects(photo.image.shape)
+    run.misses.update(dict.fromkeys(rows, "the response maps do not show it"))
+    pairs = product(range(len(rows)), range(len(objects)))
+    apart = {(i, j): objects[j].distance_to(true[i]) for i, j in pairs}
+    taken = set()
+    for i, j in sorted(apart, key=apart.__getitem__):
+        if rows[i] in run.misses and j not in taken and np.isfinite(apart[i, j]):
+            run.points[rows[i]] = objects[j].peaks
+            del run.misses[rows[i]]
+            taken.add(j)
+
+
+def _fit_from_truth(
+    model: Model, photo: Pyramid, maps: ResponseMaps | None, run: Run, rows: list[int], trace: bool
+) -> None:
     trial = run.trial
     for row in rows:
         turns = np.random.default_rng([trial.seed, row]).random(2)
         anchors = run.truth.anchors[row] + trial.displacement * to_pairs(np.exp(2j * np.pi * turns))
         try:
-            fit = model.fit(photo, anchors, None, trial.method, trace, settings=trial.settings)
+            fit = model.fit(
+                photo, anchors, None, trial.method, trace, settings=trial.settings, responses=maps
+            )
         except WorkbenchError as error:
             run.misses[row] = str(error)
         else:
@@ -156,10 +193,14 @@ def _fit_from_truth(model: Model, photo: Pyramid, run: Run, rows: list[int], tra
 
 
 def _fit_automatically(
-    model: Model, photo: Pyramid, run: Run, rows: list[int], trace: bool
+    model: Model, photo: Pyramid, maps: ResponseMaps | None, run: Run, rows: list[int], trace: bool
 ) -> None:
     method, settings = run.trial.method, run.trial.settings
-    fits = find_faces(photo, model, method, settings)
+    try:
+        fits = find_faces(photo, model, method, settings, responses=maps)
+    except WorkbenchError as error:
+        run.misses.update(dict.fromkeys(rows, str(error)))
+        return
     matched = set()
     for row in rows:
         true, anchors = run.truth.points[row], run.truth.anchors[row]
@@ -175,7 +216,14 @@ def _fit_automatically(
         matched.add(fit)
         if trace:
             traced = model.fit(
-                photo, fit.anchors, None, method, True, settings=settings, mirrored=fit.mirrored
+                photo,
+                fit.anchors,
+                None,
+                method,
+                True,
+                settings=settings,
+                mirrored=fit.mirrored,
+                responses=maps,
             )
             fit = replace(fit, trace=traced.trace)
         run.record(row, fit)

@@ -6,7 +6,7 @@ import numpy as np
 
 from workbench.evaluation.metrics import Statistic
 from workbench.evaluation.mistakes.finder import Review
-from workbench.evaluation.runner import Evaluation
+from workbench.evaluation.runner import PEAKS, Evaluation
 from workbench.evaluation.summary import Metric, Section, Summary
 from workbench.io.text import counted
 
@@ -22,6 +22,7 @@ def headline(evaluation: Evaluation) -> str:
         f"{evaluation.model_name} on "
         f"{counted(len(evaluation.truth.faces), evaluation.truth.scheme.noun)}, "
         f"with {'automatic' if automatic else 'true'} anchors"
+        + (f" and the response maps in {evaluation.responses.name}" if evaluation.responses else "")
     )
 
 
@@ -43,6 +44,13 @@ def interval_text(measure: Metric, statistic: Statistic) -> str:
 def remarks(evaluation: Evaluation) -> list[str]:
     """What a reader must know before trusting the figures."""
     truth, lines = evaluation.truth, []
+    if evaluation.responses:
+        lines.append(f"Under “{PEAKS}” each point is at its map's highest place, with no vote.")
+        if not any(run.trial.automatic for run in evaluation.runs):
+            lines.append(
+                "Only the voted result is told the true anchors. Automatic anchors come from the "
+                "maps, and compare like with like."
+            )
     if truth.trained.any():
         lines.append(
             f"The model was trained on {int(truth.trained.sum()):,} of these $faces. "
@@ -52,7 +60,8 @@ def remarks(evaluation: Evaluation) -> list[str]:
         lines.append(f"{counted(count, truth.scheme.noun)} left out: {reason}.")
     if evaluation.unreadable:
         images = counted(len(evaluation.unreadable), "image")
-        lines.append(f"{images} could not be read. Their $faces count as not found.")
+        maps = ", or the response maps," if evaluation.responses else ""
+        lines.append(f"{images}{maps} could not be read. Their $faces count as not found.")
     return [truth.scheme.worded(line) for line in lines]
 
 

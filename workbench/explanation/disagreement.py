@@ -10,11 +10,10 @@ from workbench.batch.fitter import Fitter
 from workbench.core.errors import WorkbenchError
 from workbench.core.fitting.fit import Fit, Role
 from workbench.core.labels import LabelSet
-from workbench.core.pyramid import Pyramid
 from workbench.evaluation.truth import FaceRef
 from workbench.explanation.maps import RESPONSE, peaks
 from workbench.explanation.stages import fitted_points, stage_ends, step_with, trace_of
-from workbench.io.images import read_image
+from workbench.io.images import read_pyramid
 
 
 @dataclass(frozen=True)
@@ -76,7 +75,7 @@ def survey(
             for number, face in enumerate(image.faces):
                 place = FaceRef(image.path, number)
                 try:
-                    photo = photo or Pyramid(read_image(image.path))
+                    photo = photo or read_pyramid(image.path)
                     worst = disagreements(fitter.fit(photo, face, trace=True))[:1]
                     found += [(place, each) for each in worst]
                 except WorkbenchError as error:

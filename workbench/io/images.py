@@ -17,6 +17,7 @@ from PIL import Image as Pillow
 
 from workbench.core.arrays import Image
 from workbench.core.errors import WorkbenchError
+from workbench.core.pyramid import Pyramid
 from workbench.io.clips.names import CLIP_KINDS, frame_number, is_clip
 from workbench.io.errors import FileError, unreadable
 from workbench.io.files import as_written
@@ -70,6 +71,11 @@ def read_image(path: str | os.PathLike[str]) -> Image:
     """
     with _opened(Path(path)) as photo:
         return photo.picture(None)
+
+
+def read_pyramid(path: Path) -> Pyramid:
+    """It knows its path, by which the photo's response maps are found."""
+    return Pyramid(read_image(path), path)
 
 
 def read_srgb(path: Path) -> Image:

@@ -8,8 +8,7 @@ from workbench.batch.fitter import Fitter
 from workbench.batch.process import explained
 from workbench.batch.tasks import FitterSpec, Outcome
 from workbench.core.errors import WorkbenchError
-from workbench.core.pyramid import Pyramid
-from workbench.io.images import read_image
+from workbench.io.images import read_pyramid
 from workbench.io.project.layout import same_labels
 from workbench.io.project.records import ImageFile, ImageLabels
 from workbench.io.project.relink import Problem, examine
@@ -71,7 +70,8 @@ def _track(fitter: Fitter, task: ReelTask, refit: bool) -> Iterator[Outcome]:
         for frame in range(start, count):
             stored = task.labels.get(reel.image(frame), EMPTY)
             try:
-                yield Shot(reel.moment(frame), Pyramid(read_image(reel.path(frame))), stored)
+                fitter.maps_of(photo := read_pyramid(reel.path(frame)))  # a frame may lack them
+                yield Shot(reel.moment(frame), photo, stored)
             except WorkbenchError as error:
                 faults[frame] = str(error)
 

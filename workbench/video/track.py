@@ -100,6 +100,7 @@ class Track:
         )
         is_due = _of_the_most_changed(motion.change + activity) > 2 * least
         is_due |= abs(frame - self.read_at) >= MOST_CARRIED or self._is_stored or not smooth
+        is_due |= self._fitter.responses is not None  # each frame's maps were made to be read
         if not (is_due or (given and not faces.is_automatic(given))):
             return Sighting(self._moved(self.fit, motion.points), activity, is_read=False)
         start = given or Face.of(motion.points, Source.MODEL, Status.FITTED)

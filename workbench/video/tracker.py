@@ -15,7 +15,6 @@ from workbench.core.fitting.fit import Fit
 from workbench.core.labels import Face, Moment
 from workbench.core.pyramid import Pyramid
 from workbench.core.shape.geometry import completed, lengths, radius
-from workbench.io.detection import find_faces
 from workbench.io.project.records import ImageLabels
 from workbench.video.looks import Head, is_dissolve
 from workbench.video.reel import unused_names
@@ -140,11 +139,11 @@ class Tracker:
 
     def _search(self, shot: Shot) -> None:
         frame, fitter = shot.moment.frame, self._fitter
-        is_due = self._model.can_find and (self._refit or not shot.stored.searched)
+        is_due = fitter.can_find and (self._refit or not shot.stored.searched)
         if not is_due or frame == self._searched_at:
             return
         self._searched_at = frame
-        found = find_faces(shot.photo, self._model, fitter.method, fitter.settings, shot.fits)
+        found = fitter.find(shot.photo, shot.fits)
         new = [fit for fit in found if self._is_free(shot, fit)]
         new.sort(key=lambda fit: fit.points[:, 0].mean())
         for track, fit in zip(self._known(shot, new), new, strict=True):

@@ -96,11 +96,11 @@ def _method(index: int, summary: Summary) -> str:
 
 def _plots(summary: Summary, colour: str) -> str:
     points = plots.points_picture(summary)
-    stages = plots.stages_picture(summary.stage_errors, colour)
-    return (
-        f'<div class="pair"><div><h4>Error of each point</h4>{points}</div>'
-        f"<div><h4>Error after each stage</h4>{stages}</div></div>"
-    )
+    parts = [f"<div><h4>Error of each point</h4>{points}</div>"]
+    if summary.stage_errors:
+        stages = plots.stages_picture(summary.stage_errors, colour)
+        parts.append(f"<div><h4>Error after each stage</h4>{stages}</div>")
+    return f'<div class="pair">{"".join(parts)}</div>'
 
 
 def _swatch(colour: str) -> str:

@@ -1,7 +1,6 @@
 """Model files: an `.npz` of plain arrays with a JSON header. Opening one runs no code."""
 
 import json
-import math
 import zipfile
 from functools import cache, partial
 from io import BytesIO
@@ -10,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.core.arrays import Array
 from workbench.core.errors import WorkbenchError
 from workbench.core.model import Model
 from workbench.core.scheme import Scheme
+from workbench.io.arrays import read_array
 from workbench.io.files import atomic_write, bundled_folder
 from workbench.io.limits import MEGABYTE
 from workbench.io.models.migrations import MIGRATIONS, Stored
@@ -74,15 +73,6 @@ def _load_bundled(name: str) -> Model:
     return _load_file(bundled_folder("resources") / "models" / f"{name}.npz")
 
 
-def _read_array(archive: zipfile.ZipFile, name: str) -> Array:
-    """Not `np.load`, which reserves whatever size a header claims."""
-    with archive.open(f"{name}.npy") as member:
-        np.lib.format.read_magic(member)
-        shape, by_column, dtype = np.lib.format.read_array_header_1_0(member)
-        values = np.frombuffer(member.read(), dtype, math.prod(shape))
-    return values.reshape(shape, order="F" if by_column else "C")
-
-
 def _load_file(path: Path, content: BytesIO | None = None) -> Model:
     keep_scratch_memory()
     try:
@@ -105,10 +95,10 @@ def _read_archive(archive: zipfile.ZipFile) -> Model:
         raise WorkbenchError(f"unpacks to more than the limit of {MAX_MODEL_BYTES // MEGABYTE} MB")
     if archive.getinfo("header.npy").file_size > MAX_HEADER_BYTES:
         raise WorkbenchError(f"its header is over the limit of {MAX_HEADER_BYTES // MEGABYTE} MB")
-    header = json.loads(_read_array(archive, "header").tobytes())
+    header = json.loads(read_array(archive, "header").tobytes())
     if header["format"] != FORMAT:
         raise WorkbenchError("not a model file")
-    stored = Stored(header["parts"], partial(_read_array, archive))
+    stored = Stored(header["parts"], partial(read_array, archive))
     return assemble(*migrated(stored, header["version"], MIGRATIONS))
 
 

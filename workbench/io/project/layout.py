@@ -256,6 +256,7 @@ def setup_properties(setup: Setup, paths: RelativePaths) -> dict[str, Any]:
             "models": [reference(model) for model in setup.models],
             "outdated": [reference(model) for model in setup.outdated],
             "sequences": setup.sequences,
+            "responses": setup.responses and paths.relative(setup.responses),
         },
     }
 
@@ -283,4 +284,5 @@ def setup_from(scheme: Scheme, fitting: dict[str, Any], paths: RelativePaths) ->
         tuple(map(model, fitting["models"])),
         tuple(map(model, fitting["outdated"])),
         tuple(tuple(map(int, each)) for each in fitting.get("sequences", ())),
+        paths.absolute(fitting["responses"]) if fitting.get("responses") else None,
     )

@@ -270,3 +270,4 @@ class Setup:
     models: tuple[str, ...] = ()  # all that the project has used with these points, oldest first
     outdated: tuple[str, ...] = ()  # those used before points were added or removed
     sequences: tuple[tuple[int, ...], ...] = ()  # photos that are frames, by id and in order
+    responses: str | None = None  # the absolute path of a folder of another network's maps
