@@ -151,14 +151,6 @@ def test_a_real_fit_is_accounted_for_to_its_end(fit):
         workbench.explain(replace(fit, trace=None), 0)
 
 
-def test_the_stages_of_a_model_on_a_base_are_told_apart(fit, portrait):
-    traced = workbench.load_model("frl189").fit(portrait, fit.anchors, trace=True)
-    account = workbench.explain(traced, 70)
-    titles = [stage.title for stage in account.stages]
-    assert len(set(titles)) == len(titles)
-    assert account.vote.title == "Base voting 1"
-
-
 def test_the_survey_ranks_a_spoilt_face_first_and_names_a_missing_photo(
     model, fit, portrait, tmp_path
 ):

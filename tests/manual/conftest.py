@@ -1,4 +1,5 @@
 import re
+import runpy
 import shlex
 import shutil
 from pathlib import Path
@@ -24,6 +25,9 @@ def follow(tmp_path, monkeypatch, capsys):
 
     def run(line):
         program, *words = shlex.split(line, comments=True)
+        if program == "python":
+            runpy.run_path(*words)
+            return ""
         assert program == "workbench", line
         if words[0] not in COMMANDS:
             assert all(Path(word).exists() for word in words if not word.startswith("-")), line

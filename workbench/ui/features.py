@@ -5,6 +5,7 @@ FEATURES = (
     "workbench.ui.menus.edit",
     "workbench.ui.canvas.stroke_tool",
     "workbench.ui.menus.model",
+    "workbench.ui.menus.responses",
     "workbench.ui.menus.face",
     "workbench.ui.explain.feature",
     "workbench.ui.menus.view",

@@ -121,7 +121,7 @@ class ViewState(QObject):
 
     def _finder_steps(self) -> tuple[Step, ...]:
         photo, model = self._session.photos.current, self._session.models.model
-        if photo is None or model is None:
+        if photo is None or model is None or self._session.models.responses:
             return ()
         settings = self._session.models.settings
 

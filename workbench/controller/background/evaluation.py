@@ -17,13 +17,14 @@ class Evaluating(BackgroundAnalysis[EvaluationResult]):
         if models.model is None:
             raise WorkbenchError(models.problem or "This project has no model yet.")
         trials = [Trial(method, automatic, settings=models.settings) for method in methods]
-        self._ask(run_evaluation, models.current, trials)
+        self._ask(run_evaluation, models.current, trials, models.responses)
 
     def open_face(self, run: Run, row: int) -> bool:
         """Go to a face, with the run's method, and select the point that it did worst on."""
         if not self.go_to(run.truth.faces[row]):
             return False
-        self._session.models.set_method(run.trial.method)
+        if run.trial.method in self._session.models.methods:
+            self._session.models.set_method(run.trial.method)
         worst = [int(np.nanargmax(run.distances[row]))] if run.found[row] else []
         self._session.cursor.select(worst)
         return True

@@ -91,7 +91,9 @@ class FitAll(QObject):
         if not self.total:
             self.finished.emit([])
             return
-        spec = FitterSpec(str(self._models.current), fitter.method, fitter.settings, refit)
+        spec = FitterSpec(
+            str(self._models.current), fitter.method, fitter.settings, refit, fitter.responses
+        )
         self._based_on, self._edited = {task.image: task.labels for task in tasks}, set()
         self._photos, count = set(self._based_on), _processes(len(tasks))
         self._jobs = [Job(fit_photos, spec, tasks[first::count]) for first in range(count) if tasks]
@@ -161,7 +163,8 @@ class FitAll(QObject):
     def _way_of_fitting(self) -> object:
         """Without the model's path, which changes when the project is saved under a name."""
         fitter, scheme = self._models.fitter, self._document.scheme.without_measures
-        return fitter and (fitter.model.info, fitter.method, fitter.settings, scheme)
+        maps = self._models.responses
+        return fitter and (fitter.model.info, fitter.method, fitter.settings, scheme, maps)
 
     def _follow_models(self) -> None:
         if self._way_of_fitting() != self._begun_with:

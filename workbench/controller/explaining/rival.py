@@ -41,12 +41,13 @@ class Rival(QObject):
         return self._live.rival.settings if self._live.rival else FitSettings()
 
     def start(self) -> None:
-        """As the project's own fit, but by the model's next method."""
+        """As the project's own fit, but by the model's next method, or else on its own maps."""
         models = self._session.models
         if own := models.fitter:
             methods, self.current = own.model.methods, models.current or ""
             following = methods[(methods.index(own.method) + 1) % len(methods)]
-            self._live.compare_with(replace(own, method=following))
+            method = own.method if own.responses else following
+            self._live.compare_with(replace(own, method=method, responses=None))
             self.changed.emit()
 
     def stop(self) -> None:

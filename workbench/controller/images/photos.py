@@ -14,7 +14,7 @@ from workbench.controller.project.document import Changed, Document, DocumentCha
 from workbench.core.cache import Cache
 from workbench.core.errors import WorkbenchError
 from workbench.core.pyramid import Pyramid
-from workbench.io.images import read_image
+from workbench.io.images import read_pyramid
 from workbench.io.project.records import ImageFile, is_frame, listed_id
 from workbench.io.project.relink import Problem, examine
 
@@ -121,6 +121,6 @@ def _load(file: ImageFile, path: Path, cached: Pyramid | None) -> _Loaded:
 
 def read_photo(path: Path) -> Pyramid:
     """With the reductions that showing it needs, which would stall the UI thread if made there."""
-    photo = Pyramid(read_image(path))
+    photo = read_pyramid(path)
     photo.level(photo.level_for(max(photo.image.shape) / SMALLEST_VIEW))
     return photo

@@ -16,9 +16,10 @@ from workbench.controller.project.schemes import labels_for_other_scheme, withou
 from workbench.core.cache import Cache
 from workbench.core.errors import WorkbenchError
 from workbench.core.model import Model
-from workbench.core.settings import FitSettings
+from workbench.core.settings import DEFAULT_METHOD, FitSettings
 from workbench.io.files import make_folder, portable_name
 from workbench.io.models.files import bundled_models, load_model, save_model
+from workbench.io.responses import ResponseFolder
 
 
 def models_folder(project: Path) -> Path:
@@ -26,7 +27,7 @@ def models_folder(project: Path) -> Path:
 
 
 class Models(QObject):
-    changed = Signal()  # `model`, `method`, `settings`, `problem` or the scheme
+    changed = Signal()  # `model`, `method`, `settings`, `responses`, `problem` or the scheme
     chosen = Signal(object)  # by the user, with the key of its undo step, which a refit joins
 
     def __init__(self, document: Document) -> None:
@@ -58,6 +59,20 @@ class Models(QObject):
     @property
     def settings(self) -> FitSettings:
         return self._document.setup.settings
+
+    @property
+    def responses(self) -> Path | None:
+        """The folder of another network's maps, if they take the place of the model's own."""
+        folder = self._document.setup.responses
+        return Path(folder) if folder else None
+
+    @property
+    def methods(self) -> tuple[str, ...]:
+        return self.fitter.methods if self.fitter else ()
+
+    @property
+    def can_find(self) -> bool:
+        return self.fitter is not None and self.fitter.can_find
 
     @property
     def choices(self) -> tuple[str, ...]:
@@ -104,7 +119,7 @@ class Models(QObject):
 
     def set_method(self, method: str) -> None:
         if self.model:
-            self.model.check_method(method)
+            self.model.pipeline(method, on_responses=self.responses is not None)
         if method != self.method:
             setup, key = replace(self._document.setup, method=method), object()
             self._document.edit("Change the method", setup=setup, key=key)
@@ -117,8 +132,24 @@ class Models(QObject):
             self._document.edit("Change the settings", setup=setup, key="settings")
             self.chosen.emit("settings")
 
+    def use_responses(self, folder: Path | None) -> None:
+        """None goes back to the model's own."""
+        if folder and self.model:
+            self.model.pipeline(DEFAULT_METHOD, on_responses=True)
+        given, key = str(folder.absolute()) if folder else None, object()
+        if given != self._document.setup.responses:
+            setup = replace(self._document.setup, responses=given)
+            self._document.edit("Change the response maps", setup=setup, key=key)
+            self.chosen.emit(key)
+
+    def _response_folder(self) -> ResponseFolder | None:
+        files = (entry.file.location for entry in self._document.entries.values())
+        return ResponseFolder.of(self.responses, files) if self.responses else None
+
     def _catch_up(self, change: DocumentChange) -> Iterator[SignalInstance]:
-        if Changed.SETUP in change.kinds:
+        has_other_photos = self.fitter and change.kinds & (Changed.IMAGES | Changed.FILES)
+        maps = self.fitter.responses if self.fitter else None
+        if Changed.SETUP in change.kinds or (has_other_photos and maps != self._response_folder()):
             self._update()
             yield self.changed
 
@@ -129,11 +160,13 @@ class Models(QObject):
             return
         try:
             model = self._loaded.obtain(setup.model, partial(load_model, setup.model))
+            model.pipeline(DEFAULT_METHOD, on_responses=setup.responses is not None)
         except WorkbenchError as error:
             self.problem = str(error)
             return
         if not suits(setup, setup.model, model.scheme):
             self.problem = f"{setup.model}: its points are not this project's"
             return
-        method = setup.method if setup.method in model.methods else model.methods[0]
-        self.fitter = Fitter(model, method, setup.settings)
+        fitter = Fitter(model, setup.method, setup.settings, self._response_folder())
+        is_offered = setup.method in fitter.methods
+        self.fitter = fitter if is_offered else replace(fitter, method=fitter.methods[0])

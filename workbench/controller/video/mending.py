@@ -15,7 +15,7 @@ from workbench.controller.session import Session
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import Face
 from workbench.core.pyramid import Pyramid
-from workbench.io.images import read_image
+from workbench.io.images import read_pyramid
 from workbench.io.project.records import ImageLabels
 from workbench.video.carrying import REACH, carry, new_pins, released
 from workbench.video.reel import Reel
@@ -115,7 +115,7 @@ class Mending(QObject):
 
 def _mend(fix: Correction, track: dict[int, Face]) -> dict[int, Face]:
     def read(frame: int) -> Pyramid:
-        return Pyramid(read_image(fix.reel.path(frame)))
+        return read_pyramid(fix.reel.path(frame))
 
     if new_pins(fix.before, fix.after).any():
         return dict(carry(fix.frame, fix.before, fix.after, track, read))

@@ -216,8 +216,7 @@ class Canvas(PhotoView):
             self.photo = photo
         else:
             self.set_photo(photo)
-            self._awaits_face = not reel or self._view.is_explaining
-            self._framed_reel = reel if photo else None
+            self._awaits_face, self._framed_reel = not reel, reel if photo else None
         self._anchor_tool.cancel()
         self._pick_tool()
         self._show_face()

@@ -88,20 +88,18 @@ def _joined(shares: Floats, places: Floats) -> Heat:
     right, bottom = starts.max(axis=0)
     # Pins far apart can spread the maps widely; each still costs only its own cells.
     sheet = np.full((bottom + height, right + width), -1, np.float32)
-    for (left, top), patch in zip(starts.tolist(), patches, strict=True):
-        under = sheet[top : top + height, left : left + width]
-        np.maximum(under, patch, out=under)
+    stride = sheet.shape[1]
+    patch_cells = (np.arange(height)[:, None] * stride + np.arange(width)).ravel()
+    cells = (starts[:, 1] * stride + starts[:, 0])[:, None] + patch_cells
+    np.maximum.at(sheet.reshape(-1), cells.ravel(), patches.astype(np.float32).ravel())
     return Heat(sheet, np.column_stack([axes, places[0, :, 2] + axes @ corner]))
 
 
 def _resampler(offsets: Floats, size: int, fineness: int) -> Floats:
     """(k, size * fineness, size): linear interpolation at fine cells that start at `offsets`."""
     places = np.clip((offsets[:, None] + np.arange(size * fineness)) / fineness, 0, size - 1)
-    before = np.minimum(places.astype(np.intp), max(size - 2, 0))[..., None]
-    onward, weights = places[..., None] - before, np.zeros((*places.shape, size), np.float32)
-    np.put_along_axis(weights, np.minimum(before + 1, size - 1), onward, axis=2)
-    np.put_along_axis(weights, before, 1 - onward, axis=2)
-    return weights
+    distances = np.abs(places.astype(np.float32)[:, :, None] - np.arange(size, dtype=np.float32))
+    return np.asarray(np.maximum(1 - distances, 0))
 
 
 @cache

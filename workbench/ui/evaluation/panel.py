@@ -65,9 +65,9 @@ class EvaluationPanel(QWidget):
         automatic = self.anchors.count() > 1 and self.anchors.value
         methods: dict[str | None, str] = {}
         anchors = {False: "true anchors"}
-        if model := models.model:
-            methods = {**{name: name for name in model.methods}, None: "all methods"}
-            if model.can_find:
+        if models.model:
+            methods = {**{name: name for name in models.methods}, None: "all methods"}
+            if models.can_find:
                 anchors[True] = "automatic"
         self.methods.offer(methods, None if wants_all else models.method)
         self.anchors.offer(anchors, automatic and True in anchors)
@@ -75,8 +75,7 @@ class EvaluationPanel(QWidget):
     def start(self) -> None:
         self._window.show_dock(Dock.EVALUATION)
         models = self._window.session.models
-        every = models.model.methods if models.model else ()
-        chosen = [name for name in every if self.methods.value in (name, None)]
+        chosen = [name for name in models.methods if self.methods.value in (name, None)]
         self.evaluating.start(chosen, automatic=self.anchors.value)
 
     def _show_result(self) -> None:

@@ -13,7 +13,12 @@ from workbench.ui.window import Window
 
 def own_title(window: Window) -> Readout:
     title, models = Readout(), window.session.models
-    models.changed.connect(lambda: title.show_text(f"{models.name} · {models.method}"))
+
+    def show() -> None:
+        how = f"the maps in {models.responses.name}" if models.responses else models.method
+        title.show_text(f"{models.name} · {how}")
+
+    models.changed.connect(show)
     title.setToolTip("The project's own fit. The toolbar and the Settings panel change it")
     return title
 

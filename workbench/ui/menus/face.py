@@ -105,9 +105,7 @@ def _add_faces(window: Window) -> None:
         "&Look for more $faces",
         session.search.search_again,
         icon="magnify-scan",
-        enabled=lambda: (
-            session.photos.current and session.models.model and session.models.model.can_find
-        ),
+        enabled=lambda: session.photos.current and session.models.can_find,
     )
     add(
         "Dele&te this $face",

@@ -88,7 +88,7 @@ class Pickers(QObject):
         models = self._models
         self.model.offer({**{name: Path(name).stem for name in models.choices}, None: "Open…"})
         self.model.choose(models.current if models.model else "")
-        methods = models.model.methods if models.model else ()
+        methods = models.methods
         self.method.offer({method: method for method in methods}, models.method)
         for row, method in enumerate(methods):
             self.method.setItemData(row, METHOD_TIPS[method], Qt.ItemDataRole.ToolTipRole)

@@ -137,13 +137,13 @@ class FrameStrip(QWidget):
     def _track_if_new(self) -> None:
         """A clip is tracked when it is first seen, as a photo is fitted."""
         session, reel = self._session, self._session.cursor.reel
-        if reel and reel.is_clip and len(self.player.times) and (model := session.models.model):
+        if reel and reel.is_clip and len(self.player.times) and session.models.can_find:
             entry, key = (
                 session.document.entries[reel.rows[0]],
                 (session.document.opening, reel.rows),
             )
             is_new = not (entry.tracked or entry.statuses or key in self._begun)
-            if is_new and model.can_find and not session.fit_all.running:
+            if is_new and not session.fit_all.running:
                 self._begun.add(key)
                 session.fit_all.track(reel, is_asked=False)
 
