@@ -35,7 +35,9 @@ def shares_of_range(values: Floats) -> Floats:
     """(k, rows, columns) to 0 at each map's lowest cell and 1 at its highest. NaN stays."""
     low = np.fmin.reduce(values, axis=(1, 2), keepdims=True)
     high = np.fmax.reduce(values, axis=(1, 2), keepdims=True)
-    return np.asarray((values - low) / np.where(high > low, high - low, 1), np.float32)
+    shares = np.asarray(values - low, np.float32)
+    shares /= np.where(high > low, high - low, 1).astype(np.float32)
+    return shares
 
 
 def peaks(maps: Maps, lowest: bool = False) -> Floats:

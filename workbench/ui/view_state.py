@@ -65,6 +65,7 @@ class ViewState(QObject):
         self._step: int | None = None  # None: the labels themselves
         self._searched = Cache[object, tuple[Step, ...]]()
         self._telling = Cache[object, list[Step | None]](10)  # a list, since None means absent
+        self._is_truth = Cache[object, bool]()  # every view asks, at every move of a drag
         session.cursor.face_changed.connect(self.show_result)
         workspaces.changed.connect(self.show_result)
         session.models.changed.connect(self._leave_other_method)
@@ -194,7 +195,8 @@ class ViewState(QObject):
     def truth(self) -> Floats | None:
         """The current face's points, if it is approved or no model placed any."""
         face = self._session.live.face
-        return face.points if face and face.is_truth else None
+        is_truth = face and self._is_truth.obtain(face, lambda: face.is_truth)
+        return face.points if face and is_truth else None
 
     def _leave_other_method(self) -> None:
         if self._method != self._session.models.method:

@@ -42,7 +42,10 @@ class StepLayer:
                 viewport.to_view(each[own]) for each in (step.points, step.proposal)
             )
             marks.draw_segments(painter, points, proposal, marks.pen(marks.PROPOSAL))
-            marks.draw_dots(painter, proposal, marks.PROPOSAL, 2.2)
+            draw = (
+                marks.draw_dots if subject.name == COST else marks.draw_specks
+            )  # costs are bright
+            draw(painter, proposal, marks.PROPOSAL, 2.2)
 
 
 def _paint_mesh(painter: QPainter, viewport: Viewport, step: Step) -> None:

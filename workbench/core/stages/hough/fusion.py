@@ -14,7 +14,9 @@ _LOWEST_LOG = -40.0
 
 
 def peak_at_one(logs: Floats) -> Floats:
-    return np.asarray(np.exp(np.maximum(logs - logs.max(axis=-1, keepdims=True), _LOWEST_LOG)))
+    values: Floats = logs - logs.max(axis=-1, keepdims=True)
+    np.exp(np.maximum(values, _LOWEST_LOG, out=values), out=values)
+    return values
 
 
 def search_region(log_votes: Floats) -> Floats:
