@@ -33,7 +33,7 @@ CASES = {
     "a flutter while shut": ([*OPEN, 0.2, 0.3, 0.2, *OPEN], [(40, 42)]),
     "cut off at each end": ([0.1, 0.2, *OPEN, 0.1], [(0, 1), (42, 42)]),
     "half a blink": ([*OPEN, 0.55, 0.55, *OPEN], [(40, 41)]),
-    "a twitch": ([*OPEN, 0.75, *OPEN], []),
+    "a twitch": ([*OPEN, 0.78, *OPEN], []),
     "shut for two seconds": ([*OPEN, *[0.1] * 50, *OPEN], [(40, 89)]),
     "looking down": ([*OPEN, *[0.55] * 50, *OPEN], []),
     "a blink while looking down": ([*OPEN, *[0.6] * 30, 0.1, 0.1, *[0.6] * 30, *OPEN], [(70, 71)]),

@@ -29,7 +29,7 @@ def user(start, heads, tmp_path, monkeypatch, qtbot):
     frames = held(points, 60)
     for side in SIDES:
         close(frames, side, 15, [0.8, 0.9, 0.7])
-    close(frames, LEFT, 40, [0.2, 0.25])
+    close(frames, LEFT, 40, [0.18, 0.22])
     frames[50:, 17:22, 1] -= 3
     frames[30:33] = np.nan
     clip = write_clip(tmp_path / "a.mp4", [picture] * 60, preset="ultrafast")

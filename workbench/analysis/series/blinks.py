@@ -12,7 +12,7 @@ from workbench.core.marks import NO, START, YES
 SHORTEST_TRACK = 1.0  # seconds; in less, nothing tells how far the eye is usually open
 USUAL_QUANTILE = 0.75  # of an eye's openness: it may be shut for much of an examination
 # The closure of a blink. One that is longer, or cut off, needs more: it may be a look downward.
-LEAST_CLOSURE, LEAST_LONG_CLOSURE, LONGEST = 1 / 3, 0.6, 1.0
+LEAST_CLOSURE, LEAST_LONG_CLOSURE, LONGEST = 0.25, 0.6, 1.0
 LEAST_SWING = 0.2  # of its usual openness, by which the eye opens between two blinks
 SHOULDER = 0.4  # seconds to each side, in which the eye is seen open
 LONGEST_GAP = 2  # frames without the eye that a blink may span
