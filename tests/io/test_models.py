@@ -22,14 +22,17 @@ def rewritten(target, change):
 
 
 @pytest.mark.parametrize(
-    ("name", "points", "terms"), [("ibug68", 68, "research"), ("frl189", 189, "CC BY")]
+    ("name", "points", "terms"),
+    [("ibug68", 68, "research"), ("open68", 68, "CC BY"), ("frl189", 189, "CC BY")],
 )
 def test_bundled_models_are_small_and_carry_their_terms(name, points, terms):
     model = load_model(name)
 
     assert name in bundled_models()
     assert (FOLDER / f"{name}.npz").stat().st_size <= 25_000_000
-    assert (model.scheme.size, len(model.methods), model.base) == (points, 7, None)
+    assert (model.scheme.size, len(model.methods)) == (points, 7)
+    assert sum(path.stat().st_size for path in FOLDER.glob("*.npz")) < 45_000_000
+    assert name == "ibug68" or "research only" not in model.info.terms.lower()
     assert terms in model.info.terms
     assert model.info.credits
 

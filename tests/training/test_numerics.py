@@ -197,7 +197,7 @@ def test_a_views_truth_stays_on_its_pixels(rng, mirrored):
     image[149:152, 59:62] = 255
     scheme = Scheme("dots", Scheme.numbered(4), ((0,), (1,)), mirror=(1, 0, 3, 2))
     sample = Sample(Pyramid(image), points, np.ones(4, bool), np.ones(4, bool), 0, None)
-    data = TrainingSet(scheme, Frame(160, 160, (48.0, 40.0), 64.0), (sample,), ())
+    data = TrainingSet(scheme, Frame(160, 160, (48.0, 40.0), 64.0), (sample,), (), 1)
 
     view = AugmentedView(
         data, sample, mirrored, Augmentation(anchor_error=2, bend=5, stretch=1.2), rng

@@ -16,8 +16,6 @@ from workbench.training.stages.hough import Level, add_clm, add_hough
 BASELINE_VIEWS = 40
 # After the regression vote each stage starts close, so few iterations do.
 POLISH_ITERATIONS = 2
-# Where the shape model has less say than this, an AAM or ASM would only bring it back.
-LOOSE_SHAPE = 0.2
 SVM_CLM_PASSES = 3
 
 # A piece of a training run, with the title under which its progress is told.
@@ -45,15 +43,18 @@ def local_stages(builder: PipelineBuilder, parts: Parts) -> list[Task]:
         builder.add(title, parts.next_regression(builder, step))
 
     def voting() -> None:
-        scale = parts.needs.covariance_scale
-        levels = tuple(each.searching(POLISH_ITERATIONS, scale) for each in parts.levels)
-        builder.usual_trust = parts.needs.voting_trust or builder.usual_trust
-        add_voting(builder, parts, levels[bool(parts.trunk_levels) :])
+        needs, levels = parts.needs, parts.levels[bool(parts.trunk_levels) :]
+        *coarser, finest = (
+            each.searching(POLISH_ITERATIONS, needs.sure_variance) for each in levels
+        )
+        add_voting(builder, parts, tuple(coarser))
+        builder.usual_trust = 1.0 if needs.follows_closely else builder.usual_trust
+        add_voting(builder, parts, (finest,))
 
     def two_step() -> None:
         for title, stages in two_steps(parts):
             opinion = stages if parts.preset.second_opinions else None
-            if opinion and parts.needs.covariance_scale < LOOSE_SHAPE:
+            if opinion and parts.needs.follows_closely:
                 builder.add_second_opinion(title, opinion)
                 continue
             polishing = {k: replace(s, iterations=POLISH_ITERATIONS) for k, s in stages.items()}

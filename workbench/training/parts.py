@@ -72,9 +72,9 @@ class Needs:
     short_way: bool = False  # so the coarse regressions are left out
     stretch: bool = True  # nothing else knows turned heads
     trunk: Trunk | None = None
-    # Of the targets of the default method's last levels. Below 1 the shape model has less say.
-    covariance_scale: float = 1.0
-    voting_trust: float | None = None  # theirs, where examples are too few to tell
+    sure_variance: float = 0.0  # of the default method's last levels: see `LocalSearch`
+    # The finest level has the last word. An AAM or ASM after it would bring the mean shape back.
+    follows_closely: bool = False
 
 
 class Parts:

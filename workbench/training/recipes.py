@@ -26,8 +26,9 @@ from workbench.training.parts import Needs, Parts
 from workbench.training.stages import base, learned
 
 FACES_TO_BEAT_THE_TRUNK = 50
-TRUST_AFTER_A_BASE, TRUST_IN_THE_PICTURE = 0.1, 1.0
-COVARIANCE_SCALES = ((3, 30), (0.04, 1.0))  # by the number of examples
+TRUST_AFTER_A_BASE = 0.1
+FEW_SPECIMENS = 7
+SURE_VARIANCES = ((3, 15), (30.0, 0.0))  # by the number of examples
 
 
 @dataclass(eq=False)
@@ -75,8 +76,8 @@ class OnTrunk(Recipe):
         if self.data.scheme.face:
             return needs
         # A few specimens say little of how others vary, and that is what people set out to measure.
-        scale = float(np.interp(count, *COVARIANCE_SCALES))
-        return replace(needs, covariance_scale=scale, voting_trust=TRUST_IN_THE_PICTURE)
+        sure = float(np.interp(count, *SURE_VARIANCES))
+        return replace(needs, sure_variance=sure, follows_closely=count <= FEW_SPECIMENS)
 
     def tasks(self, builder: PipelineBuilder, parts: Parts) -> list[Task]:
         lead = ("Learned experts", lambda: add_voting(builder, parts, parts.trunk_levels))

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -91,12 +92,9 @@ class Level:
     searches: Folded[LocalSearch]
     weights: Folded[Floats]
 
-    def searching(self, rounds: int, covariance_scale: float) -> "Level":
-        def search(usual: LocalSearch) -> LocalSearch:
-            scale = covariance_scale * usual.covariance_scale
-            return replace(usual, rounds=rounds, covariance_scale=scale)
-
-        return Level({key: search(each) for key, each in self.searches.items()}, self.weights)
+    def searching(self, rounds: int, sure_variance: float) -> "Level":
+        changed = partial(replace, rounds=rounds, sure_variance=sure_variance)
+        return Level({key: changed(each) for key, each in self.searches.items()}, self.weights)
 
 
 def train_level(

@@ -11,7 +11,7 @@ from workbench.core.fitting.fit import FUSED_MAPS
 from workbench.core.fitting.stage import UNKNOWN, FitContext, Proposal, Stage, StageDiagnostics
 from workbench.core.shape.covariance import Estimate
 from workbench.core.shape.geometry import grid_transforms
-from workbench.core.shape.shape_model import ShapeModel
+from workbench.core.shape.shape_model import ShapeModel, invert_2x2
 from workbench.core.shape.warp import closeness
 from workbench.core.stages.hough.fusion import Fused, Fusion, image_targets, peak_at_one
 from workbench.core.stages.hough.response import Experts, square_grid
@@ -32,6 +32,9 @@ class LocalSearch:
     rounds: int
     covariance_scale: float  # multiplies the targets' covariances, since neighbours err together
     last_focus: float  # in steps: how near to its point a place must be to count in the last round
+    # In steps squared. A target that is much narrower than this is followed whatever the shape
+    # model says; a wider one, as along an edge, is left as it is.
+    sure_variance: float = 0.0
 
     @cached_property
     def grid(self) -> Floats:
@@ -80,6 +83,9 @@ class LocalSearch:
             means, covariances = image_targets(
                 fused.logs + near, fused.blind_logs + near, grid, step
             )
+            if self.sure_variance:
+                wider = invert_2x2(covariances + self.sure_variance * step**2 * np.eye(2))
+                covariances = covariances @ wider @ covariances
             covariances *= self.covariance_scale
             covariances[context.hidden] = UNKNOWN * np.eye(2)
             points = self.shape.solve(
