@@ -16,10 +16,12 @@ from workbench.core.settings import DEFAULT_METHOD, FitSettings
 from workbench.core.shape.geometry import Similarity, radius
 from workbench.core.shape.measurements import ROUGH
 
-# The photo's mean side in a second search if the first finds nothing, and in the finer ones.
+# The photo's mean side in a second search, and in the finer ones.
 OTHER_SIDES, FINER_SIDES = (190.0, 76.0, 48.0), (700.0, 1600.0)
 # A face with a smaller radius than this, in pixels of a search, suggests still smaller ones nearby.
 SMALL_FACE = 8.0
+# Faces that are all smaller than this may be bystanders to a close-up that the first search missed.
+LARGE_FACE = 30.0
 # The finder's scores: beside a face that is already found, the same in a quick search, and for
 # another look at a face that the finder may have turned wrongly.
 LEAST_FURTHER_SCORE, LEAST_QUICK_SCORE, LEAST_SCORE_TO_LOOK_AGAIN = 0.0, 1.0, 1.0
@@ -44,7 +46,8 @@ class FaceDetector:
             return _unexplained(elected([finder.scan(self.photo, s) for s in scales]), found, least)
 
         yield _unexplained(finder.first_proposals(self.photo), found, least)
-        if not found:
+        largest = max((radius(each.fit.points) for each in found), default=0)
+        if not found or (largest * scale < LARGE_FACE and not self.settings.quick):
             yield search(*(scale_for(self.photo, side) for side in OTHER_SIDES))
         for finer in (scale_for(self.photo, side) for side in FINER_SIDES):
             smallest = min((radius(each.fit.points) for each in found), default=0)
