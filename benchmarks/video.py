@@ -224,7 +224,7 @@ def speed(data: Path, folder: Path) -> None:
     ours = (time.process_time() - started - sum(theirs)) / (number + 1)
     print(
         f"talking-face: {1000 * ours:.1f} ms a frame, "
-        f"{figure(ours / np.mean(theirs), Goal(3, unit='×'))} dlib's detector"
+        f"{figure(ours / np.mean(theirs), Goal(1.5, unit='×'))} dlib's detector"
     )
     print(
         f"{len(tracks)} faces on {len(set(tracks))} track; "

@@ -192,7 +192,7 @@ def measure_remarks(specimens: "Specimens") -> list[str]:
     if hidden.any():
         remarks.append(
             "Measures are empty where a point is hidden, by the labels or by the head's turn, in: "
-            f"{specimens.named(hidden.any(axis=1))}."
+            f"{specimens.named(np.asarray(hidden.any(axis=1)))}."
         )
     return remarks
 

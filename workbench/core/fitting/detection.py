@@ -21,7 +21,8 @@ class Found:
 class Detector(Protocol[Guess]):
     """Searches one photo for one model's objects."""
 
-    most_failures: int  # in a row, after which a search's weaker guesses are not examined
+    # In a row, after which a search's weaker guesses are not examined: before and after a find.
+    most_failures: tuple[int, int]
     further_share: float  # of the best object's evidence, which any other needs
 
     def searches(self, found: Sequence[Found]) -> Iterator[Iterator[Guess]]:
@@ -42,7 +43,7 @@ def detect(detector: Detector[Guess], known: Sequence[Fit] = ()) -> list[Fit]:
         for guess in guesses:
             new = detector.examined(guess)
             found += [new] if new else []
-            if (failures := 0 if new else failures + 1) == detector.most_failures:
+            if (failures := 0 if new else failures + 1) >= detector.most_failures[bool(found)]:
                 break
     ranked, kept = sorted(found[len(known) :], key=lambda each: -each.evidence), list[Fit]()
     for each in ranked:

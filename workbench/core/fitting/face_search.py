@@ -35,7 +35,7 @@ class FaceDetector:
     method: str
     settings: FitSettings
 
-    most_failures = 4
+    most_failures = (8, 4)
     further_share = 0.0
 
     def searches(self, found: Sequence[Found]) -> Iterator[Iterator[Proposed]]:

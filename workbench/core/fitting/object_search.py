@@ -36,7 +36,7 @@ class ObjectDetector:
     method: str
     settings: FitSettings
 
-    most_failures = 3
+    most_failures = (3, 3)
     further_share = FURTHER_SHARE
 
     @property
