@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from workbench.core.arrays import Array, Floats
 from workbench.core.errors import WorkbenchError
 from workbench.core.features import Features, Frame
+from workbench.core.fitting.arguments import anchor_fault, checked_pin, numbers
 from workbench.core.fitting.confidence import Confidence
 from workbench.core.fitting.fit import Fit, Step
 from workbench.core.fitting.outside import OUTSIDE_METHODS, on_outside_maps
@@ -46,11 +47,6 @@ class ModelInfo:
     image_hashes: tuple[str, ...] = ()  # `io.files.content_hash` of each training image
 
 
-MIN_ANCHOR_DISTANCE = 2.0
-FARTHEST_PIN = 1e7
-# In eye distances from between the eyes: where a face ends.
-UNIT_EYES = np.array([[-0.5, 0], [0.5, 0]])
-FOREHEAD, FACE_MIDDLE, FACE_REACH = -0.6, np.array([0, 0.55]), 1.33
 COINCIDING = 0.01  # pixels: such anchors are parted by as much, so that a frame can lie on them
 
 
@@ -96,17 +92,6 @@ class Model:
 
     def confidence_of(self, pipeline: Pipeline) -> Confidence:
         return pipeline.confidence or self.confidence
-
-    def attention(self, method: str) -> Floats:
-        """(n,) weighs expected errors by how much they ask for a look.
-
-        Points on hair, ears and neck are always vague, and count as if they were as sure as most.
-        """
-        usual, eyes = self.pipelines[method].usual_errors, self.eyes
-        on_eyes = Similarity.between(self.frame.anchors if eyes is None else eyes, UNIT_EYES)
-        places = on_eyes(self.shape.mean)
-        is_off = (places[:, 1] < FOREHEAD) | (lengths(places - FACE_MIDDLE) > FACE_REACH)
-        return np.where(is_off & self.scheme.face, np.minimum(np.median(usual) / usual, 1), 1)
 
     def check_method(self, method: str) -> None:
         if method not in self.pipelines:
@@ -174,10 +159,10 @@ class Model:
             return max(fit(mirrored=False), fit(mirrored=True), key=lambda each: each.confidence)
         if maps and anchors is None:
             anchors = self._anchors_in(maps, pyramid, settings, bool(mirrored))
-        pair = _numbers(anchors)
+        pair = numbers(anchors)
         if fault := self.anchor_fault(pair, pyramid, pipeline, maps):
             raise WorkbenchError(fault)
-        held = {self._index(key): _checked_pin(key, at) for key, at in (pins or {}).items()}
+        held = {self._index(key): checked_pin(key, at) for key, at in (pins or {}).items()}
         features = self.features(pyramid, pair, bool(mirrored))
         context = self.context(features, held, hidden, settings, anchor_error, previous)
         context = pipeline.framed(replace(context, responses=maps))
@@ -233,7 +218,7 @@ class Model:
             raise WorkbenchError(
                 f"the response maps are of {len(objects)} faces: give anchors, or call find_faces"
             )
-        if fault := anchor_fault(pair := _numbers(anchors), pyramid, least=0):
+        if fault := anchor_fault(pair := numbers(anchors), pyramid, least=0):
             raise WorkbenchError(fault)
         return maps.nearest(size, Similarity.between(self.frame.anchors, pair)(self.shape.mean))
 
@@ -290,34 +275,3 @@ class Model:
                 f"there is no point {index!r}: they are 0 to {self.scheme.size - 1}"
             )
         return int(index)
-
-
-def _numbers(value: ArrayLike | None) -> Floats:
-    try:
-        return np.array(value, dtype=np.float64)
-    except (TypeError, ValueError):
-        return np.empty(0)
-
-
-def _checked_pin(index: int, position: ArrayLike) -> Floats:
-    pin = _numbers(position)
-    if pin.shape != (2,) or not (np.abs(pin) < FARTHEST_PIN).all():
-        raise WorkbenchError(f"the pin of point {index} is not a position (x, y): {position!r}")
-    return pin
-
-
-def anchor_fault(
-    anchors: Floats, pyramid: Pyramid, least: float = MIN_ANCHOR_DISTANCE
-) -> str | None:
-    """Why these anchors cannot start a fit, if they cannot."""
-    if anchors.shape != (2, 2) or not np.isfinite(anchors).all():
-        return "the anchors are two positions (x, y), the left one first"
-    if lengths(anchors[1] - anchors[0]) < least:
-        return f"the anchors coincide: put them at least {least:g} pixels apart"
-    rows, columns = pyramid.image.shape[:2]
-    off = ((anchors < -0.5) | (anchors > [columns - 0.5, rows - 0.5])).any(axis=1)
-    # One anchor may be just out of the picture, as for a face that the edge cuts in half.
-    reach = lengths(anchors - np.clip(anchors, 0, [columns - 1, rows - 1])).max()
-    if off.all() or reach > max(rows, columns) / 4:
-        return f"the anchors lie off the image, which is {columns}×{rows} pixels"
-    return None

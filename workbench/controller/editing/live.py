@@ -17,9 +17,9 @@ from workbench.controller.project.models import Models
 from workbench.core.arrays import Floats, Mask
 from workbench.core.cache import Cache
 from workbench.core.errors import WorkbenchError
+from workbench.core.fitting.arguments import anchor_fault
 from workbench.core.fitting.fit import Fit
 from workbench.core.labels import Face, Status
-from workbench.core.model import anchor_fault
 from workbench.core.pyramid import Pyramid
 from workbench.core.shape.covariance import Estimate
 from workbench.explanation.stages import laid_out

@@ -13,6 +13,7 @@ from workbench.controller.project.document import Document
 from workbench.controller.project.models import Models
 from workbench.core.arrays import Floats
 from workbench.core.errors import WorkbenchError
+from workbench.core.fitting.attention import attention
 from workbench.core.labels import Face, Source
 from workbench.core.shape.geometry import carried
 from workbench.core.shape.stroke import onto_stroke
@@ -115,7 +116,7 @@ class PointCommands:
         if doubt is None or not candidates.any():
             return None
         if fitter := self._models.fitter:
-            doubt = doubt * fitter.model.attention(fitter.method)
+            doubt = doubt * attention(fitter.model, fitter.method)
         ranked = [int(index) for index in np.argsort(-doubt, kind="stable") if candidates[index]]
         goes_on = self._visited == (face, self._cursor.point)
         self._rank = (self._rank + 1) % len(ranked) if goes_on else 0

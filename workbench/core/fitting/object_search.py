@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench.core.arrays import Floats
+from workbench.core.fitting.arguments import anchor_fault
 from workbench.core.fitting.detection import Found
 from workbench.core.fitting.fit import Maps, StepDetails
-from workbench.core.model import Model, anchor_fault
+from workbench.core.model import Model
 from workbench.core.networks.object_finder import ObjectFinder, Poses, Scan, Sighted
 from workbench.core.networks.trunk import interpolated
 from workbench.core.pyramid import Pyramid
