@@ -22,6 +22,8 @@ class Source(IntEnum):
 
 
 class Status(StrEnum):
+    """How far the work on a face has come."""
+
     UNFITTED = "unfitted"
     FITTED = "fitted"
     EDITED = "edited"
@@ -39,7 +41,10 @@ class Moment:
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Face:
-    """One object in one image. Change it with `dataclasses.replace`, never in place."""
+    """One object's n points in one image. Change it with `dataclasses.replace`, never in place.
+
+    `points` is (n, 2): each (x, y) in pixels, with y down and NaN where a point is missing.
+    """
 
     points: Floats  # (n, 2); NaN where a point is missing
     hidden: Mask  # (n,); placed, but not to be seen in the image
@@ -112,12 +117,16 @@ class Face:
 
 @dataclass(frozen=True, eq=False, slots=True)
 class LabelledImage:
+    """A photo, or a frame of a clip, with its faces."""
+
     path: Path  # absolute; the file need not exist
     faces: tuple[Face, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class LabelSet:
+    """Photos with their labelled faces, all in one scheme. `read_labels` gives one."""
+
     scheme: Scheme
     images: tuple[LabelledImage, ...]
 

@@ -56,7 +56,11 @@ def halve(image: Image) -> Image:
 
 
 class Pyramid:
-    """Pass one in place of its image to fit the same photo again and again."""
+    """An image with its reductions, and what models have read in it.
+
+    Pass one in place of its image to fit the same photo again and again. The image is
+    (rows, columns) or (rows, columns, 3): 8-bit, 16-bit, or floats from 0 to 1.
+    """
 
     def __init__(self, image: Array, path: Path | None = None) -> None:
         self.image, self.path = as_image(image), path  # where it was read, if that is known

@@ -18,7 +18,11 @@ MAX_POINTS = 2000
 @stored("scheme")
 @dataclass(frozen=True)
 class Scheme:
-    """Points are referred to by their place in `names`, counted from 0."""
+    """Which points an object has, and how they relate. `load_scheme` gives one.
+
+    Points are referred to by their place in `names`, counted from 0. `outer` lists those that the
+    ASM fits, `mirror` gives each point's twin, and a contour is closed if it ends where it begins.
+    """
 
     name: str
     names: tuple[str, ...]

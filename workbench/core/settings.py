@@ -11,7 +11,10 @@ FUSIONS = ("ridge", "product", "none")
 
 @dataclass(frozen=True)
 class FitSettings:
-    """Lengths are pixels of the model's frame, in which a face's anchors are 64 apart."""
+    """What can be changed about a fit without training again.
+
+    Lengths are pixels of the model's frame, in which a face's anchors are 64 apart.
+    """
 
     kernel_width: float = 4.0  # h of the voting kernel
     fusion: str = "ridge"  # equation 13, equation 9, or the response map alone

@@ -32,6 +32,7 @@ def bundled_schemes() -> tuple[str, ...]:
 
 
 def load_scheme(name_or_path: str | os.PathLike[str]) -> Scheme:
+    """A bundled scheme by name, or a scheme file."""
     if name_or_path in bundled_schemes():
         return _load_bundled(str(name_or_path))
     path = Path(name_or_path)

@@ -82,10 +82,19 @@ class Step:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    points: Floats  # (n, 2); pinned points exactly as given
-    anchors: Floats  # (2, 2)
-    uncertainty: Floats  # (n,) expected error in pixels
-    confidence: float  # 0 to 1, for the face as a whole
+    """One object's n points, as a model placed them. Places are (x, y) in the image's pixels.
+
+    points: (n, 2). Pinned points are exactly as given.
+    anchors: (2, 2), the left and the right one.
+    uncertainty: (n,), each point's expected error in pixels.
+    confidence: from 0 to 1, the chance that the object is there and the fit has not failed.
+    trace: the steps in the order run, or None unless they were asked for.
+    """
+
+    points: Floats
+    anchors: Floats
+    uncertainty: Floats
+    confidence: float
     trace: tuple[Step, ...] | None = None
     mirrored: bool = False  # the object is a mirror image of those that the model learned from
     presence: float = 1.0  # the chance that there is such an object at all; part of `confidence`

@@ -102,7 +102,7 @@ class Pipeline:
                 continue
             if weighted.is_second_opinion:
                 if trace is not None:
-                    trace.extend(_second_opinion(context, weighted, estimate))
+                    trace.extend(_second_opinion(context, self.stages[0].stage, weighted, estimate))
                 continue
             if (allowed := allowed - 1) < 0:
                 continue
@@ -149,13 +149,19 @@ def _steps(
 
 
 def _second_opinion(
-    context: FitContext, weighted: WeightedStage, estimate: Estimate
+    context: FitContext, first: Stage, weighted: WeightedStage, estimate: Estimate
 ) -> Iterator[Step]:
     stage, points = weighted.stage, context.features.to_image(estimate.points)
-    proposals = cache(lambda: list(stage.run(context, estimate)))
+
+    @cache
+    def opinion() -> tuple[FitContext, list[Proposal]]:
+        steady = context.on(first.steady_features(context))
+        start = estimate.moved(context.features.to_image.then(steady.features.to_image.inverse))
+        return steady, list(stage.run(steady, start))
 
     def details(iteration: int) -> StepDetails:
-        return _details(context, weighted, proposals()[iteration])
+        steady, proposals = opinion()
+        return _details(steady, weighted, proposals[iteration])
 
     for number in range(stage.step_count(context.settings)):
         yield weighted.step(number, points, partial(details, number))

@@ -57,7 +57,9 @@ class FitContext:
         """The same fit, in a frame that lies on other anchors than those that were given."""
         if np.allclose(anchors, self.features.anchors, rtol=0, atol=1e-6):
             return self
-        features = self.features.at(self.features.frame, anchors)
+        return self.on(self.features.at(self.features.frame, anchors))
+
+    def on(self, features: Features) -> "FitContext":
         move = self.features.to_image.then(features.to_image.inverse)
         return replace(
             self,
@@ -146,6 +148,10 @@ class Stage(ABC):
     def frame_anchors(self, context: FitContext) -> Floats:
         """Where in the image the frame should lie, where this is a method's first stage."""
         return context.anchors
+
+    def steady_features(self, context: FitContext) -> Features:
+        """Those of a frame that a drag does not move, if this first stage knows one."""
+        return context.features
 
     def step_count(self, settings: FitSettings) -> int:
         """How many proposals `run` gives. Only a second opinion is asked."""

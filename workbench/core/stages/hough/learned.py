@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.core.arrays import Floats
 from workbench.core.cache import Cache
-from workbench.core.features import Frame
+from workbench.core.features import Features, Frame
 from workbench.core.fitting.fit import FUSED_MAPS, Role
 from workbench.core.fitting.stage import UNKNOWN, FitContext, Proposal, Stage, StageDiagnostics
 from workbench.core.networks.responses import Reader, Responses
@@ -76,6 +76,9 @@ class WideLevel(Stage):
 
     def frame_anchors(self, context: FitContext) -> Floats:
         return self.experts.frame_anchors(context)
+
+    def steady_features(self, context: FitContext) -> Features:
+        return self.experts.respond(context).features
 
     def run(self, context: FitContext, estimate: Estimate) -> Iterator[Proposal]:
         responses, settings = self.experts.respond(context), context.settings
