@@ -52,7 +52,10 @@ def halve(image: Image) -> Image:
     """Means of 2×2 blocks; an odd last row or column is left out."""
     rows, columns = image.shape[0] // 2 * 2, image.shape[1] // 2 * 2
     pairs = np.add(image[0:rows:2, :columns], image[1:rows:2, :columns], dtype=np.uint16)
-    return np.asarray((pairs[:, 0::2] + pairs[:, 1::2] + 2) >> 2, dtype=np.uint8)
+    halved = np.empty((rows // 2, columns // 2, *image.shape[2:]), np.uint8)
+    for colour in np.ndindex(image.shape[2:]):  # NumPy is slow along an axis of three
+        halved[:, :, *colour] = (pairs[:, 0::2, *colour] + pairs[:, 1::2, *colour] + 2) >> 2
+    return halved
 
 
 class Pyramid:

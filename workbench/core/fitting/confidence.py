@@ -86,7 +86,7 @@ class ReadingQuality:
 
     def signs(self, context: FitContext, points: Floats) -> tuple[Floats, Floats]:
         first, last = self.reader.first_reading(context), self.reader.respond(context)
-        is_quick, usual = context.settings.quick, self.usual_spreads
+        is_quick, usual = self.reader.stops_early(context), self.usual_spreads
         spreads = (np.log(np.maximum(each.spreads, 0.1) / usual) for each in (first, last))
         own = np.stack([*spreads, np.log(0.3 + last.disagreement / usual)], axis=1)
         eyes, crop = self.reader.crop.eyes(last.means), self.reader.crop.around(last.means)

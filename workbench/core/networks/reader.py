@@ -152,8 +152,13 @@ class FaceReader:
         crop = self.crop.around(reading.means)
         return crop if crop.scale > 0.4 * reading.crop.scale else reading.crop
 
+    @staticmethod
+    def stops_early(context: FitContext) -> bool:
+        """In a quick fit and in video, the small network's reading is the only one."""
+        return context.settings.quick or context.previous is not None
+
     def respond(self, context: FitContext) -> Responses:
-        first, is_quick = self.first_reading(context), context.settings.quick
+        first, is_quick = self.first_reading(context), self.stops_early(context)
 
         def responses(source: Features) -> Responses:
             last = (
