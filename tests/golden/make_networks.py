@@ -12,13 +12,13 @@ from pathlib import Path
 import numpy as np
 import torch
 from torch.nn import functional
+from workbench.core.networks.response import NetworkExperts, ResponseNetwork, standardised_crop
 
 import workbench
 from workbench.core.features import Features, Frame
 from workbench.core.fitting.confidence import MapQuality
 from workbench.core.networks.finder import Finder
 from workbench.core.networks.layers import Convolution, Merge, ResidualBlock
-from workbench.core.networks.response import NetworkExperts, ResponseNetwork, standardised_crop
 from workbench.core.pyramid import Pyramid
 from workbench.core.stages.hough.learned import FineLevel, WideLevel
 
