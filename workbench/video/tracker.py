@@ -22,6 +22,7 @@ from workbench.video.smoothing import REACH, smoothed, spread_drift
 from workbench.video.track import Sighting, Track, is_same_place
 
 # In frames. A newcomer is followed back over those since the last search.
+BYSTANDER_SIZE = 0.5  # of the largest new face: smaller ones are numbered last
 SEARCH_EVERY, SEARCH_WHILE_ABSENT, LOOK_EVERY = 16, 4, 6
 SHORT_ABSENCE, LONGEST_ABSENCE = 30, 300
 # The likeness by which a face is known again; two people in one pose and light reach 0.88. A wrong
@@ -145,7 +146,8 @@ class Tracker:
         self._searched_at = frame
         found = fitter.find(shot.photo, shot.fits)
         new = [fit for fit in found if self._is_free(shot, fit)]
-        new.sort(key=lambda fit: fit.points[:, 0].mean())
+        least = BYSTANDER_SIZE * max((radius(fit.points) for fit in new), default=0)
+        new.sort(key=lambda fit: (radius(fit.points) < least, fit.points[:, 0].mean()))
         for track, fit in zip(self._known(shot, new), new, strict=True):
             self._accept(track, shot, Sighting(fit))
             self._follow_back(track, shot)
