@@ -53,6 +53,16 @@ def test_faces_keep_their_tracks_behind_each_other_and_through_an_absence(model,
             assert lengths(found["0"] - truths[frame][0]).mean() < 4
 
 
+def test_a_small_bystander_does_not_take_the_first_track(model, portrait):
+    picture = portrait.copy()
+    picture[300:364, 10:74] = Pyramid(portrait[:256, 100:356]).level(2)
+    (labels,) = tracked(model, [picture])
+    assert [(f.track, f.points[:, 0].mean() > 100) for f in labels.faces] == [
+        ("0", True),
+        ("1", False),
+    ]
+
+
 def test_a_newcomer_is_found_from_its_first_frame_and_is_not_taken_for_one_who_left(model, heads):
     places = [[(100, 130, 0), None]] * 5 + [[None, None]] * 2 + [[None, (330, 130, 0)]] * 8
     frames = tracked(model, [scene(heads, each)[0] for each in places])

@@ -21,8 +21,8 @@ from workbench.video.reel import unused_names
 from workbench.video.smoothing import REACH, smoothed, spread_drift
 from workbench.video.track import Sighting, Track, is_same_place
 
-# In frames. A newcomer is followed back over those since the last search.
 BYSTANDER_SIZE = 0.5  # of the largest new face: smaller ones are numbered last
+# In frames. A newcomer is followed back over those since the last search.
 SEARCH_EVERY, SEARCH_WHILE_ABSENT, LOOK_EVERY = 16, 4, 6
 SHORT_ABSENCE, LONGEST_ABSENCE = 30, 300
 # The likeness by which a face is known again; two people in one pose and light reach 0.88. A wrong
