@@ -1,9 +1,13 @@
 import os
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+if os.name == "nt":  # there Qt finds no fonts without a display, and lays out boxes instead
+    fonts = Path(find_spec("matplotlib").origin).parent / "mpl-data" / "fonts" / "ttf"
+    os.environ.setdefault("QT_QPA_FONTDIR", str(fonts))
 # Tests run side by side, and their matrices are too small to gain from more threads.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 

@@ -102,9 +102,11 @@ class User:
         self.wait()
 
     def panel(self, title, kind):
+        """It is made when it is first painted, and filled when it is painted again."""
         self.window.show_dock(title)
-        self.wait()
-        self.wait()
+        for _ in range(3):
+            self.window.repaint()
+            self.wait()
         return self.window.docks[title].findChild(kind)
 
     def tick(self, text, within):

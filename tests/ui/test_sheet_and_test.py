@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMenu
 
 import workbench
 from workbench.core.labels import Face, LabelledImage, LabelSet, Source, Status
@@ -76,7 +77,7 @@ def test_a_column_filters_the_list_and_is_set_for_the_selected_photos(study):
 
     def choose(name, text):
         choices.aboutToShow.emit()
-        (menu,) = (each.menu() for each in choices.actions() if each.text() == name)
+        menu = [each for each in choices.findChildren(QMenu) if each.title() == name][-1]
         next(each for each in menu.actions() if each.text() == text).trigger()
 
     choose("kind", "<b>long  (5)")

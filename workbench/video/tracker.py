@@ -253,7 +253,7 @@ class Tracker:
     def _finish_oldest(self) -> tuple[int, ImageLabels]:
         shot = self._shots.popleft()
         done = {face: face for face in shot.stored.faces}
-        for name, seen in shot.seen.items():
+        for name, seen in sorted(shot.seen.items(), key=lambda each: (len(each[0]), each[0])):
             before, after = (
                 [d.get(name) for d in self._done],
                 [s.seen.get(name) for s in self._shots],
