@@ -108,6 +108,7 @@ class PicturesPanel(Panel):
         self._side = side = holding(
             column(controls, self.census, form({"Points": self.format}), self.bar, grow=controls)
         )
+        side.setEnabled(False)  # until the first refresh
         side.setFixedWidth(SIDE_WIDTH)
         self.setLayout(
             row(
