@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import ndimage
 
 import workbench
 from benchmarks.support.clips import crossing, scene
@@ -124,7 +125,7 @@ def test_the_previous_frame_votes_in_the_voting_map(model, heads):
         previous = Estimate(vote, np.tile(np.eye(2), (68, 1, 1)))
         fit = model.fit(photo, model.scheme.anchors_of(points), trace=True, previous=previous)
         maps = next(step for step in fit.trace if step.stage == "hough").maps["voting"]
-        row, column = np.unravel_index(maps.values[8].argmax(), maps.values[8].shape)
+        row, column = ndimage.center_of_mass(maps.values[8])  # its top is flat
         centres.append((maps.to_image[8] @ [column, row, 1], fit.points[8]))
     (left, fitted_left), (right, fitted_right) = centres
     assert right[0] - left[0] > 0.9 * maps.to_image[8, 0, 0]  # a cell

@@ -157,13 +157,15 @@ class Tracker:
         frame, claims = shot.moment.frame, []
         for number, fit in enumerate(fits):
             look = self._look(shot, fit)
-            is_behind = any(_overlap(fit, each) for each in shot.fits)
+            in_front = [each for each in shot.fits if _overlap(fit, each)]
             for track in (each for each in self._tracks.values() if each.seen_at < frame):
                 places = np.array([track.fit.points, track.expected(frame)]).mean(axis=1)
                 apart = lengths(places - fit.points.mean(axis=0)).min() / radius(fit.points)
-                is_near = apart < NEARBY and frame - track.seen_at <= SHORT_ABSENCE
+                # The last sight of a face that goes behind another misleads about its speed.
+                is_near = apart < NEARBY or any(_overlap(track.fit, each) for each in in_front)
+                is_near &= frame - track.seen_at <= SHORT_ABSENCE
                 likeness = max(track.likeness(look), self._likeness_to_last(track, look))
-                if likeness > (ALIKE_BEHIND if is_near and is_behind else ALIKE):
+                if likeness > (ALIKE_BEHIND if is_near and in_front else ALIKE):
                     claims.append((likeness + OTHER_MARGIN * is_near, number, track.name))
         names: dict[int, str] = {}
         for _, number, name in sorted(claims, reverse=True):
