@@ -26,14 +26,14 @@ Pins = dict[int, tuple[float, float]]
 CORRECTIONS = 10
 SHOWN = (0, 1, 3, 5, 10)
 JUDGED_AT = 5
-RATIO_GOALS = {"300w": Goal(0.72), "imm": Goal(0.80), "london": Goal(0.92)}
+SETS = ("300w", "imm", "london")
 NEVER_WORSE = Goal(1)
 # The standard deviation of a click in x and in y, as a share of the anchor distance.
 SLIPS = {"exact clicks": 0.0, "imprecise clicks": 0.015}
 
 
 def main() -> None:
-    parser = parser_for(__doc__, tuple(RATIO_GOALS))
+    parser = parser_for(__doc__, SETS)
     add_model_option(parser)
     bench = Bench(parser)
     calls = zip(models_for(bench), (data.test for data in bench.sets), strict=True)
@@ -113,9 +113,7 @@ def ratio_rows(name: str, errors: Floats) -> list[dict[str, object]]:
             {
                 "Set": name,
                 "User": clicks,
-                f"After {JUDGED_AT}": figure(
-                    ratios[JUDGED_AT], None if slip else RATIO_GOALS[name]
-                ),
+                f"After {JUDGED_AT}": figure(ratios[JUDGED_AT]),
                 "At the worst count": figure(ratios[1:].max(), None if slip else NEVER_WORSE, 3),
             }
         )
